@@ -1,0 +1,43 @@
+"""A case, before and after it is read."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from epgate.cases.metadata import Metadata
+from epgate.tensors.proto import ModelProto
+from epgate.tensors.tolerance import Tolerance
+from epgate.tensors.values import Value
+
+
+@dataclass(frozen=True, slots=True)
+class CaseFolder:
+    """Where a case is, and what results call it."""
+
+    name: str
+    path: Path
+    corpus: Path | None = None
+    """The corpus that it belongs to, if any, whose known issues apply to it."""
+
+
+@dataclass(frozen=True, slots=True)
+class DataSet:
+    """The inputs of one run, and its golden outputs in the order of the graph's outputs."""
+
+    name: str
+    inputs: dict[str, Value]
+    goldens: dict[str, Value]
+
+
+@dataclass(frozen=True, slots=True)
+class Case:
+    """One model, and data sets that run in order on one session."""
+
+    folder: CaseFolder
+    model_file: Path
+    model: ModelProto
+    data_sets: tuple[DataSet, ...]
+    metadata: Metadata
+
+    @property
+    def tolerance(self) -> Tolerance:
+        return Tolerance(self.metadata.rtol, self.metadata.atol)

@@ -1,0 +1,78 @@
+"""Finds the cases under the paths that a user names, without reading them."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from epgate import bundled
+from epgate.cases.case import CaseFolder
+from epgate.cases.layout import list_folder, value_files
+from epgate.errors import FileError
+
+CORPUS_MARKER = "epgate-corpus.json"
+"""The file that makes a folder a corpus: its cases are named from there, however they were reached."""
+
+
+def discover(paths: Sequence[Path]) -> list[CaseFolder]:
+    """Every case at or below the paths, once each and under distinct names. No paths means the bundled corpus."""
+    found: dict[Path, CaseFolder] = {}
+    for path in paths or [bundled.CORPUS]:
+        top = _folder_meant_by(path)
+        cases = list(_walk(top, top, corpus_above(top), frozenset()))
+        if not cases:
+            is_data = any(value_files(top))
+            hint = "is a data set; name the case folder above it" if is_data else "holds no case at any depth"
+            raise FileError(path, f"{hint} (a case is a folder with model.onnx and test_data_set_0/)")
+        for case in cases:
+            found.setdefault(case.path, case)
+    return _with_distinct_names(list(found.values()))
+
+
+def corpus_above(folder: Path) -> Path | None:
+    return next((above for above in (folder, *folder.parents) if (above / CORPUS_MARKER).is_file()), None)
+
+
+def _folder_meant_by(path: Path) -> Path:
+    # Not resolved: a case that was reached through a link keeps the name that the user gave it.
+    absolute = Path(os.path.abspath(path.expanduser()))  # noqa: PTH100
+    try:
+        if absolute.is_dir():
+            return absolute
+        if absolute.is_file() and absolute.suffix.lower() == ".onnx":
+            return absolute.parent
+        if absolute.exists():
+            raise FileError(path, "is neither a folder nor a model")
+        in_corpus = Path(os.path.normpath(bundled.CORPUS / path))
+        if bundled.CORPUS in in_corpus.parents and in_corpus.is_dir():
+            return in_corpus
+    except OSError as error:
+        raise FileError(path, error) from None
+    raise FileError(path, "no such folder, and no case or family of that name in the bundled corpus")
+
+
+def _walk(folder: Path, top: Path, corpus: Path | None, above: frozenset[Path]) -> Iterator[CaseFolder]:
+    listing = list_folder(folder)
+    if listing.is_case:
+        name = folder.relative_to(corpus or top).as_posix()
+        yield CaseFolder(folder.name if name == "." else name, folder, corpus)
+    if listing.other_folders and (real := folder.resolve()) not in above:  # a link may lead back up
+        if (folder / CORPUS_MARKER).is_file():
+            corpus = folder
+        for inner in listing.other_folders:
+            yield from _walk(inner, top, corpus, above | {real})
+
+
+def _with_distinct_names(cases: list[CaseFolder]) -> list[CaseFolder]:
+    """Cases that share a name get as many of their parent folders as it takes."""
+    while True:
+        uses = Counter(case.name for case in cases)
+        if len(uses) == len(cases):
+            return cases
+        cases = [_with_longer_name(case) if uses[case.name] > 1 else case for case in cases]
+
+
+def _with_longer_name(case: CaseFolder) -> CaseFolder:
+    depth = len(Path(case.name).parts) + 1
+    return replace(case, name=Path(*case.path.parts[-depth:]).as_posix())

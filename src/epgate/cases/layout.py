@@ -1,0 +1,66 @@
+"""What the files in a folder are, by their names."""
+
+import os
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from epgate.cases import metadata
+from epgate.errors import FileError
+
+_VALUE_FILE = re.compile(r"(input|output)_?(\d+)\.pb", re.IGNORECASE)
+_ARCHIVE = re.compile(r"test_data_.*\.npz", re.IGNORECASE)
+_LITTER = (".", "__MACOSX", "__pycache__")
+
+
+@dataclass(slots=True)
+class Listing:
+    """A folder's entries, sorted as a person would: `2` before `10`."""
+
+    models: list[Path] = field(default_factory=list)
+    data_sets: list[Path] = field(default_factory=list)
+    other_folders: list[Path] = field(default_factory=list)
+    metadata: Path | None = None
+
+    @property
+    def is_case(self) -> bool:
+        """Half a case counts, so that it is reported and not passed over."""
+        return bool(self.models or self.data_sets)
+
+
+def list_folder(folder: Path) -> Listing:
+    listing = Listing()
+    for entry in _entries(folder):
+        name = entry.name.lower()
+        if entry.is_dir():
+            path = folder / entry.name
+            is_data = name.startswith("test_data_set") or any(value_files(path))
+            (listing.data_sets if is_data else listing.other_folders).append(path)
+        elif name.endswith(".onnx"):
+            listing.models.append(folder / entry.name)
+        elif _ARCHIVE.fullmatch(name):
+            listing.data_sets.append(folder / entry.name)
+        elif name == metadata.FILE_NAME:
+            listing.metadata = folder / entry.name
+    return listing
+
+
+def value_files(data_set: Path) -> tuple[list[Path], list[Path]]:
+    """The input files and the golden files of a data set, each in the order of their numbers."""
+    found: dict[str, list[Path]] = {"input": [], "output": []}
+    for entry in _entries(data_set):
+        if match := _VALUE_FILE.fullmatch(entry.name):
+            found[match[1].lower()].append(data_set / entry.name)
+    return found["input"], found["output"]
+
+
+def _entries(folder: Path) -> list[os.DirEntry[str]]:
+    try:
+        with os.scandir(folder) as entries:
+            return sorted((e for e in entries if not e.name.startswith(_LITTER)), key=lambda e: _natural(e.name))
+    except OSError as error:
+        raise FileError(folder, error) from None
+
+
+def _natural(name: str) -> list[str | int]:
+    return [int(part) if index % 2 else part for index, part in enumerate(re.split(r"([0-9]+)", name.lower()))]

@@ -1,0 +1,1 @@
+"""Keeps the committed corpus equal to what its recipes give."""

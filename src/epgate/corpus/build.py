@@ -1,0 +1,48 @@
+"""Writes a family's cases from its recipes."""
+
+import shutil
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from epgate.cases.layout import list_folder
+from epgate.cases.write import case_files, write_files
+from epgate.corpus.drift import cook_named, drift
+from epgate.errors import EpgateError
+from epgate.recipes.catalog import recipes_of
+
+
+@dataclass
+class Built:
+    written: list[str] = field(default_factory=list)
+    removed: list[str] = field(default_factory=list)
+    unchanged: int = 0
+    problems: list[str] = field(default_factory=list)
+
+
+def build_family(family: str, corpus: Path) -> Built:
+    """Leaves alone each case that is already right, and removes those that no recipe gives."""
+    built = Built()
+    recipes = recipes_of(family)
+    for name, recipe in recipes.items():
+        try:
+            cooked = cook_named(name, recipe)
+        except EpgateError as error:
+            built.problems.append(str(error))
+            continue
+        if drift(corpus / name, cooked) is None:
+            built.unchanged += 1
+            continue
+        shutil.rmtree(corpus / name, ignore_errors=True)
+        write_files(corpus / name, case_files(cooked.model, cooked.data_sets, cooked.metadata))
+        built.written.append(name)
+    for name in orphans(family, corpus, recipes):
+        shutil.rmtree(corpus / name)
+        built.removed.append(name)
+    return built
+
+
+def orphans(family: str, corpus: Path, names: Collection[str]) -> list[str]:
+    """The folders of a family that no recipe gives."""
+    folders = list_folder(corpus / family).other_folders if (corpus / family).is_dir() else []
+    return [name for folder in folders if (name := f"{family}/{folder.name}") not in names]

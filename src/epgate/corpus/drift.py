@@ -1,0 +1,58 @@
+"""How a case on disk differs from what its recipe gives."""
+
+from pathlib import Path
+
+from epgate.cases.model_file import PROTOBUF_LIMIT
+from epgate.cases.write import case_files
+from epgate.errors import EpgateError
+from epgate.files import read_bytes
+from epgate.recipes.cook import Cooked, cook
+from epgate.recipes.recipe import Recipe
+from epgate.reference.evaluator import Step
+from epgate.tensors.compare import difference
+from epgate.tensors.decode import decode, name_in
+from epgate.tensors.tolerance import Tolerance
+
+# Models and inputs are the same to the byte on every CPU. A golden passes through the machine's maths library, so its
+# last bit may differ: it may move by this share of the case's own tolerance.
+_GOLDEN_SLACK = 1 / 20
+
+
+def cook_named(name: str, recipe: Recipe, trace: list[Step] | None = None) -> Cooked:
+    try:
+        return cook(recipe, trace)
+    except Exception as error:
+        cause = f" ({error.__cause__})" if error.__cause__ else ""
+        raise EpgateError(f"the recipe of {name} fails: {type(error).__name__}: {error}{cause}") from error
+
+
+def drift(folder: Path, cooked: Cooked) -> str | None:
+    """The first difference, or None."""
+    if not folder.is_dir():
+        return "is missing"
+    wanted = case_files(cooked.model, cooked.data_sets, cooked.metadata)
+    present = {path.relative_to(folder).as_posix() for path in folder.rglob("[!.]*") if path.is_file()}
+    if extra := present - wanted.keys():
+        return f"has {min(extra)}, which the recipe does not give"
+    if absent := wanted.keys() - present:
+        return f"lacks {min(absent)}"
+    for name, content in wanted.items():
+        stored = read_bytes(folder / name, PROTOBUF_LIMIT)
+        if stored == content:
+            continue
+        if "/output_" not in name:
+            return f"{name} is not what the recipe gives"
+        if found := _golden_drift(stored, content, cooked):
+            return f"{name} is not what the reference gives: {found}"
+    return None
+
+
+def _golden_drift(stored: bytes, fresh: bytes, cooked: Cooked) -> str | None:
+    name = name_in(fresh)
+    declared = next(output.type for output in cooked.model.graph.output if output.name == name)
+    slack = Tolerance((cooked.metadata.rtol or 0) * _GOLDEN_SLACK, (cooked.metadata.atol or 0) * _GOLDEN_SLACK)
+    try:
+        found = difference(decode(stored, declared), decode(fresh, declared), slack)
+    except ValueError as error:
+        return str(error)
+    return found or (None if name_in(stored) == name else f"is not named {name!r}")

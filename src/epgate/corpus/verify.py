@@ -1,0 +1,52 @@
+"""Checks that a family on disk is what its recipes give, and that its goldens have a second opinion."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from epgate.corpus.build import orphans
+from epgate.corpus.drift import cook_named, drift
+from epgate.errors import EpgateError
+from epgate.recipes.catalog import recipes_of
+from epgate.reference.crosscheck import disagreement, has_stock_op
+from epgate.reference.evaluator import Step
+
+
+@dataclass
+class Verified:
+    cases: int = 0
+    agreed: int = 0
+    """Evaluations in which an op of ours and the stock one gave the same."""
+    dissents: Counter[tuple[str, str]] = field(default_factory=Counter)
+    """Evaluations in which they did not, by the op and the stated reason."""
+    problems: list[str] = field(default_factory=list)
+
+
+def verify_family(family: str, corpus: Path) -> Verified:
+    recipes = recipes_of(family)
+    verified = Verified(cases=len(recipes))
+    for name, recipe in recipes.items():
+        trace: list[Step] = []
+        try:
+            found = drift(corpus / name, cook_named(name, recipe, trace))
+        except EpgateError as error:
+            verified.problems.append(str(error))
+            continue
+        if found:
+            verified.problems.append(f"{name}: {found}")
+        _cross_check(name, trace, verified)
+    verified.problems += [f"{name}: no recipe gives it" for name in orphans(family, corpus, recipes)]
+    return verified
+
+
+def _cross_check(name: str, trace: list[Step], verified: Verified) -> None:
+    unexplained: dict[str, str] = {}
+    for step in filter(has_stock_op, trace):
+        found = disagreement(step)
+        if found is None:
+            verified.agreed += 1
+        elif found.reason:
+            verified.dissents[found.op, found.reason] += 1
+        else:
+            unexplained.setdefault(found.op, found.detail)
+    verified.problems += [f"{name}: our {op} disagrees for no stated reason: {why}" for op, why in unexplained.items()]

@@ -1,0 +1,115 @@
+"""Evaluates any graph."""
+
+import importlib
+import itertools
+import pkgutil
+from collections.abc import Callable, Mapping, Sequence
+from contextvars import ContextVar
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import numpy as np
+import onnx
+from onnx.reference import ReferenceEvaluator
+from onnx.reference.op_run import OpRun
+
+from epgate.cases.model_file import graphs_in
+from epgate.reference import ops
+from epgate.reference.registry import OPS, Call, ReferenceOp
+from epgate.reference.stock import ROUNDED_ONCE, run_stock_in_float64
+from epgate.tensors.values import Value
+
+
+@dataclass(frozen=True)
+class Step:
+    """One node that an op of our own evaluated."""
+
+    op: ReferenceOp
+    node: onnx.NodeProto
+    call: Call
+    outputs: Sequence[Any]
+
+
+_trace: ContextVar[list[Step] | None] = ContextVar("trace", default=None)
+
+
+class Reference:
+    """What the spec says that a model gives."""
+
+    def __init__(self, model: onnx.ModelProto) -> None:
+        self._outputs = [output.name for output in model.graph.output]
+        self._evaluator = ReferenceEvaluator(_with_every_output_named(model), new_ops=_new_ops())
+
+    def tensors(self, inputs: Mapping[str, Value], trace: list[Step] | None = None) -> dict[str, Value]:
+        """Every value of the main graph, by name. `trace` collects what our own ops did."""
+        token = _trace.set(trace)
+        try:
+            with np.errstate(all="ignore"):
+                values: Any = self._evaluator.run(None, dict(inputs), intermediate=True)
+        finally:
+            _trace.reset(token)
+        return {name: _as_value(value) for name, value in values.items() if name}
+
+    def outputs(self, inputs: Mapping[str, Value], trace: list[Step] | None = None) -> dict[str, Value]:
+        """The graph's outputs, in order."""
+        values = self.tensors(inputs, trace)
+        return {name: values[name] for name in self._outputs}
+
+
+def own_ops() -> Mapping[tuple[str, str], ReferenceOp]:
+    """Every op that a module under `ops/` defines, by domain and name."""
+    for module in pkgutil.walk_packages(ops.__path__, f"{ops.__name__}."):
+        importlib.import_module(module.name)
+    return OPS
+
+
+def _as_value(value: Any) -> Value:
+    if isinstance(value, list):
+        return [_as_value(element) for element in value]
+    if value is None or isinstance(value, dict):
+        return value
+    array = np.asarray(value)
+    return array.astype(object) if array.dtype.kind == "U" else array
+
+
+def _with_every_output_named(model: onnx.ModelProto) -> onnx.ModelProto:
+    """The evaluator would store an omitted output under the empty name, and pass it on as an omitted input."""
+    copy = onnx.ModelProto()
+    copy.CopyFrom(model)
+    numbers = itertools.count()
+    for graph in graphs_in(copy.graph):
+        for node in graph.node:
+            while node.output and not node.output[-1]:
+                node.output.pop()
+            node.output[:] = [name or f"omitted output {next(numbers)}" for name in node.output]
+    return copy
+
+
+@cache
+def _new_ops() -> list[type[OpRun]]:
+    own = own_ops()
+    return [
+        *(_op_class(domain, name, _run_own) for domain, name in own),
+        *(_op_class("", name, _run_rounded_once) for name in ROUNDED_ONCE if ("", name) not in own),
+    ]
+
+
+def _run_own(node: onnx.NodeProto, call: Call) -> Sequence[Any]:
+    op = OPS[node.domain, node.op_type]
+    outputs = [_as_value(value) for value in op(call)[: len(node.output)]]
+    if (trace := _trace.get()) is not None:
+        trace.append(Step(op, node, call, outputs))
+    return outputs
+
+
+def _run_rounded_once(node: onnx.NodeProto, call: Call) -> Sequence[Any]:
+    return run_stock_in_float64(node, call.opset, call.inputs)
+
+
+def _op_class(domain: str, name: str, run: Callable[[onnx.NodeProto, Call], Sequence[Any]]) -> type[OpRun]:
+    def _run(self: OpRun, *inputs: Any, **attributes: Any) -> tuple[Any, ...]:
+        return tuple(run(self.onnx_node, Call(inputs, attributes, self.run_params["opsets"][domain])))
+
+    # With no schema, the evaluator fills in no defaults. It would take those of the newest opset.
+    return type(name, (OpRun,), {"op_domain": domain, "op_schema": None, "_run": _run})

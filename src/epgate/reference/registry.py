@@ -1,0 +1,68 @@
+"""How a plain NumPy function becomes a reference op."""
+
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from epgate.tensors.values import Array
+
+MICROSOFT = "com.microsoft"
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+@dataclass(frozen=True)
+class Call:
+    """One evaluation of one node."""
+
+    inputs: Sequence[Any]
+    """In the node's order. An omitted input is None."""
+    attributes: Mapping[str, Any]
+    """Only those that the node states."""
+    opset: int
+
+    def input(self, position: int) -> Array | None:
+        return self.inputs[position] if position < len(self.inputs) else None
+
+
+@dataclass(frozen=True)
+class Dissent:
+    """Why, and for which calls alone, ONNX's stock op may raise or give another answer than ours."""
+
+    reason: str
+    applies: Callable[[Call], bool]
+
+
+@dataclass(frozen=True)
+class ReferenceOp:
+    name: str
+    domain: str
+    function: Callable[..., Any]
+    dissents: Sequence[Dissent]
+    takes_opset: bool
+
+    def __call__(self, call: Call) -> tuple[Any, ...]:
+        opset = {"opset": call.opset} if self.takes_opset else {}
+        outputs = self.function(*call.inputs, **call.attributes, **opset)
+        return outputs if isinstance(outputs, tuple) else (outputs,)
+
+
+OPS: dict[tuple[str, str], ReferenceOp] = {}
+
+
+def op(name: str, *, domain: str = "", dissents: Sequence[Dissent] = ()) -> Callable[[Function], Function]:
+    """Makes a function the reference of an op, in every opset.
+
+    Inputs arrive by position, and attributes by keyword, so the function's defaults are the spec's. A keyword
+    `opset` receives the model's opset. It returns an array, or a tuple with every output that the op can have.
+    """
+
+    def register(function: Function) -> Function:
+        if (domain, name) in OPS:
+            raise ValueError(f"{name} has two references")
+        takes_opset = "opset" in inspect.signature(function).parameters
+        OPS[domain, name] = ReferenceOp(name, domain, function, dissents, takes_opset)
+        return function
+
+    return register

@@ -1,0 +1,83 @@
+"""The strict comparison: kind, type and shape must match, integers exactly, floats within a tolerance."""
+
+from typing import Any
+
+import numpy as np
+
+from epgate.tensors.tolerance import Tolerance
+from epgate.tensors.values import Array, Value, describe, type_name
+
+
+def difference(actual: Value, golden: Value, tolerance: Tolerance) -> str | None:
+    """How a value differs from its golden, in one line, or None if it matches."""
+    if isinstance(actual, np.ndarray) and isinstance(golden, np.ndarray):
+        if actual.shape == golden.shape and _same_type(actual, golden):
+            return _tensor_difference(actual, golden, tolerance)
+    elif isinstance(actual, list) and isinstance(golden, list):
+        if len(actual) == len(golden):
+            return _first_difference(dict(enumerate(actual)), dict(enumerate(golden)), tolerance)
+    elif isinstance(actual, dict) and isinstance(golden, dict):
+        if actual.keys() != golden.keys():
+            return f"has the keys {sorted(actual)}, expected {sorted(golden)}"
+        return _first_difference(actual, golden, tolerance)
+    elif actual is None and golden is None:
+        return None
+    return f"is {describe(actual)}, expected {describe(golden)}"
+
+
+def _same_type(actual: Array, golden: Array) -> bool:
+    return actual.dtype == golden.dtype or type_name(actual) == type_name(golden)
+
+
+def _first_difference(actual: dict[Any, Value], golden: dict[Any, Value], tolerance: Tolerance) -> str | None:
+    for key, expected in golden.items():
+        if found := difference(actual[key], expected, tolerance):
+            return f"element {key!r}: {found}"
+    return None
+
+
+def _tensor_difference(actual: Array, golden: Array, tolerance: Tolerance) -> str | None:
+    if golden.dtype.kind not in "OUS" and actual.tobytes() == golden.tobytes():
+        return None
+    got, expected = actual.ravel(), golden.ravel()
+    if "float" in golden.dtype.name or golden.dtype.kind == "c":
+        rtol, atol = tolerance.bounds(golden.dtype)
+        wrong, badness = _beyond_tolerance(got, expected, rtol, atol)
+        bounds = f" (rtol {rtol:g}, atol {atol:g})"
+    else:
+        wrong = np.flatnonzero(got != expected)
+        badness = _distance(got[wrong], expected[wrong])
+        bounds = ""
+    if not wrong.size:
+        return None
+    worst = wrong[np.argmax(badness)]
+    index = [int(i) for i in np.unravel_index(worst, golden.shape)]
+    return (
+        f"{wrong.size} of {golden.size} values differ; "
+        f"the worst, at {index}, is {_show(got[worst])}, expected {_show(expected[worst])}{bounds}"
+    )
+
+
+def _beyond_tolerance(got: Array, expected: Array, rtol: float, atol: float) -> tuple[Array, Array]:
+    """The positions that are wrong, and by how much each exceeds what is allowed."""
+    wide = np.complex128 if expected.dtype.kind == "c" else np.float64
+    with np.errstate(all="ignore"):
+        got, expected = got.astype(wide), expected.astype(wide)
+        excess = np.abs(got - expected) - (atol + rtol * np.abs(expected))
+    finite = np.isfinite(got) & np.isfinite(expected)
+    if not finite.all():
+        alike = (got == expected) | (np.isnan(got) & np.isnan(expected))
+        excess = np.where(finite, excess, np.where(alike, 0, np.inf))
+    wrong = np.flatnonzero(~(excess <= 0))
+    return wrong, excess[wrong]
+
+
+def _distance(got: Array, expected: Array) -> Array:
+    if expected.dtype.kind in "OUSb":
+        return np.ones(expected.shape)
+    distance: Array = np.abs(got.astype(np.float64) - expected.astype(np.float64))
+    return distance
+
+
+def _show(element: object) -> str:
+    return repr(str(element)[:80]) if isinstance(element, str) else str(element)

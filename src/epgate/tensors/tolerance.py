@@ -1,0 +1,34 @@
+"""How far a float may lie from its golden: `|actual - golden| <= atol + rtol * |golden|`."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+_ONNX_RTOL, _ONNX_ATOL = 1e-3, 1e-7
+
+
+@dataclass(frozen=True, slots=True)
+class Tolerance:
+    """A case's tolerance. What it leaves unsaid is ONNX's default, widened for types below 32 bits."""
+
+    rtol: float | None = None
+    atol: float | None = None
+
+    def bounds(self, dtype: np.dtype[Any]) -> tuple[float, float]:
+        """`rtol` and `atol` for values of one type."""
+        rtol, atol = _defaults(dtype)
+        return rtol if self.rtol is None else self.rtol, atol if self.atol is None else self.atol
+
+
+def _defaults(dtype: np.dtype[Any]) -> tuple[float, float]:
+    if dtype.itemsize >= 4:
+        return _ONNX_RTOL, _ONNX_ATOL
+    if dtype == np.float16:
+        step = float(np.finfo(dtype).eps)
+    else:
+        import ml_dtypes
+
+        step = float(ml_dtypes.finfo(dtype).eps)
+    # Four steps of a 16-bit type allow for a few roundings. In 8 bits and fewer, one step is already an eighth.
+    return (4 * step, step) if dtype.itemsize == 2 else (min(step, 0.25), _ONNX_ATOL)

@@ -1,0 +1,52 @@
+"""The words that every layer shares: levels, outcomes and exit codes."""
+
+from enum import IntEnum, StrEnum
+
+
+class Level(StrEnum):
+    """A graph optimization level of ONNX Runtime, from the lowest to the highest."""
+
+    NONE = "none"
+    BASIC = "basic"
+    EXTENDED = "extended"
+    ALL = "all"
+
+
+class Outcome(StrEnum):
+    """What became of one check of one case, on one build, at one level."""
+
+    PASS = "pass"
+    WRONG = "wrong"
+    ERROR = "error"
+    CRASH = "crash"
+    TIMEOUT = "timeout"
+    FLAKY = "flaky"
+    FALLBACK = "fallback"
+    UNSUPPORTED = "unsupported"
+    INVALID = "invalid"
+
+    @property
+    def is_failure(self) -> bool:
+        """The build took the case on, and did not get it right."""
+        return self in _FAILURES
+
+    @property
+    def is_fatal(self) -> bool:
+        """The process that ran the case was lost."""
+        return self in (Outcome.CRASH, Outcome.TIMEOUT)
+
+    @property
+    def really_ran(self) -> bool:
+        """The provider under test was put to work."""
+        return self is Outcome.PASS or self.is_failure
+
+
+_FAILURES = frozenset({Outcome.WRONG, Outcome.ERROR, Outcome.CRASH, Outcome.TIMEOUT, Outcome.FLAKY})
+
+
+class Exit(IntEnum):
+    """The exit code of every command."""
+
+    GREEN = 0
+    REGRESSION = 1
+    NOT_JUDGED = 2

@@ -1,0 +1,54 @@
+"""Layer normalization, and ONNX Runtime's contrib ops that add a skip connection first."""
+
+import numpy as np
+
+from epgate.reference.registry import MICROSOFT, op
+from epgate.tensors.values import Array
+
+
+def _wide(value: Array | None) -> Array:
+    """An omitted addend counts as zero."""
+    return np.zeros(()) if value is None else value.astype(np.float64)
+
+
+def _normalize(x: Array, axis: int, epsilon: float, *, centre: bool) -> tuple[Array, Array, Array]:
+    """The normalized values, the mean and the inverse deviation, over the axes from `axis` on."""
+    axes = tuple(range(axis % x.ndim, x.ndim))
+    mean = x.mean(axes, keepdims=True) * centre
+    inverse_deviation = 1 / np.sqrt(np.square(x - mean).mean(axes, keepdims=True) + float(epsilon))
+    return (x - mean) * inverse_deviation, mean, inverse_deviation
+
+
+@op("LayerNormalization")
+def layer_normalization(
+    x: Array, scale: Array, bias: Array | None = None, *, axis: int = -1, epsilon: float = 1e-5, stash_type: int = 1
+) -> tuple[Array, Array, Array]:
+    """(x - mean) / sqrt(variance + epsilon) * scale + bias. The two statistics are float32, the only stash type."""
+    normalized, mean, inverse_deviation = _normalize(_wide(x), axis, epsilon, centre=True)
+    y = normalized * _wide(scale) + _wide(bias)
+    return y.astype(x.dtype), mean.astype(np.float32), inverse_deviation.astype(np.float32)
+
+
+def _skip_normalization(
+    x: Array, skip: Array, gamma: Array, beta: Array | None, bias: Array | None, epsilon: float, *, centre: bool
+) -> tuple[Array, Array, Array, Array]:
+    total = _wide(x) + _wide(skip) + _wide(bias)
+    normalized, mean, inverse_deviation = _normalize(total, -1, epsilon, centre=centre)
+    y = normalized * _wide(gamma) + _wide(beta)
+    return y.astype(x.dtype), mean.astype(np.float32), inverse_deviation.astype(np.float32), total.astype(x.dtype)
+
+
+@op("SkipLayerNormalization", domain=MICROSOFT)
+def skip_layer_normalization(
+    x: Array, skip: Array, gamma: Array, beta: Array | None = None, bias: Array | None = None, *, epsilon: float = 1e-12
+) -> tuple[Array, Array, Array, Array]:
+    """Normalizes x + skip + bias over the last axis. The fourth output is that sum."""
+    return _skip_normalization(x, skip, gamma, beta, bias, epsilon, centre=True)
+
+
+@op("SkipSimplifiedLayerNormalization", domain=MICROSOFT)
+def skip_simplified_layer_normalization(
+    x: Array, skip: Array, gamma: Array, bias: Array | None = None, *, epsilon: float = 1e-12
+) -> tuple[Array, Array, Array, Array]:
+    """Divides x + skip + bias by its root mean square. There is no beta, so the bias is the fourth input."""
+    return _skip_normalization(x, skip, gamma, None, bias, epsilon, centre=False)

@@ -1,0 +1,1 @@
+2'a string too long to be stored in place2żuk2bee2flyBy

@@ -1,0 +1,1 @@
+BscoresJ@UU%?«ªª<«ªŠ>UU?UU?«ªê>UUU?UUU>UUe?«ªª>«ªª=UUu?UUE?«ªÊ>UU5?UU>

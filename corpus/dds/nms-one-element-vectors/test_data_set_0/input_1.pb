@@ -1,0 +1,1 @@
+BscoresJ@«ªÊ>UU5?UUu?UU?UUU>«ªª<UUe?«ªª=«ªê>«ªŠ>UU?«ªª>UU%?UUE?UUU?UU>

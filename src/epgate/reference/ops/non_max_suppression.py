@@ -1,0 +1,65 @@
+"""NonMaxSuppression."""
+
+import numpy as np
+
+from epgate.reference.registry import Call, Dissent, op
+from epgate.tensors.values import Array
+
+
+def _has_score_at_threshold(call: Call) -> bool:
+    threshold = call.input(4)
+    return threshold is not None and bool(np.isin(threshold, call.inputs[1]).any())
+
+
+_AT_THRESHOLD = Dissent(
+    "The stock op removes a score that equals score_threshold, where the spec removes only lower ones.",
+    _has_score_at_threshold,
+)
+
+
+@op("NonMaxSuppression", dissents=[_AT_THRESHOLD])
+def non_max_suppression(
+    boxes: Array,
+    scores: Array,
+    max_output_boxes_per_class: Array | None = None,
+    iou_threshold: Array | None = None,
+    score_threshold: Array | None = None,
+    *,
+    center_point_box: int = 0,
+) -> Array:
+    """Per image and class, from the best score down: the boxes that overlap no selected one by more than allowed."""
+    limit = _scalar(max_output_boxes_per_class, 0)
+    allowed_overlap = _scalar(iou_threshold, 0)
+    lowest_score = _scalar(score_threshold, -np.inf)
+    low, high = _corners(boxes.astype(np.float64), center_point_box)
+
+    rows: list[tuple[int, int, int]] = []
+    for image, label in np.ndindex(scores.shape[:2]):
+        selected: list[int] = []
+        for box in np.argsort(-scores[image, label], kind="stable"):
+            if len(selected) >= limit or scores[image, label, box] < lowest_score:
+                break
+            overlaps = (_iou(low[image, [box, other]], high[image, [box, other]]) for other in selected)
+            if not any(overlap > allowed_overlap for overlap in overlaps):
+                selected.append(box)
+        rows += [(image, label, box) for box in selected]
+    return np.array(rows, np.int64).reshape(-1, 3)
+
+
+def _scalar(value: Array | None, default: float) -> float:
+    return default if value is None else float(value.item())
+
+
+def _corners(boxes: Array, center_point_box: int) -> tuple[Array, Array]:
+    """The lowest and the highest corner of each box. Which axis comes first makes no difference to an area."""
+    first, second = boxes[..., :2], boxes[..., 2:]
+    if center_point_box:
+        return first - second / 2, first + second / 2
+    return np.minimum(first, second), np.maximum(first, second)
+
+
+def _iou(low: Array, high: Array) -> float:
+    """Intersection over union of a pair of boxes, rounded to float32 like the threshold that it meets."""
+    intersection = np.maximum(high.min(0) - low.max(0), 0).prod()
+    union = (high - low).prod(1).sum() - intersection
+    return float(np.float32(intersection / union)) if intersection else 0.0

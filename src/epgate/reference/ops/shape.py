@@ -1,0 +1,86 @@
+"""Ops that read a shape, give a tensor another one, or make a tensor from one.
+
+A list of integers that was an attribute in old opsets and is an input in new ones has one name in both.
+"""
+
+import math
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import TypeAlias
+
+import numpy as np
+
+from epgate.reference.registry import Call, Dissent, op
+from epgate.tensors.values import Array
+
+Integers: TypeAlias = Array | Sequence[int]
+
+
+def as_ints(values: Integers) -> list[int]:
+    """Python's integers, which cannot overflow."""
+    return [int(value) for value in np.ravel(values)]
+
+
+def _has_unsorted_axes_attribute(call: Call) -> bool:
+    axes = list(call.attributes.get("axes", ()))
+    return len(axes) > 1 and (min(axes) < 0 or axes != sorted(axes))
+
+
+_ONE_AXIS_AT_A_TIME = Dissent(
+    "Before opset 13 the stock op handles one axis after another, so that each shifts those that follow.",
+    _has_unsorted_axes_attribute,
+)
+
+
+@op("Shape")
+def shape_of(data: Array, *, start: int = 0, end: int | None = None) -> Array:
+    """The dimensions from `start` up to `end`. Both count from the back if negative, and are clamped to the rank."""
+    return np.array(data.shape[start:end], np.int64)
+
+
+@op("Reshape")
+def reshape(data: Array, shape: Integers, *, allowzero: int = 0) -> Array:
+    """A 0 copies the input's dimension at that position, unless `allowzero` is set. A -1 takes what is left."""
+    dims = [data.shape[axis] if dim == 0 and not allowzero else dim for axis, dim in enumerate(as_ints(shape))]
+    return data.reshape(dims)
+
+
+@op("Squeeze", dissents=[_ONE_AXIS_AT_A_TIME])
+def squeeze(data: Array, axes: Integers | None = None) -> Array:
+    """Removes the given axes, or else every axis of size 1."""
+    return np.squeeze(data, None if axes is None else tuple(as_ints(axes)))
+
+
+@op("Unsqueeze", dissents=[_ONE_AXIS_AT_A_TIME])
+def unsqueeze(data: Array, axes: Integers) -> Array:
+    """Inserts axes of size 1. They are positions in the output, in any order."""
+    return np.expand_dims(data, tuple(as_ints(axes)))
+
+
+@op("Expand")
+def expand(data: Array, shape: Array) -> Array:
+    """Broadcasts both ways, so a 1 in `shape` keeps the input's dimension."""
+    return np.broadcast_to(data, np.broadcast_shapes(data.shape, tuple(as_ints(shape)))).copy()
+
+
+@op("Tile")
+def tile(data: Array, repeats: Array) -> Array:
+    """Copies of the input, side by side. There is one count for each axis."""
+    if repeats.shape != (data.ndim,):
+        raise ValueError(f"Tile needs {data.ndim} repeats, not {repeats.tolist()}")
+    return np.tile(data, as_ints(repeats))
+
+
+@op("ConstantOfShape")
+def constant_of_shape(shape: Array, *, value: Array | None = None) -> Array:
+    """The one element of `value` everywhere, or else a float32 zero."""
+    element = np.zeros((), np.float32) if value is None else value.reshape(())
+    return np.full(as_ints(shape), element, element.dtype)
+
+
+@op("Range")
+def range_of(start: Array, limit: Array, delta: Array, *, stash_type: int = 1) -> Array:
+    """start + i * delta, for each i below ceil((limit - start) / delta). Integers are exact, and floats round once."""
+    first, last, step = start.item(), limit.item(), delta.item()
+    count = math.ceil(Fraction(last - first, step) if isinstance(step, int) else (last - first) / step)
+    return np.array([first + i * step for i in range(count)], start.dtype)

@@ -1,0 +1,2 @@
+Bb_zeroJ
+v^IFF_aaK}

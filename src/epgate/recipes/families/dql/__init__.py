@@ -1,0 +1,1 @@
+"""Dynamic quantization: DynamicQuantizeLinear, and the integer products that read it."""

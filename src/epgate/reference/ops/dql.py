@@ -83,7 +83,7 @@ def conv_integer(
 
     padded = np.pad(_centred(x, x_zero_point, axis=1), [(0, 0), (0, 0), *padding])
     every_window = np.lib.stride_tricks.sliding_window_view(padded, tuple(spans), tuple(range(2, x.ndim)))
-    windows = every_window[(..., *(slice(None, None, step) for step in (*strides, *dilations)))]
+    windows = every_window[tuple(slice(None, None, step) for step in (1, 1, *strides, *dilations))]
     filters = _centred(w, w_zero_point, axis=0)
     channel_and_taps = ([1, *range(-rank, 0)], [1, *range(-rank, 0)])
     groups = zip(np.split(windows, group, axis=1), np.split(filters, group), strict=True)

@@ -74,14 +74,26 @@ def _shapes() -> Iterator[Recipe]:
         ("vector-by-matrix", "drops the axis that it adds to a vector A", (_K,), (_K, _N)),
         ("matrix-by-vector", "drops the axis that it adds to a vector B", (_M, _K), (_K,)),
         ("no-rows", "takes an A without rows", (0, _K), (_K, _N)),
-        ("empty-sum", "writes zeros where the inner dimension is 0", (_M, 0), (0, _N)),
     ):
         yield _product(
             name, purpose, a=quantized(*left), b=quantized(*right), a_zero=zero_points(), b_zero=zero_points()
         )
 
 
+def _empty_sum() -> Recipe:
+    """Each empty run follows a full one, so that an output that is never written is not zero by luck."""
+    return recipe(
+        "matmul-empty-sum",
+        "MatMulInteger writes zeros where the inner dimension is 0.",
+        "(a, b) => (y) { y = MatMulInteger(a, b) }",
+        *({"a": quantized(_M, inner), "b": quantized(inner, _N)} for inner in (_K, 0, 2, 0)),
+        opset=10,
+        about=["MatMulInteger"],
+    )
+
+
 def recipes() -> Iterator[Recipe]:
     yield from _types()
     yield from _zero_points()
     yield from _shapes()
+    yield _empty_sum()

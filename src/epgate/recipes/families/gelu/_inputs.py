@@ -6,6 +6,7 @@ import numpy as np
 
 from epgate.recipes.data import Data, Draw, floats
 from epgate.recipes.variations import in_type
+from epgate.tensors.values import Array
 
 HALF = in_type(np.float16)
 HIDDEN = 7
@@ -19,7 +20,7 @@ _WIDEST_GAP = -2.6875  # where the tanh Gelu is 4.7e-4 from the erf one, and bot
 def curve(*shape: int) -> Draw:
     """Values from -4 to 4, where Gelu bends. One of them tells its two formulas apart, however small the tensor."""
 
-    def make(random: np.random.RandomState) -> np.typing.NDArray[np.float32]:
+    def make(random: np.random.RandomState) -> Array:
         values = floats(*shape, low=-4, high=4).make(random)
         values.flat[:1] = _WIDEST_GAP
         return values

@@ -3,7 +3,10 @@
 from pathlib import Path
 
 _PACKAGE = Path(__file__).resolve().parent
-_HOME = _PACKAGE / "_bundled" if (_PACKAGE / "_bundled").is_dir() else _PACKAGE.parents[1]
+
+IS_INSTALLED = (_PACKAGE / "_bundled").is_dir()
+
+_HOME = _PACKAGE / "_bundled" if IS_INSTALLED else _PACKAGE.parents[1]
 
 CORPUS = _HOME / "corpus"
 SUITES = _HOME / "suites"

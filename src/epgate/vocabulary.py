@@ -50,3 +50,7 @@ class Exit(IntEnum):
     GREEN = 0
     REGRESSION = 1
     NOT_JUDGED = 2
+
+
+DEFAULT_TIMEOUT = 30.0
+"""The seconds that one level of one case may take."""

@@ -5,10 +5,13 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from epgate import bundled
+from epgate.cases.discover import CORPUS_MARKER
 from epgate.cases.layout import list_folder
 from epgate.cases.write import case_files, write_files
 from epgate.corpus.drift import cook_named, drift
-from epgate.errors import EpgateError
+from epgate.errors import EpgateError, FileError
+from epgate.known.file import CORPUS_FOLDER
 from epgate.recipes.catalog import recipes_of
 
 
@@ -18,6 +21,16 @@ class Built:
     removed: list[str] = field(default_factory=list)
     unchanged: int = 0
     problems: list[str] = field(default_factory=list)
+
+
+def claim_folder(corpus: Path) -> None:
+    """Building removes what no recipe gives, so it takes only a corpus or an empty folder."""
+    if (corpus / CORPUS_MARKER).is_file():
+        return
+    if corpus.exists() and (not corpus.is_dir() or any(corpus.iterdir())):
+        raise FileError(corpus, f"is neither empty nor a corpus (it has no {CORPUS_MARKER})")
+    write_files(corpus, {CORPUS_MARKER: b'{"format": 1}\n'})
+    shutil.copytree(bundled.CORPUS / CORPUS_FOLDER, corpus / CORPUS_FOLDER)
 
 
 def build_family(family: str, corpus: Path) -> Built:

@@ -17,8 +17,6 @@ def family_names() -> list[str]:
 
 def recipes_of(family: str) -> dict[str, Recipe]:
     """A family's recipes, by the name of the case: `resize/linear-half-pixel`."""
-    if family not in family_names():
-        raise EpgateError(f"there is no family {family!r}; there are {', '.join(family_names())}")
     package = importlib.import_module(f"{families.__name__}.{family}")
     found: dict[str, Recipe] = {}
     for entry in pkgutil.iter_modules(package.__path__, f"{package.__name__}."):

@@ -1,0 +1,3 @@
+from epgate.cli import main
+
+main()

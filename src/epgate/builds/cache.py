@@ -1,0 +1,121 @@
+"""The cache of installed builds: one virtual environment each, shared safely between processes."""
+
+import contextlib
+import os
+import re
+import shutil
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+import platformdirs
+
+from epgate.errors import BuildError
+from epgate.files import write_atomically
+from epgate.progress import Notify
+
+_RECEIPT = "epgate-receipt.json"
+
+
+class Receipt(msgspec.Struct, frozen=True):
+    """Written last, so a folder without one is an install that was cut short."""
+
+    source: str
+    files: int
+    size: int
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A place in the cache, which may be empty."""
+
+    folder: Path
+
+    @property
+    def python(self) -> Path:
+        return self.folder / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+
+    def receipt(self) -> Receipt | None:
+        try:
+            return msgspec.json.decode((self.folder / _RECEIPT).read_bytes(), type=Receipt)
+        except (OSError, msgspec.DecodeError):
+            return None
+
+    def is_intact(self) -> bool:
+        """It is installed, its Python is still there, and no file has been lost or cut since."""
+        receipt = self.receipt()
+        return bool(receipt and self.python.exists() and (receipt.files, receipt.size) == self._measure())
+
+    def mark_used(self) -> None:
+        with contextlib.suppress(OSError):  # a cache may be read-only
+            os.utime(self.folder / _RECEIPT)
+
+    def days_unused(self) -> float:
+        receipt = self.folder / _RECEIPT
+        return (time.time() - (receipt if receipt.exists() else self.folder).stat().st_mtime) / 86400
+
+    def fill(self, source: str, install: Callable[[], None], notify: Notify) -> None:
+        """Installs into it, unless another process gets there first."""
+        with self._locked(notify):
+            if self.is_intact():
+                return
+            shutil.rmtree(self.folder, ignore_errors=True)
+            try:
+                install()
+                write_atomically(self.folder / _RECEIPT, msgspec.json.encode(Receipt(source, *self._measure())))
+            except BaseException:
+                shutil.rmtree(self.folder, ignore_errors=True)
+                raise
+
+    def remove(self, notify: Notify) -> None:
+        with self._locked(notify):
+            (self.folder / _RECEIPT).unlink(missing_ok=True)
+            shutil.rmtree(self.folder)
+
+    @contextlib.contextmanager
+    def _locked(self, notify: Notify) -> Iterator[None]:
+        import filelock
+
+        lock = filelock.FileLock(self.folder.with_name(f"{self.folder.name}.lock"))
+        try:
+            self.folder.parent.mkdir(parents=True, exist_ok=True)
+            try:
+                lock.acquire(timeout=5)
+            except filelock.Timeout:
+                notify(f"Waiting for another process that is installing {self.folder.name}")
+                lock.acquire()
+            try:
+                yield
+            finally:
+                lock.release()
+        except OSError as error:
+            raise BuildError(f"{self.folder}: {error.strerror or error} (EPGATE_CACHE moves the cache)") from None
+
+    def _measure(self) -> tuple[int, int]:
+        files = size = 0
+        pending = [str(self.folder / ("Lib" if os.name == "nt" else "lib"))]
+        while pending:
+            with contextlib.suppress(OSError), os.scandir(pending.pop()) as entries:
+                for entry in entries:
+                    if not entry.is_dir(follow_symlinks=False):
+                        files, size = files + 1, size + entry.stat().st_size
+                    elif entry.name != "__pycache__":
+                        pending.append(entry.path)
+        return files, size
+
+
+def cache_root() -> Path:
+    return Path(os.environ.get("EPGATE_CACHE") or platformdirs.user_cache_dir("epgate")).expanduser().absolute()
+
+
+def entry_for(key: str) -> Entry:
+    return Entry(cache_root() / "builds" / re.sub(r"[^\w.+-]", "_", key))
+
+
+def entries() -> list[Entry]:
+    """Everything that an install has left, finished or not. A folder of someone else's has no lock beside it."""
+    folders = (cache_root() / "builds").glob("*")
+    ours = (f for f in folders if f.is_dir() and (f.with_name(f"{f.name}.lock").exists() or (f / _RECEIPT).exists()))
+    return [Entry(folder) for folder in sorted(ours)]

@@ -1,0 +1,57 @@
+"""Installs one build into the cache."""
+
+import hashlib
+import time
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+
+from packaging.version import Version
+
+from epgate.builds.cache import Entry, entry_for
+from epgate.builds.pythons import Python, choose_python
+from epgate.builds.uv import run_uv
+from epgate.errors import BuildError
+from epgate.progress import Notify
+from epgate.versions import release_of
+
+# Earlier wheels were compiled against NumPy 1, and do not say so.
+_FIRST_WITH_NUMPY_2 = Version("1.19.0")
+
+
+@dataclass(frozen=True)
+class Package:
+    """What to hand to uv, and what it is known by."""
+
+    name: str
+    version: Version | None
+    requirement: str
+    pythons: Callable[[], Collection[int]]
+    """Asked only when it must be installed, since the answer may need the network."""
+    identity: str = ""
+    """What tells it from others of the same name and version."""
+
+
+def installed(package: Package, python: Python | None, notify: Notify) -> Entry:
+    digest = hashlib.sha256(package.identity.encode()).hexdigest()[:16] if package.identity else None
+    parts = (package.name, package.version, digest, python and f"py3.{python.minor}")
+    entry = entry_for("-".join(str(part) for part in parts if part))
+    if not entry.is_intact():
+        interpreter = choose_python(package.requirement, package.pythons(), python)
+        entry.fill(package.requirement, lambda: _install(package, interpreter, entry, notify), notify)
+    entry.mark_used()
+    return entry
+
+
+def _install(package: Package, interpreter: str, entry: Entry, notify: Notify) -> None:
+    notify(f"Installing {package.requirement} ...")
+    started = time.monotonic()
+    is_old = package.version and release_of(str(package.version)) < _FIRST_WITH_NUMPY_2
+    numpy = "numpy<2" if is_old and package.name.startswith("onnxruntime") else "numpy"
+    # uv knows a local wheel by its path and time, which two pre-merge wheels can share.
+    refresh = ["--refresh-package", package.name] if package.identity else []
+    try:
+        run_uv("venv", "--quiet", "--no-project", "--python", interpreter, entry.folder)
+        run_uv("pip", "install", "--quiet", "--python", entry.python, *refresh, "--", package.requirement, numpy)
+    except BuildError as error:
+        raise BuildError(f"cannot install {package.requirement}: {error}") from None
+    notify(f"Installed {package.requirement} in {time.monotonic() - started:.1f} s")

@@ -1,0 +1,143 @@
+"""Turns specs into installed builds."""
+
+import hashlib
+import zipfile
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+import msgspec
+from packaging.requirements import Requirement
+from packaging.utils import InvalidWheelFilename, canonicalize_name, parse_wheel_filename
+from packaging.version import Version
+
+from epgate.builds.cache import cache_root
+from epgate.builds.install import Package, installed
+from epgate.builds.lanes import DEFAULT_LANE, Lane
+from epgate.builds.pythons import Python, pythons_for, requested_python
+from epgate.builds.spec import Interpreter, Range, Release, Spec, Wheel
+from epgate.errors import BuildError, FileError
+from epgate.progress import Notify
+
+_OLDEST_IN_AN_OPEN_RANGE = Version("1.15.0")
+
+
+class Installation(msgspec.Struct, frozen=True):
+    """A lane on one installed runtime."""
+
+    label: str
+    """What results call it. As a spec, it gives this build again."""
+    lane: Lane
+    python: str
+    folder: str | None = None
+    """Its place in the cache. None for an interpreter of the user's, which keeps the user's environment."""
+    version: str | None = None
+    wheel_sha256: str | None = None
+
+
+def resolve(specs: Sequence[Spec], python: str | None, notify: Notify) -> list[list[Installation]]:
+    """The builds of each spec, oldest first, installed where they were not."""
+    resolver = _Resolver(requested_python(python) if python else None, notify)
+    return [list(resolver.builds_of(spec)) for spec in specs]
+
+
+class _Resolver:
+    def __init__(self, python: Python | None, notify: Notify) -> None:
+        self._python = python
+        self._notify = notify
+        self._listings: dict[str, dict[Version, set[int]]] = {}
+
+    def builds_of(self, spec: Spec) -> Iterator[Installation]:
+        match spec.source:
+            case Interpreter(path):
+                yield Installation(spec.text, spec.lane, str(path))
+            case Wheel(path):
+                yield self._wheel(spec, path)
+            case Release(None):
+                yield self._release(spec.lane, self._matching(spec, spec.lane.package, Range(None, None))[-1])
+            case Release(Version() as version):
+                yield self._release(spec.lane, version, spec.text if spec.text == spec.lane.name else None)
+            case Range() as ends:
+                for release in self._matching(spec, spec.lane.package, ends):
+                    yield self._release(spec.lane, release)
+            case Requirement() as requirement:
+                yield self._install(spec.text, spec.lane, self._package_for(requirement))
+
+    def _release(self, lane: Lane, version: Version, label: str | None = None) -> Installation:
+        if len(version.release) < 3 and version == Version(version.base_version):
+            version = Version(f"{version.major}.{version.minor}.0")
+        label = str(version) if lane.name == DEFAULT_LANE else label or f"{lane.name}@{version}"
+        return self._install(label, lane, self._pinned(lane.package, version))
+
+    def _wheel(self, spec: Spec, path: Path) -> Installation:
+        try:
+            name, version, _, tags = parse_wheel_filename(path.name)
+            with path.open("rb") as file:
+                digest = hashlib.file_digest(file, "sha256").hexdigest()
+        except InvalidWheelFilename:
+            raise FileError(path, "is not named like a wheel: name-version-python-abi-platform.whl") from None
+        except OSError as error:
+            raise FileError(path, error) from None
+        if not zipfile.is_zipfile(path):
+            raise FileError(path, "is truncated, or is not a wheel")
+        if not pythons_for(tags):
+            raise FileError(path, f"is built for {', '.join(sorted(map(str, tags)))}, which this machine cannot run")
+        package = Package(name, version, f"{name} @ {path.as_uri()}", lambda: pythons_for(tags), digest)
+        return msgspec.structs.replace(self._install(spec.text, spec.lane, package), wheel_sha256=digest)
+
+    def _install(self, label: str, lane: Lane, package: Package) -> Installation:
+        try:
+            entry = installed(package, self._python, self._notify)
+        except BuildError as error:
+            raise BuildError(self._why_absent(package) or str(error)) from None
+        version = str(package.version) if package.version else None
+        return Installation(label, lane, str(entry.python), str(entry.folder), version)
+
+    def _package_for(self, requirement: Requirement) -> Package:
+        name = canonicalize_name(requirement.name)
+        if requirement.url:
+            try:
+                _, version, _, tags = parse_wheel_filename(unquote(Path(urlsplit(requirement.url).path).name))
+            except InvalidWheelFilename:
+                return Package(name, None, str(requirement), set, requirement.url)
+            return Package(name, version, str(requirement), lambda: pythons_for(tags), requirement.url)
+        exact = [s.version for s in requirement.specifier if s.operator == "==" and "*" not in s.version]
+        candidates = [Version(exact[0])] if exact else list(requirement.specifier.filter(self._listing(name)))
+        if not candidates:
+            raise BuildError(f"no release with a wheel for this machine matches {requirement}")
+        return self._pinned(name, max(candidates), sorted(requirement.extras))
+
+    def _pinned(self, name: str, version: Version, extras: Sequence[str] = ()) -> Package:
+        def pythons() -> set[int]:
+            """What the listing lacks may still be on another index that uv knows, or in uv's own cache."""
+            try:
+                return self._listing(name).get(version, set())
+            except BuildError:
+                return set()
+
+        with_extras = f"[{','.join(extras)}]" if extras else ""
+        return Package(name, version, f"{name}{with_extras}=={version}", pythons, with_extras)
+
+    def _why_absent(self, package: Package) -> str | None:
+        listing = self._listings.get(package.name)
+        if listing is None or package.version is None or package.version in listing or package.identity:
+            return None
+        if not listing:
+            return f"the package index has no wheel of {package.name} for this machine"
+        below = [str(release) for release in listing if release < package.version][-1:]
+        above = [str(release) for release in listing if release > package.version][:1]
+        return f"{package.name} has no release {package.version} for this machine (nearest: {', '.join(below + above)})"
+
+    def _matching(self, spec: Spec, package: str, ends: Range) -> list[Version]:
+        first = ends.first or _OLDEST_IN_AN_OPEN_RANGE
+        found = [v for v in self._listing(package) if first <= v <= (ends.last or v) and not v.is_prerelease]
+        if not found:
+            raise BuildError(f"no release of {package} with a wheel for this machine matches {spec.text}")
+        return found
+
+    def _listing(self, package: str) -> dict[Version, set[int]]:
+        from epgate.builds.index import releases
+
+        if package not in self._listings:
+            self._listings[package] = releases(package, cache_root(), self._notify)
+        return self._listings[package]

@@ -1,0 +1,29 @@
+"""What a case asks, as a hash, so that two results files can be known to speak of the same case."""
+
+import hashlib
+from collections.abc import Iterator
+
+import numpy as np
+
+from epgate.cases.case import Case
+from epgate.tensors.values import Value
+
+
+def digest_of(case: Case) -> str:
+    """Covers the model, the data and the tolerance, and not the words about them or the model's external data."""
+    digest = hashlib.sha256(case.model.SerializeToString(deterministic=True))
+    digest.update(repr(case.tolerance).encode())
+    for data_set in case.data_sets:
+        for piece in _pieces([data_set.inputs, data_set.goldens]):
+            digest.update(piece)
+    return digest.hexdigest()[:16]
+
+
+def _pieces(value: Value) -> Iterator[bytes]:
+    if isinstance(value, np.ndarray):
+        yield f"{value.dtype.str}{value.shape}".encode()
+        yield repr(value.tolist()).encode() if value.dtype.kind == "O" else value.tobytes()
+    elif value is not None:
+        for key, element in value.items() if isinstance(value, dict) else enumerate(value):
+            yield repr(key).encode()
+            yield from _pieces(element)

@@ -1,0 +1,59 @@
+"""The command line. Each command imports what it needs when it runs, so that `--help` and small runs start quickly."""
+
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from epgate import __version__
+from epgate.cli import builds, compare, corpus, known, run
+from epgate.errors import EpgateError
+from epgate.vocabulary import Exit
+
+app = typer.Typer(
+    name="epgate",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+app.command()(run.run)
+app.command()(compare.compare)
+app.add_typer(corpus.app, name="corpus")
+app.add_typer(known.app, name="known")
+app.add_typer(builds.app, name="builds")
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"epgate {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _epgate(
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    """A regression gate and reference-model corpus for ONNX Runtime.
+
+    \b
+    Exit 0: everything asked for was judged, and nothing is newly wrong.
+    Exit 1: a regression.
+    Exit 2: could not judge.
+    """
+
+
+def main() -> None:
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    try:
+        app(prog_name="epgate")
+    except EpgateError as error:
+        from epgate.cli.terminal import notify
+
+        notify(f"epgate: {error}")
+        sys.exit(Exit.NOT_JUDGED)
+    except Exception:  # a fault of our own must not exit 1, which means a regression
+        sys.excepthook(*sys.exc_info())
+        sys.exit(Exit.NOT_JUDGED)

@@ -1,0 +1,63 @@
+"""`epgate compare`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from epgate.cli import options
+from epgate.vocabulary import DEFAULT_TIMEOUT
+
+
+def compare(
+    base: Annotated[str, typer.Argument(metavar="BASE", help="A build, or the results file of one.")],
+    candidate: Annotated[str, typer.Argument(metavar="CANDIDATE", help="A build, or the results file of one.")],
+    paths: options.Paths = None,
+    accept: Annotated[
+        list[Path] | None, typer.Option(metavar="FILE", help="Intended changes, in the format of known issues.")
+    ] = None,
+    checks: options.Checks = None,
+    levels: options.Levels = None,
+    keyword: options.Keyword = "",
+    processes: options.Processes = "auto",
+    timeout: options.Timeout = DEFAULT_TIMEOUT,
+    python: options.Python = None,
+    known: options.Known = None,
+    strict: Annotated[bool, typer.Option("--strict", help="Fail when an accepted change did not happen.")] = False,
+    json: options.Json = None,
+    verbose: Annotated[bool, typer.Option("--verbose", "-v", help="List every finding and every case.")] = False,
+) -> None:
+    """Show what a candidate fixed, broke and left broken. Only something broken fails it.
+
+    \b
+    Examples:
+      epgate compare 1.20.0 1.20.1
+      epgate compare main.json dist/ --accept intended.toml
+    """
+    from epgate.cli.terminal import notify, progress, show
+    from epgate.engine.plan import Plan, Request
+    from epgate.engine.run import run_plan
+    from epgate.known.file import load_issues
+    from epgate.reports.comparison import comparison_report
+    from epgate.results.file import write_results
+    from epgate.results.schema import Results
+    from epgate.triage.compare import compare as compare_sides
+    from epgate.triage.sides import gather_sides
+
+    options.check_writable(json)
+    count = options.process_count(processes)
+    accepted = load_issues([], accept or [])
+
+    def run(plan: Plan) -> Results:
+        with progress("Running") as advance:
+            return run_plan(plan, count, advance)
+
+    request = Request(paths or (), (), checks or (), levels or (), keyword, timeout, python, known or ())
+    comparison = compare_sides(*gather_sides(base, candidate, request, run, notify), accepted, strict=strict)
+    try:
+        if json:
+            sides = {"base": comparison.base, "candidate": comparison.candidate}
+            write_results(json, comparison.results, **sides, changes=comparison.changes)
+    finally:
+        show(comparison_report(comparison, verbose=verbose))
+    raise typer.Exit(comparison.exit_code())

@@ -1,0 +1,55 @@
+"""`epgate known`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from epgate.cli import options
+
+app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="List and update the known issues.")
+
+
+@app.command("list")
+def list_issues(
+    release: Annotated[
+        str | None, typer.Option("--build", metavar="RELEASE", help="Only those that this release has.")
+    ] = None,
+    keyword: Annotated[
+        str, typer.Option("-k", metavar="EXPR", help="Only those whose id, reason or cases match.", show_default=False)
+    ] = "",
+    known: options.Known = None,
+) -> None:
+    """List the known issues of the corpus, and your own."""
+    from epgate import bundled
+    from epgate.cli.terminal import show
+    from epgate.known.file import load_issues, users_files
+    from epgate.known.listing import issue_listing
+
+    show(issue_listing(load_issues([bundled.CORPUS], users_files(known or [])), release, keyword))
+
+
+@app.command()
+def update(
+    results: Annotated[Path, typer.Argument(metavar="RESULTS", help="A file that `epgate run --json` wrote.")],
+    known: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="The file to edit. Default: the corpus's own, or ./known-issues.toml."),
+    ] = None,
+) -> None:
+    """Add entries for a run's regressions, and close the ranges of the issues that it shows fixed.
+
+    An entry for a failure is written without a reason, and the gate does not accept it until you write one.
+    """
+    from epgate.cli.terminal import show
+    from epgate.known.update import update_issues
+    from epgate.reports.text import Line, printable
+    from epgate.results.file import read_results
+
+    done = update_issues(read_results(results), known)
+    news = [
+        *(f"closed {name}: now {versions}" for name, versions in done.closed),
+        *(f"added {name} to {file}" for name, file in done.added),
+        *(f"added {name} to {file}: write its reason there" for name, file in done.need_reasons),
+    ]
+    show(Line(printable(line)) for line in news or ["nothing to add or close"])

@@ -1,0 +1,64 @@
+"""The options that several commands share."""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from epgate.errors import EpgateError, FileError
+
+Paths = Annotated[
+    list[Path] | None,
+    typer.Argument(
+        metavar="[PATH]...",
+        help="A case, a folder of cases at any depth, or a family or case of the corpus. Default: the whole corpus.",
+        show_default=False,
+    ),
+]
+Checks = Annotated[list[str] | None, typer.Option("--check", metavar="NAME", help="Run this check only. Repeatable.")]
+Levels = Annotated[
+    list[str] | None,
+    typer.Option("--level", metavar="NAME", help="none, basic, extended or all. Repeatable. Default: each of them."),
+]
+Keyword = Annotated[
+    str,
+    typer.Option(
+        "-k", metavar="EXPR", help="Only cases whose names match: 'resize/ and not cubic'.", show_default=False
+    ),
+]
+Processes = Annotated[
+    str, typer.Option("-n", metavar="N", help="How many pytest-xdist workers to use. 0 runs without xdist.")
+]
+Timeout = Annotated[float, typer.Option(metavar="SECONDS", help="How long one level of one case may take.")]
+Python = Annotated[
+    str | None,
+    typer.Option("--python", metavar="PYTHON", help="The version or path of the Python to install builds for."),
+]
+Known = Annotated[
+    list[Path] | None,
+    typer.Option("--known", metavar="FILE", help="Your own known issues. Repeatable. Default: ./known-issues.toml."),
+]
+Strict = Annotated[bool, typer.Option("--strict", help="Fail when a known issue no longer fails.")]
+Json = Annotated[Path | None, typer.Option("--json", metavar="FILE", help="Write the results file.")]
+
+
+def process_count(text: str) -> int | None:
+    if text.strip().lower() == "auto":
+        return None
+    if not text.strip().isdecimal():
+        raise EpgateError(f"-n must be `auto` or a number, zero or more, not {text!r}")
+    return int(text)
+
+
+def check_writable(path: Path | None) -> None:
+    """Before a long run, and not after it."""
+    if path is None:
+        return
+    if path.is_dir():
+        raise FileError(path, "is a folder; name a file")
+    nearest = next(above for above in (path, *path.absolute().parents) if os.path.exists(above))  # noqa: PTH110
+    if nearest != path and not nearest.is_dir():
+        raise FileError(path, f"cannot be written: {nearest} is not a folder")
+    if not os.access(nearest, os.W_OK):
+        raise FileError(path, "cannot be written: permission denied")

@@ -1,0 +1,65 @@
+"""Cases, for a person to read."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from epgate.cases.case import CaseFolder
+from epgate.cases.layout import list_folder
+from epgate.cases.metadata import read_metadata
+from epgate.cases.read import read_case
+from epgate.known.issue import KnownIssue
+from epgate.reports.text import Line, count, printable
+from epgate.tensors.values import Value, describe
+
+_VALUES_SHOWN = 6
+_LONGEST_LINE = 160
+
+
+def case_listing(cases: Sequence[CaseFolder]) -> Iterator[Line]:
+    for case in cases:
+        file = list_folder(case.path).metadata
+        yield Line(printable(f"{case.name}  {read_metadata(file).purpose if file else ''}".rstrip()))
+    families = Counter(case.name.rpartition("/")[0] for case in cases)
+    sizes = ", ".join(f"{family} {size}" for family, size in families.items() if family)
+    yield Line(printable(count(len(cases), "case") + (f": {sizes}" if sizes else "")), "bold")
+
+
+def case_page(folder: CaseFolder, issues: Sequence[KnownIssue]) -> list[Line]:
+    return [Line(printable(text), style) for text, style in _page(folder, issues)]
+
+
+def _page(folder: CaseFolder, issues: Sequence[KnownIssue]) -> Iterator[Line]:
+    from onnx.printer import to_text
+
+    case = read_case(folder)
+    about = case.metadata
+    yield Line(folder.name, "bold")
+    facts = {
+        "purpose": about.purpose,
+        "folder": str(folder.path),
+        "about": ", ".join(about.about),
+        "upstream": ", ".join(about.upstream),
+        "fixed by": ", ".join(f"#{number}" for number in about.fixed_by),
+        "tolerance": "rtol {:g}, atol {:g}".format(*case.tolerance.bounds(np.dtype(np.float32))),
+    }
+    yield from (Line(f"  {name:<10} {fact}") for name, fact in facts.items() if fact)
+    for issue in issues:
+        if ranges := dict.fromkeys(f"{e.lane} {e.versions}" for e in issue.expectations if e.names(folder.name)):
+            yield Line(f"  {'known':<10} {issue.id} ({'; '.join(ranges)}): {issue.reason}")
+    yield Line()
+    for line in to_text(case.model).splitlines():
+        yield Line(line if len(line) <= _LONGEST_LINE else f"{line[:_LONGEST_LINE]} ...")
+    for data_set in case.data_sets:
+        yield Line()
+        yield Line(data_set.name, "bold")
+        for role, values in (("input", data_set.inputs), ("golden", data_set.goldens)):
+            yield from (Line(f"  {role:<6} {name}: {_glimpse(value)}") for name, value in values.items())
+
+
+def _glimpse(value: Value) -> str:
+    if not isinstance(value, np.ndarray):
+        return describe(value)
+    first = ", ".join(map(str, value.flat[:_VALUES_SHOWN]))
+    return f"{describe(value)} = [{first}{', ...' if value.size > _VALUES_SHOWN else ''}]"

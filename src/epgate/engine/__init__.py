@@ -1,0 +1,1 @@
+"""The one engine: pytest on the suites, for `epgate run`, `epgate compare`, tox and a plain `pytest suites` alike."""

@@ -1,0 +1,105 @@
+"""Puts one check to one case on one build, and makes rows of the verdicts."""
+
+import shlex
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeAlias
+
+import msgspec
+
+from epgate.cases.case import Case, CaseFolder
+from epgate.cases.digest import digest_of
+from epgate.cases.read import read_case
+from epgate.engine.plan import Plan, PlannedBuild
+from epgate.errors import BuildError, FileError
+from epgate.judging.verdict import Verdict, Verdicts
+from epgate.known.issue import Setting
+from epgate.known.ledger import Ledger
+from epgate.results.schema import CaseRecord, Row
+from epgate.vocabulary import DEFAULT_TIMEOUT, Level, Outcome
+from epgate.worker.build import Build
+
+Suite: TypeAlias = Callable[[Case, Build, Verdicts], None]
+
+
+class Examination(msgspec.Struct):
+    """What one pytest item found."""
+
+    case: CaseRecord
+    rows: list[Row]
+
+
+class Examiner:
+    """One per process that runs items. Items come build by build, so it keeps a single worker alive."""
+
+    def __init__(self, plan: Plan) -> None:
+        self.plan = plan
+        self._ledger = Ledger(plan.issues)
+        self._build: Build | None = None
+        self._dead_builds: dict[str, str] = {}
+
+    def examine(self, check: str, suite: Suite, folder: CaseFolder, planned: PlannedBuild) -> Examination:
+        corpus = str(folder.corpus) if folder.corpus else None
+        verdicts = Verdicts()
+        try:
+            case = read_case(folder)
+        except FileError as error:
+            record = CaseRecord(corpus=corpus)
+            for level in self.plan.levels:
+                verdicts.record(level, Verdict(Outcome.INVALID, str(error)))
+        else:
+            record = _record(case, corpus)
+            self._run(suite, case, planned, verdicts)
+        rows = [self._row(check, folder, planned, level, verdict) for level, verdict in verdicts.by_level.items()]
+        return Examination(
+            record, self._ledger.assess(rows, corpus, Setting(planned.record, self.plan.machine.cpu_features))
+        )
+
+    def close(self) -> None:
+        if self._build:
+            self._build.close()
+
+    def _run(self, suite: Suite, case: Case, planned: PlannedBuild, verdicts: Verdicts) -> None:
+        label = planned.installation.label
+        if label in self._dead_builds:
+            raise BuildError(self._dead_builds[label])
+        if self._build is None or self._build.installation is not planned.installation:
+            self.close()
+            self._build = Build(planned.installation, self.plan.levels, self.plan.timeout)
+        try:
+            suite(case, self._build, verdicts)
+        except BuildError as error:
+            self._dead_builds[label] = str(error)
+            raise
+
+    def _row(self, check: str, folder: CaseFolder, planned: PlannedBuild, level: Level | None, verdict: Verdict) -> Row:
+        label = planned.installation.label
+        repeat = self._repeat(check, folder, label, level) if verdict.outcome.is_failure else None
+        return Row(
+            case=folder.name,
+            path=str(folder.path),
+            build=label,
+            check=check,
+            level=level,
+            outcome=verdict.outcome,
+            expected=False,
+            detail=verdict.detail,
+            too_new=verdict.too_new,
+            repeat=repeat,
+        )
+
+    def _repeat(self, check: str, folder: CaseFolder, build: str, level: Level | None) -> str:
+        here = Path.cwd()
+        path = str(folder.path.relative_to(here) if here in folder.path.parents else folder.path)
+        words = ["epgate", "run", f"./{path}" if path.startswith(("-", "~")) else path, "--build", build]
+        words += ["--check", check] if check != "outputs" else []
+        words += ["--level", level] if level else []
+        words += ["--timeout", f"{self.plan.timeout:g}"] if self.plan.timeout != DEFAULT_TIMEOUT else []
+        words += ["--python", self.plan.python] if self.plan.python else []
+        return shlex.join(words)
+
+
+def _record(case: Case, corpus: str | None) -> CaseRecord:
+    stated = case.metadata
+    ops = stated.about or tuple(sorted({node.op_type for node in case.model.graph.node}))
+    return CaseRecord(digest_of(case), corpus, stated.purpose, ops, stated.upstream, stated.fixed_by)

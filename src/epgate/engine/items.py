@@ -1,0 +1,94 @@
+"""The pytest items of a suite: one per case and build. They need no fixtures, which would cost more than most cases."""
+
+from collections.abc import Generator, Iterator
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import pytest
+
+from epgate.cases.case import CaseFolder
+from epgate.engine.examiner import Examination, Examiner, Suite
+from epgate.engine.plan import Plan, PlannedBuild
+from epgate.errors import EpgateError
+from epgate.reports.failures import failure_lines, merge_levels
+from epgate.vocabulary import Outcome
+
+REPORT_KEY = "epgate_examination"
+"""The attribute of a test report that carries an item's rows. xdist sends it to the controller."""
+
+
+class CheckItem(pytest.Item):
+    def __init__(self, *, checks: "Checks", check: str, suite: Suite, case: CaseFolder, build: PlannedBuild, **kw: Any):
+        super().__init__(**kw)
+        self._examiner = checks.examiner
+        self._question = (check, suite, case, build)
+        self.build_number = checks.build_numbers[build.record.build]
+        self.examination: Examination | None = None
+
+    def runtest(self) -> None:
+        self.examination = self._examiner.examine(*self._question)
+        rows = self.examination.rows
+        strict = self._examiner.plan.strict
+        failing = [r for r in rows if r.regression or r.outcome is Outcome.INVALID or (strict and r.is_stale)]
+        if failing:
+            lines = (line for same in merge_levels(failing) for line in failure_lines(same))
+            pytest.fail("\n".join(lines), pytrace=False)
+        if expected := [row for row in rows if row.expected]:
+            pytest.xfail(f"known issue {expected[0].known}")
+        if not any(row.outcome is Outcome.PASS for row in rows):
+            pytest.skip(rows[0].outcome if rows else "the check does not apply")
+
+    def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
+        if isinstance(excinfo.value, EpgateError | pytest.fail.Exception):
+            return str(excinfo.value)
+        return super().repr_failure(excinfo, style)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, 0, self.name
+
+
+class Checks:
+    """The plugin that turns each function marked `check` into items, wherever a plan is to be run."""
+
+    def __init__(self, plan: Plan) -> None:
+        self.examiner = Examiner(plan)
+        self.build_numbers = {build.record.build: number for number, build in enumerate(plan.builds)}
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_pycollect_makeitem(self, collector: pytest.Collector, name: str, obj: Any) -> list[CheckItem] | None:
+        check = check_of(obj) if name.startswith("test") else None
+        return None if check is None else list(self._items(collector, name, check, obj))
+
+    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
+        items.sort(key=lambda item: item.build_number if isinstance(item, CheckItem) else -1)
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_makereport(
+        self, item: pytest.Item, call: pytest.CallInfo[None]
+    ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+        report = yield
+        if isinstance(item, CheckItem) and call.when == "call":
+            setattr(report, REPORT_KEY, item.examination and msgspec.json.encode(item.examination).decode())
+            item.examination = None
+        return report
+
+    def pytest_unconfigure(self) -> None:
+        self.examiner.close()
+
+    def _items(self, parent: pytest.Collector, name: str, check: str, suite: Suite) -> Iterator[CheckItem]:
+        plan = self.examiner.plan
+        for build in plan.builds if check in plan.checks else ():
+            for case in plan.cases:
+                # pytest puts an item's name in an environment variable, and xdist in its messages.
+                title = f"{name}[{case.name}-{build.record.build}]".encode("unicode_escape").decode()
+                yield CheckItem.from_parent(
+                    parent, name=title, checks=self, check=check, suite=suite, case=case, build=build
+                )
+
+
+def check_of(function: object) -> str | None:
+    marks = getattr(function, "pytestmark", [])
+    return (
+        next((str(mark.args[0]) for mark in marks if mark.name == "check"), None) if isinstance(marks, list) else None
+    )

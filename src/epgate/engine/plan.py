@@ -1,0 +1,119 @@
+"""From what the user asked for to what will run. Whatever is wrong with the request comes out here, before any case."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+
+from epgate import bundled
+from epgate.builds.lanes import DEFAULT_LANE, lanes
+from epgate.builds.resolve import Installation, resolve
+from epgate.builds.spec import parse_spec
+from epgate.cases.case import CaseFolder
+from epgate.cases.select import select_cases
+from epgate.errors import EpgateError
+from epgate.known.file import load_issues, users_files
+from epgate.known.issue import KnownIssue
+from epgate.machine import Machine, this_machine
+from epgate.progress import Notify
+from epgate.results.schema import BuildRecord
+from epgate.suggest import did_you_mean
+from epgate.vocabulary import DEFAULT_TIMEOUT, Level
+from epgate.worker.facts import facts_of
+
+
+@dataclass(frozen=True)
+class Request:
+    """The options of a run. What is left empty means all of it, or the default."""
+
+    paths: Sequence[Path] = ()
+    builds: Sequence[str] = ()
+    checks: Sequence[str] = ()
+    levels: Sequence[str] = ()
+    keyword: str = ""
+    timeout: float = DEFAULT_TIMEOUT
+    python: str | None = None
+    known: Sequence[Path] = ()
+    strict: bool = False
+
+
+class PlannedBuild(msgspec.Struct, frozen=True):
+    installation: Installation
+    record: BuildRecord
+    specs: tuple[str, ...]
+    """Those of the request that gave it."""
+
+
+class Plan(msgspec.Struct, frozen=True):
+    """Made once, and handed to every xdist worker, so that all of them run the same."""
+
+    cases: list[CaseFolder]
+    builds: list[PlannedBuild]
+    checks: list[str]
+    levels: list[Level]
+    timeout: float
+    python: str | None
+    strict: bool
+    issues: list[KnownIssue]
+    machine: Machine
+
+    def encode(self) -> bytes:
+        return msgspec.json.encode(self, enc_hook=str)
+
+    @classmethod
+    def decode(cls, content: bytes) -> "Plan":
+        return msgspec.json.decode(content, type=cls, dec_hook=lambda _, text: Path(text))
+
+
+def suite_files() -> dict[str, Path]:
+    """Each check, and the file that defines it."""
+    return {file.stem.removeprefix("test_"): file for file in sorted(bundled.SUITES.glob("test_*.py"))}
+
+
+def make_plan(request: Request, notify: Notify) -> Plan:
+    """The quick checks come first, so that a typo costs no install."""
+    if not (math.isfinite(request.timeout) and request.timeout > 0):
+        raise EpgateError(f"the timeout must be a number of seconds above zero, not {request.timeout:g}")
+    checks, levels = chosen_checks(request), chosen_levels(request)
+    specs = [parse_spec(text, lanes()) for text in request.builds or [DEFAULT_LANE]]
+    cases = select_cases(request.paths, request.keyword)
+    issues = load_issues(sorted({case.corpus for case in cases if case.corpus}), users_files(request.known))
+    wanted_by: dict[Installation, list[str]] = {}
+    for spec, installations in zip(specs, resolve(specs, request.python, notify), strict=True):
+        for installation in installations:
+            wanted_by.setdefault(installation, []).append(spec.text)
+    builds = [PlannedBuild(build, _record(build), tuple(texts)) for build, texts in wanted_by.items()]
+    return Plan(cases, builds, checks, levels, request.timeout, request.python, request.strict, issues, this_machine())
+
+
+def chosen_checks(request: Request) -> list[str]:
+    return _chosen("check", request.checks, list(suite_files()))
+
+
+def chosen_levels(request: Request) -> list[Level]:
+    return [Level(name) for name in _chosen("level", request.levels, list(Level))]
+
+
+def _chosen(what: str, typed: Sequence[str], names: Sequence[str]) -> list[str]:
+    wanted = [name.strip().lower() for text in typed for name in text.split(",")]
+    for name in wanted:
+        if name not in names:
+            raise EpgateError(
+                f"there is no {what} {name!r}.{did_you_mean(name, names)} Choose from: {', '.join(names)}"
+            )
+    return [name for name in names if name in wanted or not wanted]
+
+
+def _record(build: Installation) -> BuildRecord:
+    facts = facts_of(build)
+    return BuildRecord(
+        build=build.label,
+        lane=build.lane.name,
+        version=build.version or facts.version,
+        providers=facts.providers,
+        sha256=build.wheel_sha256 or facts.sha256,
+        python=facts.python,
+        numpy=facts.numpy,
+    )

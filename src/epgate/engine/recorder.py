@@ -1,0 +1,122 @@
+"""The plugin on the controller: hands out the plan, gathers the rows, and knows whether all of them came."""
+
+import contextlib
+import hashlib
+import time
+from datetime import UTC, datetime
+from typing import Any
+
+import msgspec
+import pytest
+
+from epgate import __version__
+from epgate.engine.examiner import Examination
+from epgate.engine.items import REPORT_KEY
+from epgate.engine.plan import Plan
+from epgate.progress import Advance
+from epgate.results.schema import CaseRecord, Corpus, IssueRecord, Results, Row
+from epgate.vocabulary import Level
+
+PLAN_KEY = "epgate_plan"
+
+_decode = msgspec.json.Decoder(Examination).decode
+
+
+class Recorder:
+    def __init__(self, plan: Plan, advance: Advance | None = None) -> None:
+        self.plan = plan
+        self._advance = advance
+        self._started, self._clock = datetime.now(UTC), time.monotonic()
+        self._session: pytest.Session | None = None
+        self._rows: list[Row] = []
+        self._cases: dict[str, CaseRecord] = {}
+        self._problems: dict[str, None] = {}
+        self._finished = 0
+        self.other_failures = 0
+        """Failed tests that are not checks, when pytest was given more than the suites."""
+
+    def pytest_sessionstart(self, session: pytest.Session) -> None:
+        self._session = session
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_configure_node(self, node: Any) -> None:
+        node.workerinput[PLAN_KEY] = self.plan.encode()
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_handlecrashitem(self, crashitem: str) -> None:
+        self.note_problem(f"a pytest worker died while it ran {crashitem}")
+
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        if report.failed:
+            self.note_problem(f"{report.nodeid} cannot be collected: {_last_line(report.longreprtext)}")
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if encoded := getattr(report, REPORT_KEY, None):
+            examination = _decode(encoded)
+            self._rows += examination.rows
+            self._cases.update((row.case, examination.case) for row in examination.rows[:1])
+        elif hasattr(report, REPORT_KEY):
+            self.note_problem(report.longrepr if isinstance(report.longrepr, str) else _fault_in(report))
+        else:
+            self.other_failures += report.failed
+        if report.when == "call" or (report.when == "setup" and not report.passed):
+            self._finished += 1
+            if self._advance and self._session:
+                self._advance(self._finished, self._session.testscollected)
+
+    def pytest_keyboard_interrupt(self, excinfo: pytest.ExceptionInfo[BaseException]) -> None:
+        if excinfo.type is KeyboardInterrupt:
+            self.note_problem("interrupted")
+        kill_descendants()
+
+    def pytest_internalerror(self, excinfo: pytest.ExceptionInfo[BaseException]) -> bool:
+        self.note_problem(f"pytest failed: {_last_line(excinfo.exconly())}")
+        return True
+
+    def note_problem(self, problem: str) -> None:
+        self._problems[problem] = None
+
+    def results(self) -> Results:
+        wanted = self._session.testscollected if self._session else 0
+        known = {row.known for row in self._rows}
+        cases = dict(sorted(self._cases.items()))
+        digest = hashlib.sha256(msgspec.json.encode({name: case.digest for name, case in cases.items()}))
+        return Results(
+            epgate=__version__,
+            started=self._started.isoformat(timespec="seconds"),
+            seconds=round(time.monotonic() - self._clock, 2),
+            complete=0 < wanted == self._finished and not self._problems,
+            strict=self.plan.strict,
+            problems=list(self._problems),
+            machine=self.plan.machine,
+            builds=[build.record for build in self.plan.builds],
+            corpus=Corpus(digest.hexdigest(), cases),
+            known_issues={
+                i.id: IssueRecord(i.reason, i.upstream, i.fixed_by) for i in self.plan.issues if i.id in known
+            },
+            results=self._rows_in_order(),
+        )
+
+    def _rows_in_order(self) -> list[Row]:
+        """The same order however many processes ran them."""
+        builds = {build.record.build: number for number, build in enumerate(self.plan.builds)}
+        levels = {level: number for number, level in enumerate((None, *Level))}
+        return sorted(self._rows, key=lambda row: (row.case, builds[row.build], row.check, levels[row.level]))
+
+
+def kill_descendants() -> None:
+    """Parents first, so that none lives to report the death of its child as a crash."""
+    import psutil
+
+    for process in psutil.Process().children(recursive=True):
+        with contextlib.suppress(psutil.Error):
+            process.kill()
+
+
+def _fault_in(report: pytest.TestReport) -> str:
+    crash = getattr(report.longrepr, "reprcrash", None)
+    return f"{report.nodeid} raised {crash.message if crash else _last_line(report.longreprtext)}"
+
+
+def _last_line(text: str) -> str:
+    return text.strip().rpartition("\n")[2]

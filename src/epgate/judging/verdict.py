@@ -1,0 +1,26 @@
+"""A verdict, and the list that a suite records them in."""
+
+from dataclasses import dataclass, field
+
+from epgate.vocabulary import Level, Outcome
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    outcome: Outcome
+    detail: str = ""
+    too_new: bool = False
+    """It is `unsupported` only because the model's opset or IR version is newer than the build."""
+
+
+PASS = Verdict(Outcome.PASS)
+
+
+@dataclass(slots=True)
+class Verdicts:
+    """The verdicts of one check of one case on one build. Each becomes a row of the results."""
+
+    by_level: dict[Level | None, Verdict] = field(default_factory=dict)
+
+    def record(self, level: Level | None, verdict: Verdict) -> None:
+        self.by_level[level] = verdict

@@ -1,0 +1,1 @@
+"""Known issues: failures that are expected on stated builds, each with its reason."""

@@ -1,0 +1,103 @@
+"""Reads files of known issues."""
+
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from epgate.errors import FileError
+from epgate.files import MIB, read_toml
+from epgate.known.issue import Expectation, KnownIssue
+from epgate.suggest import did_you_mean
+
+CORPUS_FOLDER = "known-issues"
+USERS_FILE = Path("known-issues.toml")
+LIMIT = 16 * MIB
+
+_OF_THE_ISSUE = ("id", "reason", "upstream", "fixed_by")
+_OF_AN_EXPECTATION = Expectation.__struct_fields__
+_LISTS = ("cases", "cpu", "levels", "upstream", "fixed_by")
+_IN_ANY_CASE = ("outcome", "levels", "cpu", "lane", "check")
+
+
+def users_files(named: Sequence[Path]) -> list[Path]:
+    """The files that the user names, or else the one in the working folder."""
+    return list(named) or ([USERS_FILE] if USERS_FILE.is_file() else [])
+
+
+def load_issues(corpora: Iterable[Path], files: Sequence[Path]) -> list[KnownIssue]:
+    """The issues of each corpus, and then those in the user's files."""
+    sources: dict[Path, tuple[Path, Path | None]] = {}
+    for corpus in corpora:
+        sources |= {file.resolve(): (file, corpus) for file in sorted((corpus / CORPUS_FOLDER).glob("[!.]*.toml"))}
+    sources |= {file.resolve(): (file, None) for file in files}
+    issues: dict[tuple[str | None, str], KnownIssue] = {}
+    for file, owner in sources.values():
+        for issue in read_issues(file, owner):
+            if (twin := issues.setdefault((issue.corpus, issue.id), issue)) is not issue:
+                raise FileError(file, f"the id {issue.id!r} is already used in {twin.file}")
+    return list(issues.values())
+
+
+def read_issues(path: Path, corpus: Path | None = None) -> list[KnownIssue]:
+    document = {key.lower(): value for key, value in read_toml(path, LIMIT).items()}
+    tables = document.pop("issue", [])
+    if document:
+        raise FileError(path, f"has the key {next(iter(document))!r}, but each entry must begin with [[issue]]")
+    issues = []
+    for number, table in enumerate(_tables(tables), 1):
+        try:
+            issues.append(_issue(table, path, corpus, number))
+        except (msgspec.ValidationError, ValueError) as error:
+            name = f" ({table['id']})" if isinstance(table, dict) and "id" in table else ""
+            cause = re.sub(r"`\$\.?", "`", str(error))
+            raise FileError(path, f"issue {number}{name}: {cause}") from None
+    return issues
+
+
+def _issue(table: Any, path: Path, corpus: Path | None, number: int) -> KnownIssue:
+    fields = _tidy(table, (*_OF_THE_ISSUE, *_OF_AN_EXPECTATION, "also"))
+    first = {key: value for key, value in fields.items() if key in _OF_AN_EXPECTATION}
+    others = [{**first, **_tidy(also, _OF_AN_EXPECTATION)} for also in _tables(fields.get("also", []))]
+    stated = {key: value for key, value in fields.items() if key in _OF_THE_ISSUE}
+    return msgspec.convert(
+        {
+            "id": f"{path.stem}-{number}",
+            "reason": "",
+            **stated,
+            "expectations": [msgspec.convert(expectation, Expectation) for expectation in (first, *others)],
+            "file": str(path),
+            "corpus": corpus and str(corpus),
+        },
+        KnownIssue,
+    )
+
+
+def _tables(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
+
+
+def _tidy(table: Any, allowed: Sequence[str]) -> dict[str, Any]:
+    """As people type it: keys and fixed words in any letter case, stray spaces, one value for a list of one."""
+    if not isinstance(table, dict):
+        raise ValueError("must be a table")
+    fields = {}
+    for typed, value in table.items():
+        key = typed.strip().lower().replace("-", "_")
+        if key not in allowed:
+            raise ValueError(f"has the unknown key {typed!r}.{did_you_mean(key, allowed)}")
+        if key in _LISTS:
+            fields[key] = [_tidy_text(key, element) for element in _tables(value)]
+        else:
+            fields[key] = _tidy_text(key, value)
+    return fields
+
+
+def _tidy_text(key: str, value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
+    if key == "reason":
+        return " ".join(value.split())
+    return value.strip().lower() if key in _IN_ANY_CASE else value.strip()

@@ -1,0 +1,94 @@
+"""A known issue, and the rows that it speaks of."""
+
+import fnmatch
+import re
+from dataclasses import dataclass
+from functools import cache
+
+import msgspec
+
+from epgate.machine import CPU_FEATURES
+from epgate.results.schema import BuildRecord, Row
+from epgate.suggest import did_you_mean
+from epgate.versions import in_range, parse_range
+from epgate.vocabulary import Level, Outcome
+
+_NOT_A_REASON = re.compile(r"\W*((todo|tbd|fixme|xxx)\b.*)?", re.IGNORECASE | re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Setting:
+    """A build on a machine."""
+
+    build: BuildRecord
+    cpu_features: tuple[str, ...]
+
+
+class Expectation(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
+    """One way in which an issue shows."""
+
+    cases: tuple[str, ...]
+    outcome: Outcome
+    lane: str = "cpu"
+    versions: str = ""
+    cpu: tuple[str, ...] = ()
+    """Features that the CPU must have or, after `!`, must lack."""
+    check: str = "outputs"
+    levels: tuple[Level, ...] = tuple(Level)
+    message: str = ""
+    """Text that the failure's detail must contain."""
+
+    def __post_init__(self) -> None:
+        parse_range(self.versions)
+        if not self.cases or not self.levels:
+            raise ValueError("`cases` and `levels` must not be empty")
+        if self.outcome in (Outcome.PASS, Outcome.INVALID):
+            raise ValueError(f"`outcome` cannot be {self.outcome}")
+        for feature in (condition.removeprefix("!") for condition in self.cpu):
+            if feature not in CPU_FEATURES:
+                raise ValueError(f"`cpu` names the unknown feature {feature!r}.{did_you_mean(feature, CPU_FEATURES)}")
+
+    def applies_to(self, setting: Setting) -> bool:
+        return (
+            self.lane == setting.build.lane
+            and in_range(setting.build.version, self.versions)
+            and all((c.removeprefix("!") in setting.cpu_features) != c.startswith("!") for c in self.cpu)
+        )
+
+    def names(self, case: str, path: str | None = None) -> bool:
+        """A user's case is named from wherever the run began, so the end of its path counts as well."""
+        pattern = _pattern(self.cases)
+        if pattern.fullmatch(case):
+            return True
+        parts = re.split(r"[/\\]", path) if path else []
+        return any(pattern.fullmatch("/".join(parts[start:])) for start in range(len(parts)))
+
+    def speaks_of(self, row: Row) -> bool:
+        return self.check == row.check and (row.level is None or row.level in self.levels)
+
+    def foresees(self, row: Row) -> bool:
+        """A different failure is a new failure."""
+        return self.speaks_of(row) and self.outcome is row.outcome and self.message in row.detail
+
+
+class KnownIssue(msgspec.Struct, frozen=True, kw_only=True):
+    """One cause."""
+
+    id: str
+    reason: str
+    upstream: tuple[str, ...] = ()
+    fixed_by: tuple[int, ...] = ()
+    expectations: tuple[Expectation, ...]
+    file: str
+    corpus: str | None = None
+    """The corpus whose cases it is limited to. None for a file of the user's."""
+
+    @property
+    def has_reason(self) -> bool:
+        return not _NOT_A_REASON.fullmatch(self.reason)
+
+
+@cache
+def _pattern(cases: tuple[str, ...]) -> re.Pattern[str]:
+    """`*` stands for any text. Every other character stands for itself, as folder names may hold brackets."""
+    return re.compile("|".join(fnmatch.translate(re.sub(r"([\[?])", r"[\1]", case.rstrip("/"))) for case in cases))

@@ -1,0 +1,44 @@
+"""Holds rows against the known issues, to tell a regression from a failure that is expected."""
+
+from collections.abc import Iterator, Sequence
+
+import msgspec
+
+from epgate.known.issue import Expectation, KnownIssue, Setting
+from epgate.results.schema import Row
+from epgate.vocabulary import Outcome
+
+
+class Ledger:
+    def __init__(self, issues: Sequence[KnownIssue]) -> None:
+        self._issues = issues
+        self._applicable: dict[Setting, list[tuple[KnownIssue, Expectation]]] = {}
+
+    def about(self, row: Row, corpus: str | None, setting: Setting) -> Iterator[tuple[KnownIssue, Expectation]]:
+        """What is expected of this row's case on its build, at any level. `corpus` is the one that the case is in."""
+        if setting not in self._applicable:
+            pairs = ((issue, expectation) for issue in self._issues for expectation in issue.expectations)
+            self._applicable[setting] = [pair for pair in pairs if pair[1].applies_to(setting)]
+        for issue, expectation in self._applicable[setting]:
+            if issue.corpus in (None, corpus) and expectation.names(row.case, None if issue.corpus else row.path):
+                yield issue, expectation
+
+    def assess(self, rows: Sequence[Row], corpus: str | None, setting: Setting) -> list[Row]:
+        """The rows of one case on one build, with `expected`, `known` and `regression` set."""
+        pairs = list(self.about(rows[0], corpus, setting)) if rows else []
+        return [_assess(row, pairs, in_corpus=corpus is not None) for row in rows]
+
+
+def _assess(row: Row, pairs: Sequence[tuple[KnownIssue, Expectation]], *, in_corpus: bool) -> Row:
+    if row.outcome is Outcome.PASS:
+        stale = next((issue.id for issue, expectation in pairs if expectation.speaks_of(row)), None)
+        return msgspec.structs.replace(row, known=stale) if stale else row
+    if row.outcome is Outcome.INVALID or row.too_new:
+        return row
+    foreseen = [issue for issue, expectation in pairs if expectation.foresees(row)]
+    if covering := next((issue for issue in foreseen if issue.has_reason), None):
+        return msgspec.structs.replace(row, expected=True, known=covering.id)
+    # In a corpus, a kernel that goes missing is a regression. A user's own case may well use one that never existed.
+    fails = in_corpus or row.outcome is not Outcome.UNSUPPORTED
+    pending = f" [the known issue {foreseen[0].id} needs a reason, in {foreseen[0].file}]" if foreseen else ""
+    return msgspec.structs.replace(row, regression=fails, detail=row.detail + pending)

@@ -1,0 +1,39 @@
+"""The known issues, for a person to read."""
+
+from collections.abc import Iterator, Sequence
+
+from packaging.version import InvalidVersion
+
+from epgate.cases.select import name_filter
+from epgate.errors import EpgateError
+from epgate.known.issue import Expectation, KnownIssue
+from epgate.reports.text import Line, count, printable, some_of
+from epgate.versions import in_range, release_of
+from epgate.vocabulary import Level
+
+
+def issue_listing(issues: Sequence[KnownIssue], release: str | None, keyword: str) -> list[Line]:
+    matches = name_filter(keyword)
+    try:
+        version = None if release is None else str(release_of(release))
+    except InvalidVersion:
+        raise EpgateError(f"--build must be a release here, such as 1.20.1, not {release!r}") from None
+    lines, shown = [], 0
+    for issue in issues:
+        expectations = [e for e in issue.expectations if version is None or in_range(version, e.versions)]
+        if expectations and matches(" ".join([issue.id, issue.reason, *(c for e in expectations for c in e.cases)])):
+            lines += [Line(printable(text), style) for text, style in _issue(issue, expectations)]
+            shown += 1
+    return [*lines, Line(count(shown, "known issue"))]
+
+
+def _issue(issue: KnownIssue, expectations: Sequence[Expectation]) -> Iterator[Line]:
+    yield Line(issue.id, "bold")
+    yield Line(f"  {issue.reason}") if issue.has_reason else Line(f"  needs a reason, in {issue.file}", "yellow")
+    for link in (*issue.upstream, *(f"fixed by #{number}" for number in issue.fixed_by)):
+        yield Line(f"  {link}")
+    for expected in expectations:
+        builds = " ".join([expected.lane, expected.versions or "(any version)", *expected.cpu])
+        levels = "" if set(expected.levels) == set(Level) else f" at {', '.join(expected.levels)}"
+        yield Line(f"  {expected.outcome} on {builds}{levels}: {some_of(expected.cases, 3)}", "dim")
+    yield Line()

@@ -1,0 +1,103 @@
+"""Works out the entries that would cover a run's regressions, and the ranges that a run has closed."""
+
+import itertools
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from packaging.version import Version
+
+from epgate.known.issue import Expectation, KnownIssue, Setting
+from epgate.known.ledger import Ledger
+from epgate.results.cause import Cause, cause_of
+from epgate.results.schema import Results, Row
+from epgate.versions import parse_range, release_of
+from epgate.vocabulary import Level, Outcome
+
+_MISSING_OP = re.compile(r"(?:implementation for|kernel for|registered for) ([\w.]+)|([\w.]+)\(-?\d+\) is not a reg")
+
+
+@dataclass(frozen=True)
+class Proposal:
+    name: str
+    reason: str
+    """Empty for a failure: only a person can say why that is acceptable."""
+    expectations: Sequence[Expectation]
+    example: Row
+
+
+def proposals(results: Results, issues: Sequence[KnownIssue]) -> Iterator[Proposal]:
+    """One per likely cause, for the regressions that no entry foresees yet, with or without a reason."""
+    ledger, settings = Ledger(issues), _settings(results)
+    by_cause: dict[tuple[str, Cause], list[Row]] = defaultdict(list)
+    for row in results.results:
+        setting = settings[row.build]
+        if row.regression and not any(e.foresees(row) for _, e in ledger.about(row, _corpus(row, results), setting)):
+            by_cause[setting.build.lane, cause_of(row, results)].append(row)
+    for (lane, cause), rows in by_cause.items():
+        missing = _MISSING_OP.search(rows[0].detail) if cause.outcome is Outcome.UNSUPPORTED else None
+        op = (missing[1] or missing[2]) if missing else ""
+        name = f"{cause.family} no {op} kernel" if op else f"{rows[0].case} {cause.outcome}"
+        reason = "" if cause.outcome.is_failure else f"The build has no {op or 'such'} kernel for this type and opset."
+        slug = "-".join(re.findall(r"\w+", f"{'' if lane == 'cpu' else lane} {name}".lower()))
+        yield Proposal(slug, reason, _expectations(lane, rows, op, results), rows[0])
+
+
+def closed_ranges(results: Results, issues: Sequence[KnownIssue]) -> Iterator[tuple[KnownIssue, int, str]]:
+    """Each open-ended expectation that the newest builds no longer meet: its issue, its position, its new range."""
+    ledger, settings = Ledger(issues), _settings(results)
+    seen: dict[tuple[KnownIssue, Expectation], dict[Version, list[Row]]] = defaultdict(lambda: defaultdict(list))
+    for row in results.results:
+        setting = settings[row.build]
+        for issue, expectation in ledger.about(row, _corpus(row, results), setting):
+            if expectation.speaks_of(row):
+                seen[issue, expectation][release_of(setting.build.version)].append(row)
+    for (issue, expectation), by_release in seen.items():
+        newest_first = sorted(by_release, reverse=True)
+        cured = [*itertools.takewhile(lambda v: _is_cured(expectation, by_release[v]), newest_first)]  # noqa: B023
+        bounds = parse_range(expectation.versions)
+        if cured and all(bound.operator == ">=" and Version(bound.version) < cured[-1] for bound in bounds):
+            yield issue, issue.expectations.index(expectation), ", ".join([*map(str, bounds), f"<{cured[-1]}"])
+
+
+def _is_cured(expectation: Expectation, rows: Sequence[Row]) -> bool:
+    """Only a run of all that the entry names, at all its levels, can show that."""
+    each_alone = (Expectation(cases=(case,), outcome=expectation.outcome) for case in expectation.cases)
+    return (
+        all(row.outcome is Outcome.PASS for row in rows)
+        and {row.level for row in rows} in ({None}, set(expectation.levels))
+        and all(any(single.names(row.case, row.path) for row in rows) for single in each_alone)
+    )
+
+
+def _expectations(lane: str, rows: Sequence[Row], message: str, results: Results) -> list[Expectation]:
+    """The fewest expectations that say just what was seen. A range that reaches the newest build stays open."""
+    release = {build.build: release_of(build.version) for build in results.builds if build.lane == lane}
+    levels: dict[str, dict[Version, set[Level | None]]] = defaultdict(lambda: defaultdict(set))
+    for row in rows:
+        levels[row.case][release[row.build]].add(row.level)
+    cases: dict[tuple[str, tuple[Level, ...]], list[str]] = defaultdict(list)
+    for case, by_release in levels.items():
+        spans = itertools.groupby(sorted(set(release.values())), lambda v: by_release.get(v, set()))  # noqa: B023
+        starts = [(failing, next(span)) for failing, span in spans]
+        for (failing, first), after in itertools.zip_longest(starts, starts[1:]):
+            if failing:
+                versions = f">={first}, <{after[1]}" if after else f">={first}"
+                cases[versions, tuple(level for level in Level if {level, None} & failing)].append(case)
+    check, outcome = rows[0].check, rows[0].outcome
+    return [
+        Expectation(
+            cases=tuple(names), outcome=outcome, lane=lane, versions=versions, check=check, levels=at, message=message
+        )
+        for (versions, at), names in cases.items()
+    ]
+
+
+def _settings(results: Results) -> dict[str, Setting]:
+    return {build.build: Setting(build, results.machine.cpu_features) for build in results.builds}
+
+
+def _corpus(row: Row, results: Results) -> str | None:
+    record = results.corpus.cases.get(row.case)
+    return record.corpus if record else None

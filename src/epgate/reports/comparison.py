@@ -1,0 +1,67 @@
+"""The last screen of `compare`."""
+
+import textwrap
+from collections.abc import Iterator, Sequence
+
+from epgate.reports.failures import at_levels, evidence
+from epgate.reports.run import VERDICTS, invalid_cases
+from epgate.reports.text import Line, count, printable, some_of
+from epgate.results.changes import Change, Comparison, Finding
+
+_SECTIONS = (
+    (Change.BROKEN, False, "Broken", "bold red"),
+    (Change.BROKEN, True, "Broken, and accepted", "bold yellow"),
+    (Change.FIXED, False, "Fixed", "bold green"),
+    (Change.NEWLY_SUPPORTED, False, "Newly supported", "bold green"),
+    (Change.STILL_BROKEN, False, "Still broken", "bold"),
+)
+_STILL_BROKEN_SHOWN = 3
+_WIDTH = 110
+
+
+def comparison_report(comparison: Comparison, *, verbose: bool = False) -> Iterator[Line]:
+    totals = []
+    for change, accepted, title, style in _SECTIONS:
+        findings = [f for f in comparison.findings if f.change is change and f.accepted is accepted]
+        cases = len({case for finding in findings for case in finding.cases})
+        if cases or title == "Broken":
+            totals.append(f"{cases:,} {'accepted' if accepted else title.lower()}")
+        if findings:
+            yield Line(f"{title}: {count(cases, 'case')}, {count(len(findings), 'finding')}", style)
+            yield from _section(findings, verbose=verbose)
+            yield Line()
+    yield from invalid_cases(comparison.results)
+    yield from (Line(printable(f"Note: {note}"), "yellow") for note in comparison.notes)
+    if comparison.unused:
+        yield Line(printable(f"Accepted, but not broken: {', '.join(comparison.unused)}"), "yellow")
+    word, style = VERDICTS[comparison.exit_code()]
+    outcome = "; ".join([", ".join(totals), *comparison.obstacles])
+    verdict = f"{word}: {comparison.base} -> {comparison.candidate}: {outcome} ({count(comparison.compared, 'case')})"
+    yield Line(printable(verdict), style)
+
+
+def _section(findings: Sequence[Finding], *, verbose: bool) -> Iterator[Line]:
+    if findings[0].change is Change.STILL_BROKEN and not verbose:
+        titles = (f"{finding.title} ({len(finding.cases)})" for finding in findings)
+        more = "; --verbose lists all" if len(findings) > _STILL_BROKEN_SHOWN else ""
+        yield from _wrapped(some_of(titles, _STILL_BROKEN_SHOWN) + more, 2)
+        return
+    for finding in findings:
+        yield from _finding(finding, verbose=verbose)
+
+
+def _finding(finding: Finding, *, verbose: bool) -> Iterator[Line]:
+    fix = f", fixed by {', '.join(f'#{number}' for number in finding.fixed_by)}" if finding.fixed_by else ""
+    yield Line(printable(f"  {finding.title}: {count(len(finding.cases), 'case')}{at_levels(finding.rows)}{fix}"))
+    yield from _wrapped(finding.reason, 4)
+    if verbose:
+        yield from (Line(f"    {printable(case)}", "dim") for case in finding.cases)
+    else:
+        yield Line(f"    {printable(some_of(finding.cases, 3 if finding.change is Change.BROKEN else 1))}", "dim")
+    if verbose or (finding.change is Change.BROKEN and not finding.accepted):
+        yield from map(Line, evidence(finding.rows[0]))
+
+
+def _wrapped(text: str, indent: int) -> Iterator[Line]:
+    for line in textwrap.wrap(printable(text), _WIDTH - indent, break_on_hyphens=False, break_long_words=False):
+        yield Line(" " * indent + line)

@@ -1,0 +1,39 @@
+"""One failure, as the terminal and pytest both show it."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from epgate.reports.text import printable
+from epgate.results.schema import Row
+from epgate.vocabulary import Level
+
+
+def merge_levels(rows: Iterable[Row]) -> list[list[Row]]:
+    """Puts together the rows in which one case has one outcome on one build."""
+    merged: dict[tuple[str, ...], list[Row]] = {}
+    for row in rows:
+        merged.setdefault((row.case, row.build, row.check, row.outcome), []).append(row)
+    return list(merged.values())
+
+
+def at_levels(rows: Iterable[Row]) -> str:
+    seen = {row.level for row in rows}
+    levels = [level for level in Level if level in seen]
+    if len(levels) == len(Level):
+        return " at every level"
+    return f" at level{'s' if len(levels) > 1 else ''} {', '.join(levels)}" if levels else ""
+
+
+def failure_lines(rows: Sequence[Row]) -> Iterator[str]:
+    """The detail and the command are those of the lowest level."""
+    row = rows[0]
+    check = "" if row.check == "outputs" else f" ({row.check})"
+    yield printable(f"{row.outcome}{check}: {row.case} on {row.build}{at_levels(rows)}")
+    yield from evidence(row)
+
+
+def evidence(row: Row) -> Iterator[str]:
+    detail = f"the known issue {row.known} says that this fails" if row.is_stale else row.detail
+    for line in filter(str.strip, detail.split("\n")):
+        yield f"    {printable(line.rstrip())}"
+    if row.repeat:
+        yield f"    repeat: {printable(row.repeat)}"

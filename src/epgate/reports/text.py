@@ -1,0 +1,39 @@
+"""Small pieces of plain text."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+# Control characters, and those that reorder the text around them.
+_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+class Line(NamedTuple):
+    """One line for a terminal. Its text is never markup."""
+
+    text: str = ""
+    style: str = ""
+
+
+def printable(text: str) -> str:
+    """Names and messages come from cases and runtimes, and must not steer a terminal."""
+    return _UNSAFE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def some_of(names: Iterable[str], shown: int) -> str:
+    listed = list(names)
+    return ", ".join(listed[:shown]) + (f" and {len(listed) - shown} more" if len(listed) > shown else "")
+
+
+def table(header: Sequence[str], rows: Sequence[Sequence[str | int]]) -> Iterator[Line]:
+    """Numbers are set to the right, and text to the left."""
+    cells = [header, *([f"{cell:,}" if isinstance(cell, int) else printable(cell) for cell in row] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    numeric = [isinstance(cell, int) for cell in rows[0]] if rows else [False] * len(header)
+    for number, row in enumerate(cells):
+        padded = (c.rjust(w) if right else c.ljust(w) for c, w, right in zip(row, widths, numeric, strict=True))
+        yield Line("  ".join(padded).rstrip(), "" if number else "bold")

@@ -1,0 +1,31 @@
+"""Reads and writes a results file."""
+
+from pathlib import Path
+
+import msgspec
+
+from epgate.errors import FileError
+from epgate.files import MIB, read_json, write_atomically
+from epgate.results.schema import FORMAT, Results
+
+_LIMIT = 1024 * MIB
+
+
+def write_results(path: Path, results: Results, **more: object) -> None:
+    """`more` holds the keys that other commands add, such as `changes`."""
+    write_atomically(path, msgspec.json.encode({**msgspec.structs.asdict(results), **more}) + b"\n")
+
+
+def read_results(path: Path) -> Results:
+    data = read_json(path, _LIMIT)
+    if not isinstance(data, dict) or not isinstance(data.get("format"), int):
+        raise FileError(path, "is not a results file of epgate: it has no `format`")
+    if data["format"] > FORMAT:
+        raise FileError(path, f"has format {data['format']}, but this epgate reads up to {FORMAT}; upgrade epgate")
+    try:
+        results = msgspec.convert(data, Results)
+    except msgspec.ValidationError as error:
+        raise FileError(path, f"is not a results file of epgate: {error}") from None
+    if unknown := {row.build for row in results.results} - {build.build for build in results.builds}:
+        raise FileError(path, f"has rows of the build {min(unknown)!r}, which `builds` does not describe")
+    return results

@@ -1,0 +1,104 @@
+"""The results file. Its fields are a contract: add to them, and never rename or remove one."""
+
+from collections.abc import Iterator
+
+import msgspec
+
+from epgate.machine import Machine
+from epgate.vocabulary import Exit, Level, Outcome
+
+FORMAT = 1
+
+
+class Row(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
+    """One check of one case, on one build, at one level."""
+
+    case: str
+    path: str
+    build: str
+    check: str
+    level: Level | None
+    outcome: Outcome
+    expected: bool
+    """A known issue covers it."""
+    detail: str
+    regression: bool = False
+    """It fails the gate."""
+    known: str | None = None
+    """The known issue that covers it or, on a pass, the one that says it should have failed."""
+    too_new: bool = False
+    repeat: str | None = None
+    """The command that repeats a failure."""
+
+    @property
+    def is_stale(self) -> bool:
+        return self.outcome is Outcome.PASS and self.known is not None
+
+
+class BuildRecord(msgspec.Struct, frozen=True):
+    build: str
+    lane: str
+    version: str
+    providers: tuple[str, ...] = ()
+    sha256: str = ""
+    """Of the wheel if one was given, and else of the runtime's native libraries."""
+    python: str = ""
+    numpy: str = ""
+
+
+class CaseRecord(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
+    digest: str = ""
+    """Of the model, the data and the tolerance. Empty if the case could not be read."""
+    corpus: str | None = None
+    purpose: str = ""
+    about: tuple[str, ...] = ()
+    upstream: tuple[str, ...] = ()
+    fixed_by: tuple[int, ...] = ()
+
+
+class Corpus(msgspec.Struct, frozen=True):
+    """The cases that were run."""
+
+    digest: str = ""
+    cases: dict[str, CaseRecord] = {}
+
+
+class IssueRecord(msgspec.Struct, frozen=True):
+    reason: str
+    upstream: tuple[str, ...] = ()
+    fixed_by: tuple[int, ...] = ()
+
+
+class Results(msgspec.Struct, kw_only=True):
+    format: int = FORMAT
+    epgate: str = ""
+    started: str = ""
+    seconds: float = 0
+    complete: bool = True
+    """Everything that was asked for has its rows."""
+    strict: bool = False
+    problems: list[str] = []
+    """What kept the run from judging, other than an invalid case."""
+    machine: Machine = Machine()
+    builds: list[BuildRecord] = []
+    corpus: Corpus = msgspec.field(default_factory=Corpus)
+    known_issues: dict[str, IssueRecord] = {}
+    results: list[Row]
+
+    def obstacles(self) -> Iterator[str]:
+        """Each reason why these results cannot be green, even with no regression in them."""
+        yield from self.problems
+        if not self.complete:
+            yield "the run is incomplete"
+        if invalid := {row.case for row in self.results if row.outcome is Outcome.INVALID}:
+            yield f"{len(invalid)} of the cases cannot be read"
+        elif self.complete and not self.problems:
+            ran = {row.build for row in self.results if row.outcome.really_ran}
+            for lane in dict.fromkeys(build.lane for build in self.builds):
+                if not any(build.build in ran for build in self.builds if build.lane == lane):
+                    yield f"no case really ran on the lane {lane}"
+
+    def exit_code(self) -> Exit:
+        if any(row.regression or (self.strict and row.is_stale) for row in self.results):
+            return Exit.REGRESSION
+        return Exit.NOT_JUDGED if any(self.obstacles()) or not self.results else Exit.GREEN

@@ -1,0 +1,8 @@
+"""What a suite is written with."""
+
+from epgate.cases.case import Case
+from epgate.judging.outputs import judge_outputs
+from epgate.judging.verdict import Verdict, Verdicts
+from epgate.worker.build import Build
+
+__all__ = ["Build", "Case", "Verdict", "Verdicts", "judge_outputs"]

@@ -1,0 +1,39 @@
+"""Releases, and ranges of them."""
+
+import re
+from functools import cache
+
+from packaging.specifiers import InvalidSpecifier, SpecifierSet
+from packaging.version import InvalidVersion, Version
+
+_NUMBER = r"\d+(?:\.\d+)*"
+
+
+@cache
+def release_of(version: str) -> Version:
+    """The release that a build counts as: `1.33.0.dev1`, `1.33.0+cpu` and `1.33` are all 1.33.0."""
+    digits = re.match(_NUMBER, version.strip().lstrip("vV"))
+    if digits is None:
+        raise InvalidVersion(f"{version!r} is not a version")
+    return Version(".".join([*digits[0].split("."), "0", "0"][:3]))
+
+
+@cache
+def parse_range(text: str) -> SpecifierSet:
+    """`>=1.16.2, <1.20.1`, or as `--build` writes it: `1.20.0`, `1.16.2..1.20.0`, `1.21.0..`. Empty is all."""
+    text = text.strip()
+    if re.fullmatch(_NUMBER, text):
+        return SpecifierSet(f"=={text}")
+    if ends := re.fullmatch(rf"({_NUMBER})?\s*\.\.\s*({_NUMBER})?", text):
+        if ends[1] and ends[2] and Version(ends[1]) > Version(ends[2]):
+            raise ValueError(f"the range {text!r} runs backwards")
+        return SpecifierSet(",".join(sign + end for sign, end in zip((">=", "<="), ends.groups(), strict=True) if end))
+    try:
+        return SpecifierSet(text)
+    except InvalidSpecifier:
+        raise ValueError(f"{text!r} is not a range of versions such as '>=1.16.2, <1.20.1'") from None
+
+
+@cache
+def in_range(version: str, text: str) -> bool:
+    return release_of(version) in parse_range(text)

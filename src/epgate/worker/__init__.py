@@ -1,0 +1,1 @@
+"""Runs cases on a build, in a process of its own that may crash or hang without taking the run with it."""

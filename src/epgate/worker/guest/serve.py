@@ -1,0 +1,97 @@
+"""The worker's loop: one request is a whole case, and each level gets its own answer."""
+
+from __future__ import annotations
+
+import contextlib
+import hashlib
+import importlib
+import os
+import platform
+import signal
+import sys
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+
+from . import wire
+from .adapter import ERROR, Adapter, RuntimeFaultError
+
+_PR_SET_PDEATHSIG = 1
+
+
+def main() -> None:
+    requests, answers = sys.stdin.buffer, _claim_stdout()
+    _leave_nothing_behind()
+    answers.write(wire.GREETING)
+    answers.flush()
+    lane = wire.receive(requests)
+    try:
+        adapter = importlib.import_module(f".{lane['runtime']}_adapter", __package__).Adapter(lane)
+    except Exception as error:
+        cannot_import = f"it cannot import {lane['runtime']}: " if isinstance(error, ImportError) else ""
+        wire.send(answers, f"{cannot_import}{error}")
+        return
+    wire.send(answers, None)
+    with contextlib.suppress(EOFError, BrokenPipeError):
+        while True:
+            _answer(adapter, wire.receive(requests), answers)
+    os._exit(0)  # a runtime's own teardown is slow, and nobody is left to hear of its faults
+
+
+def _claim_stdout() -> IO[bytes]:
+    """Runtimes print on stdout, so we take the pipe for ourselves and send theirs to stderr."""
+    answers = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+    return answers
+
+
+def _leave_nothing_behind() -> None:
+    """No core files, and on Linux no orphan even if epgate is killed while the runtime hangs."""
+    if sys.platform != "win32":
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    if sys.platform == "linux":
+        with contextlib.suppress(ImportError, OSError):
+            import ctypes
+
+            ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, int(signal.SIGKILL))
+
+
+def _answer(adapter: Adapter, request: dict[str, Any], answers: IO[bytes]) -> None:
+    if request["ask"] == "describe":
+        wire.send(answers, _describe(adapter))
+        return
+    for level in request["levels"]:
+        wire.send(answers, _run(adapter, request, level))
+
+
+def _describe(adapter: Adapter) -> dict[str, Any]:
+    facts = adapter.describe()
+    digest = hashlib.sha256()
+    for library in facts.pop("libraries"):
+        digest.update(Path(library).read_bytes())
+    return {**facts, "sha256": digest.hexdigest(), "python": platform.python_version(), "numpy": np.__version__}
+
+
+def _run(adapter: Adapter, request: dict[str, Any], level: str) -> dict[str, Any]:
+    """The session is gone by the time this returns, so a crash in its destructor is blamed on this level."""
+    outputs: list[Any] = []
+    stage = "load"
+    try:
+        session = adapter.load(request["model"], level)
+        stage = "run"
+        for packed in request["inputs"]:
+            # An output can alias an input, so the inputs outlive the packing. They are copies, since a faulty
+            # kernel can write to them.
+            inputs = {name: _writable(wire.unpack(value)) for name, value in packed.items()}
+            outputs.append(wire.pack(session.run(inputs)))
+    except Exception as error:
+        kind = error.kind if isinstance(error, RuntimeFaultError) else ERROR
+        return {"outputs": outputs, "fault": (kind, stage, str(error) or type(error).__name__)}
+    return {"outputs": outputs, "fault": None}
+
+
+def _writable(value: Any) -> Any:
+    return value.copy() if isinstance(value, np.ndarray) else value

@@ -1,0 +1,50 @@
+"""What passes between epgate and a worker: built-in types only, since the two may have different NumPys."""
+
+from __future__ import annotations
+
+import pickle
+from typing import IO, Any
+
+import numpy as np
+
+GREETING = b"epgate worker\n"
+"""Whatever an interpreter prints before this line is not ours."""
+
+
+def send(pipe: IO[bytes], message: object) -> None:
+    pickle.dump(message, pipe, protocol=4)
+    pipe.flush()
+
+
+def receive(pipe: IO[bytes]) -> Any:
+    """The next message. Raises EOFError once the other side is gone."""
+    try:
+        return pickle.load(pipe)
+    except pickle.UnpicklingError:
+        raise EOFError from None
+
+
+def pack(value: Any) -> Any:
+    """A tensor becomes a tuple of its type, shape and data. Sequences and maps keep their form."""
+    if value is None:
+        return None
+    if isinstance(value, list):
+        return [pack(element) for element in value]
+    if isinstance(value, dict):
+        return {key: pack(element) for key, element in value.items()}
+    # A runtime gives the values of a map as Python floats, which were float32.
+    array = np.asarray(value, np.float32 if type(value) is float else None)
+    if array.dtype.kind in "OU":
+        return "object", array.shape, [str(text) for text in array.flat]
+    return array.dtype.str if array.dtype.isbuiltin == 1 else array.dtype.name, array.shape, array.tobytes()
+
+
+def unpack(packed: Any) -> Any:
+    if packed is None:
+        return None
+    if isinstance(packed, list):
+        return [unpack(element) for element in packed]
+    if isinstance(packed, dict):
+        return {key: unpack(element) for key, element in packed.items()}
+    dtype, shape, data = packed
+    return (np.array(data, object) if dtype == "object" else np.frombuffer(data, dtype)).reshape(shape)

@@ -9,6 +9,7 @@ import numpy as np
 
 from epgate.reference.ops.resize_geometry import HALF, Extent, extents
 from epgate.reference.registry import Call, Dissent, op
+from epgate.reference.stock import is_float
 from epgate.tensors.values import Array
 
 _ROUNDINGS: dict[str, Callable[[Fraction], int]] = {
@@ -69,6 +70,11 @@ def _rule(call: Call) -> str:
     return str(call.attributes.get("coordinate_transformation_mode", "half_pixel"))
 
 
+def _copies_non_finite(call: Call) -> bool:
+    x = call.inputs[0]
+    return call.attributes.get("mode", "nearest") == "nearest" and is_float(x) and not np.isfinite(x).all()
+
+
 def _has_inexact_tie(call: Call) -> bool:
     """Whether a nearest Resize divides by a scale that no float holds, to land right where its rounding changes."""
     if call.attributes.get("mode", "nearest") != "nearest" or call.opset < 11:
@@ -90,6 +96,7 @@ def _has_inexact_tie(call: Call) -> bool:
             lambda call: _rule(call) == "tf_half_pixel_for_nn",
         ),
         Dissent("The stock op rounds the scale, which tips a coordinate off an exact tie.", _has_inexact_tie),
+        Dissent("The stock op weighs the farther pixel by 0, so its NaN or infinity spreads.", _copies_non_finite),
     ],
 )
 def resize(

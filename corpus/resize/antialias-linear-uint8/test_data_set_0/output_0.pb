@@ -1,0 +1,1 @@
+ByJžŒhNœl$d^^pdz¢bªpzdrHX”¤

@@ -1,0 +1,28 @@
+"""Ranks, and which axes change. The spec treats all axes alike, but kernels guess the layout from the scales."""
+
+from collections.abc import Iterator
+
+from epgate.recipes.data import floats
+from epgate.recipes.families.resize._single import single
+from epgate.recipes.recipe import Recipe
+
+
+def recipes() -> Iterator[Recipe]:
+    for mode, layout, what, shape, sizes in (
+        ("nearest", "nhwc", "images whose channels come last", (2, 2, 5, 3), (2, 6, 3, 3)),
+        ("nearest", "every-axis", "the batch and the channels like any other axis", (1, 3, 2, 5), (2, 1, 4, 3)),
+        ("nearest", "rank3", "the length of a signal", (2, 3, 5), (2, 3, 8)),
+        ("nearest", "rank5", "a volume", (1, 2, 2, 5, 3), (1, 2, 4, 3, 5)),
+        ("linear", "nhwc", "images whose channels come last", (2, 2, 5, 3), (2, 5, 3, 3)),
+        ("linear", "nhwc-height-only", "axis 1 alone, which could be a height or channels", (1, 3, 4, 2), (1, 5, 4, 2)),
+        ("linear", "rank3", "the length of a signal", (2, 3, 5), (2, 3, 8)),
+        ("linear", "rank3-every-axis", "a volume that has no batch and no channels", (2, 5, 3), (3, 4, 5)),
+        ("linear", "rank5", "a volume", (1, 2, 2, 5, 3), (1, 2, 3, 4, 5)),
+        ("linear", "ndhwc", "a volume whose channels come last", (1, 2, 5, 3, 2), (1, 3, 4, 5, 2)),
+        ("cubic", "nhwc-enlarged", "images whose channels come last to a larger size", (1, 3, 4, 2), (1, 5, 7, 2)),
+        ("cubic", "nhwc-shrunk", "images whose channels come last to a smaller size", (1, 5, 7, 2), (1, 3, 4, 2)),
+        ("cubic", "rank3", "the length of a signal", (2, 3, 5), (2, 3, 8)),
+    ):
+        yield single(
+            f"{mode}-{layout}", f"{mode.capitalize()} mode resizes {what}.", floats(*shape), sizes=sizes, mode=mode
+        )

@@ -57,7 +57,7 @@ def recipes() -> Iterator[Recipe]:
         "linear-scales-apart",
         "A linear Resize of the last two axes still runs where, without the Transposes, they would be axes 1 and 3.",
         [1, 1, 0.5, 2],
-        perm=(0, 2, 1, 3),
+        perm=(0, 2, 3, 1),
         mode="linear",
     )
     yield _between(

@@ -1,0 +1,3 @@
+
+
+ByJd€B€B€B€B€B€B€B€B€B€B€B€B€B`7@/»€B€B€B€B€B€B€BP´°¾8<€B€B€B€B€B€B€B€B€B€B€B€B€B€B€B€B€B€B€B€B€B€B€B€B

@@ -1,0 +1,1 @@
+2a2!longer than a small-string bufferBx

@@ -1,0 +1,1 @@
+"""Shape tensors, fed or computed, and the ops that take them."""

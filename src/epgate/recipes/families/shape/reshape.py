@@ -1,0 +1,147 @@
+"""Reshape, and what 0 and -1 mean in its shape."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from epgate.recipes.families.shape.forms import fixed, node, runs, sized
+from epgate.recipes.recipe import Recipe, recipe
+from epgate.recipes.variations import at_opset, constant, in_type
+
+_RESHAPE = "y = Reshape(x, shape)"
+_ALLOWZERO = "y = Reshape <allowzero = 1> (x, shape)"
+_ISSUES = "https://github.com/microsoft/onnxruntime/issues"
+
+
+def _fed_shapes() -> Iterator[Recipe]:
+    plain = node(
+        "reshape-fed",
+        "Reshape takes its shape from each run, also when it goes back to a smaller one.",
+        _RESHAPE,
+        x=sized((2, 3), (3, 4), (4, 6), (2, 4)),
+        shape=([3, 2], [4, 3], [6, 4], [4, 2]),
+    )
+    yield plain
+    yield plain.vary(in_type(np.float16))
+    yield plain.vary(at_opset(21))
+    yield node(
+        "reshape-same-input-other-shape",
+        "A new shape takes effect although no input's dimensions have changed, and the -1 follows it.",
+        _RESHAPE,
+        x=fixed(24),
+        shape=([1, 2, -1], [2, 3, -1], [3, 4, -1]),
+    )
+    copying = node(
+        "reshape-zero-and-minus-one",
+        "A 0 copies the input's dimension before the -1 is worked out.",
+        _RESHAPE,
+        x=sized((1, 6), (2, 6), (3, 12)),
+        shape=([0, -1, 2], [0, -1, 3], [0, -1, 4]),
+    )
+    yield copying
+    yield copying.vary(constant("shape"))
+    yield node(
+        "reshape-zero-after-minus-one",
+        "A 0 copies the dimension at its own position from the front, when the rank changes too.",
+        _RESHAPE,
+        x=sized((2, 2, 2), (2, 3, 2), (3, 4, 2)),
+        shape=([-1, 0, 1, 1], [-1, 0, 2, 1], [-1, 0, 3, 2]),
+    )
+    yield node(
+        "reshape-entry-changes-meaning",
+        "One entry of the shape is a -1, then a 0, then a size.",
+        _RESHAPE,
+        x=sized((2, 3), (3, 3), (3, 8)),
+        shape=([-1, 2], [0, 3], [6, 4]),
+    )
+    yield node(
+        "reshape-minus-one-of-empty",
+        "A -1 comes out as 0 for an empty input, and the next run has elements again.",
+        _RESHAPE,
+        x=sized((0, 6), (1, 6), (2, 6)),
+        shape=([-1, 2], [-1, 3], [-1, 4]),
+    )
+    yield node(
+        "reshape-allowzero",
+        "With allowzero a 0 is a size, where the input has a 3.",
+        _ALLOWZERO,
+        opset=14,
+        x=sized((0, 3), (2, 3), (4, 3)),
+        shape=([2, 0], [3, 2], [6, 2]),
+    )
+    yield node(
+        "reshape-allowzero-minus-one",
+        "With allowzero a -1 is still worked out, as 0 for an empty input.",
+        _ALLOWZERO,
+        opset=14,
+        x=sized((0, 6), (1, 6), (2, 6)),
+        shape=([2, -1], [3, -1], [4, -1]),
+    )
+
+
+def _constant_shapes() -> Iterator[Recipe]:
+    yield node(
+        "reshape-to-scalar",
+        "An empty shape makes a scalar.",
+        _RESHAPE,
+        constants={"shape": np.zeros(0, np.int64)},
+        x=fixed(1, 1, times=2),
+    )
+    yield node(
+        "reshape-from-scalar",
+        "A scalar has one element for a -1 to take.",
+        _RESHAPE,
+        constants={"shape": [1, -1]},
+        x=fixed(times=2),
+    )
+    yield node(
+        "reshape-allowzero-beyond-rank",
+        "With allowzero a 0 may stand where the input has no dimension to copy.",
+        _ALLOWZERO,
+        opset=14,
+        constants={"shape": [2, 3, 0]},
+        x=sized((0,)),
+    )
+
+
+def _pairs() -> Iterator[Recipe]:
+    yield recipe(
+        "reshape-twice-zero-copies-intermediate",
+        "The 0 of a second Reshape copies from the first one's result, not from the graph's input.",
+        """(x) => (y) <int64[2] first = {6, 4}, int64[3] second = {0, 2, -1}> {
+            rows = Reshape(x, first)
+            y = Reshape(rows, second)
+        }""",
+        *runs(x=fixed(3, 8, times=2)),
+        about=["Reshape"],
+    )
+    yield recipe(
+        "reshape-twice-allowzero",
+        "The zeros of a second Reshape with allowzero stay sizes when the two are merged.",
+        """(x) => (y) <int64[2] first = {-1, 5}, int64[3] second = {7, 0, 0}> {
+            rows = Reshape(x, first)
+            y = Reshape <allowzero = 1> (rows, second)
+        }""",
+        *runs(x=sized((0, 5, 2))),
+        opset=14,
+        about=["Reshape"],
+        upstream=[f"{_ISSUES}/28348"],
+        fixed_by=[28349],
+    )
+    yield recipe(
+        "reshape-of-the-shape",
+        "A Reshape that makes the shape of another is not a link in a chain of data.",
+        """(x, column) => (float[4, 3] y) <int64[1] flat = {-1}> {
+            shape = Reshape(column, flat)
+            y = Reshape(x, shape)
+        }""",
+        *runs(x=fixed(2, 6, times=2), column=([[4], [3]], [[-1], [3]])),
+        about=["Reshape"],
+        upstream=[f"{_ISSUES}/32105"],
+    )
+
+
+def recipes() -> Iterator[Recipe]:
+    yield from _fed_shapes()
+    yield from _constant_shapes()
+    yield from _pairs()

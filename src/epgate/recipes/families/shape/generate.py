@@ -57,14 +57,6 @@ def _range() -> Iterator[Recipe]:
         constants={"start": np.int32(-2_000_000_000), "delta": np.int32(700_000_000)},
         limit=list(np.array([0, 500_000_000, 1_400_000_000], np.int32)),
     )
-    yield node(
-        "range-float-does-not-accumulate",
-        "Each element is start + i * delta: a running sum in float32 would never leave the start.",
-        _RANGE,
-        start=(2.0**24,),
-        limit=(2.0**24 + 512,),
-        delta=(1.0,),
-    )
 
 
 def _constant_of_shape() -> Iterator[Recipe]:

@@ -1,13 +1,11 @@
 """Reads text as people save it, and writes files so that an interruption loses nothing."""
 
 import codecs
+import json
 import os
-import re
 import tomllib
 from pathlib import Path
 from typing import Any
-
-import msgspec
 
 from epgate.errors import FileError
 
@@ -65,20 +63,13 @@ def read_json(path: Path, limit: int) -> Any:
     if not text.strip():
         raise FileError(path, "is empty")
     try:
-        return msgspec.json.decode(text)
-    except (msgspec.DecodeError, RecursionError) as error:
-        raise FileError(path, f"is not valid JSON: {_with_place(str(error), text)}") from None
-
-
-def _with_place(message: str, text: str) -> str:
-    """A decoder's message with its byte offset turned into a line and the text there."""
-    offset = re.search(r"\(byte (\d+)\)", message)
-    if offset is None:
-        return message
-    content, at = text.encode(), int(offset[1])
-    line = content.count(b"\n", 0, at) + 1
-    near = content[max(0, at - 20) : at + 20].decode(errors="ignore").strip()
-    return f"{message[: offset.start()].removeprefix('JSON is malformed: ')}in line {line}, near {near!r}"
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        near = text[max(0, error.pos - 20) : error.pos + 20].strip()
+        cause = "it ends too soon" if error.pos >= len(text.rstrip()) else error.msg.removesuffix(" at")
+        raise FileError(path, f"is not valid JSON: {cause} in line {error.lineno}, near {near!r}") from None
+    except (ValueError, RecursionError) as error:
+        raise FileError(path, f"is not valid JSON: {error}") from None
 
 
 def read_toml(path: Path, limit: int) -> dict[str, Any]:

@@ -12,7 +12,9 @@ def run_uv(*arguments: str | Path) -> str:
     from uv import find_uv_bin
 
     environment = {**os.environ, "UV_NO_PROGRESS": "1", "NO_COLOR": "1"}
-    environment.pop("FORCE_COLOR", None)
+    # Constraints that pin epgate's own environment would pin every build to one release.
+    for variable in ("FORCE_COLOR", "UV_CONSTRAINT", "UV_OVERRIDE"):
+        environment.pop(variable, None)
     if (index := environment.get("PIP_INDEX_URL")) and not environment.keys() & {"UV_DEFAULT_INDEX", "UV_INDEX_URL"}:
         environment["UV_DEFAULT_INDEX"] = index
     # From the root, so that no project in the working folder lends its constraints or its Python version.

@@ -22,6 +22,7 @@ _NO_KERNEL = re.compile(
     r"|is not a registered function/op|No Op registered for"
 )
 _ONLY_ERRORS = 3
+_OLDEST = (1, 15)
 
 
 class Session:
@@ -34,6 +35,8 @@ class Session:
 
 class Adapter:
     def __init__(self, lane: dict[str, Any]) -> None:
+        if tuple(map(int, re.findall(r"\d+", ort.__version__)[:2])) < _OLDEST:
+            raise RuntimeError(f"it is ONNX Runtime {ort.__version__}, and epgate drives 1.15 and later")
         self._provider = lane["provider"]
         available = ort.get_available_providers()
         if self._provider not in available:

@@ -1,0 +1,168 @@
+"""What a known issue covers, and how `known update` writes them."""
+
+import codecs
+import shutil
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from epgate.errors import FileError
+from epgate.known.file import read_issues
+from epgate.known.issue import Setting
+from epgate.known.ledger import Ledger
+from epgate.results.schema import BuildRecord, Row
+from epgate.versions import in_range
+from epgate.vocabulary import Level, Outcome
+from support.command import ROOT, epgate, judged
+
+ENTRY = """
+[[issue]]
+id = "bug"
+reason = "It drops the bias, naïvely."
+cases = ["gemm/bias-*", "odd [1]"]
+outcome = "error"
+versions = ">=1.20.0"
+levels = ["extended", "all"]
+cpu = ["avx2", "!avx512_vnni"]
+message = "Missing Input"
+"""
+
+
+def issues_in(content):
+    Path("known.toml").write_bytes(content if isinstance(content, bytes) else content.encode())
+    return read_issues(Path("known.toml"))
+
+
+def assess(text=ENTRY, version="1.20.0", cpu=("avx2",), lane="cpu", corpus=None, **changes):
+    fields = {"case": "gemm/bias-1", "path": "/x/y", "build": "b", "check": "outputs", "level": Level.ALL}
+    row = Row(**{**fields, "outcome": Outcome.ERROR, "expected": False, "detail": "Missing Input: b", **changes})
+    return Ledger(issues_in(text)).assess([row], corpus, Setting(BuildRecord("b", lane, version), cpu))[0]
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {},
+        *({"version": version} for version in ("1.20.0.dev5", "1.20", "1.33.0+cpu")),
+        {"case": "odd [1]"},
+        {"case": "bias-1", "path": "/home/gemm/bias-1"},
+    ],
+)
+def test_the_foreseen_failure_is_covered(changes):
+    row = assess(**changes)
+    assert (row.expected, row.regression, row.known) == (True, False, "bug")
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"outcome": Outcome.CRASH},
+        {"level": Level.NONE},
+        {"detail": "another error"},
+        {"check": "rewrites"},
+        {"case": "odd 1"},
+        {"version": "1.19.2"},
+        {"lane": "openvino"},
+        {"cpu": ()},
+        {"cpu": ("avx2", "avx512_vnni")},
+        {"text": ENTRY.replace("It drops the bias, naïvely.", " TODO: why? ")},
+    ],
+)
+def test_a_different_failure_is_a_new_failure(changes):
+    row = assess(**changes)
+    assert (row.expected, row.regression) == (False, True)
+
+
+def test_a_missing_kernel_needs_an_entry_only_in_a_corpus():
+    assert assess(outcome=Outcome.UNSUPPORTED, corpus="/corpus").regression
+    assert not assess(outcome=Outcome.UNSUPPORTED, corpus="/corpus", too_new=True).regression
+    assert not assess(outcome=Outcome.UNSUPPORTED).regression
+    assert assess(outcome=Outcome.FALLBACK).regression
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        codecs.BOM_UTF8 + ENTRY.replace("\n", "\r\n").encode(),
+        ENTRY.encode("utf-16"),
+        ENTRY.replace('outcome = "error"', 'Outcome = " Error "').replace("[[issue]]", "[[Issue]]"),
+    ],
+)
+def test_a_file_reads_the_same_however_it_was_saved(content):
+    assert issues_in(content) == issues_in(ENTRY)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ("levels", "level", "unknown key 'level'. Did you mean levels?"),
+        ('"error"', '"pass"', "cannot be pass"),
+        ('"all"', '"most"', "levels"),
+        (">=1.20.0", "newer", "not a range"),
+        ('"avx2"', '"avx-2"', "Did you mean avx2?"),
+        ("[[issue]]", "[[issue]", "not valid TOML"),
+        ("[[issue]]", "[[issues]]", "must begin with [[issue]]"),
+    ],
+)
+def test_a_bad_file_names_itself_and_the_cause(old, new, cause):
+    with pytest.raises(FileError) as raised:
+        issues_in(ENTRY.replace(old, new))
+    assert str(raised.value).startswith("known.toml: ")
+    assert cause in str(raised.value)
+
+
+releases = st.tuples(st.integers(1, 2), st.integers(0, 12), st.integers(0, 2))
+
+
+@given(releases, releases, releases, st.sampled_from(["", ".dev1", "rc2", "+cpu", ".post1"]))
+def test_a_build_is_in_a_range_as_its_release_is(one, other, version, suffix):
+    low, high = sorted([one, other])
+    first, last, text = (".".join(map(str, parts)) for parts in (low, high, version))
+    assert in_range(text + suffix, f"{first}..{last}") == (low <= version <= high)
+    assert in_range(text + suffix, f">={first}, <{last}") == (low <= version < high)
+
+
+def test_an_update_needs_a_reason_before_the_gate_accepts_it(brought):
+    run = ["run", brought / "fails/wrong-one-value", "--build", "1.20.1"]
+    file = Path("known-issues.toml")
+    file.write_text("# My own words.\n")
+    judged(*run)
+    assert "write its reason" in epgate("known", "update", "results.json").stdout
+    refused = judged(*run)
+    assert refused.code == 1
+    assert "needs a reason" in refused.stdout
+    assert "nothing to add" in epgate("known", "update", "results.json").stdout
+
+    file.write_text(file.read_text().replace('reason = ""', 'reason = "The golden is off on purpose."'))
+    accepted = judged(*run, "--strict")
+    assert accepted.code == 0
+    assert all(row["expected"] for row in accepted.rows)
+    assert file.read_text().startswith("# My own words.\n")
+    assert "The golden is off on purpose." in epgate("known", "list", "-k", "purpose").stdout
+
+
+def test_a_fixed_issue_fails_only_under_strict_and_an_update_closes_its_range():
+    shutil.copytree(ROOT / "corpus/layernorm/skip-simplified-bias", "mine")
+    file = Path("known-issues.toml")
+    file.write_text('[[issue]] # why\nreason = "No bias."\ncases = "mine"\noutcome = "wrong"\nversions = ">=1.16.2"\n')
+    run = ["run", "mine", "--build", "1.20.0..1.20.1"]
+    lenient = judged(*run)
+    assert lenient.code == 0
+    assert "no longer fail" in lenient.stdout
+    assert epgate(*run, "--strict").code == 1
+    epgate("known", "update", "results.json")
+    assert "[[issue]] # why\n" in file.read_text()
+    assert 'versions = ">=1.16.2, <1.20.1"' in file.read_text()
+    assert epgate(*run, "--strict").code == 0
+
+
+def test_an_update_covers_a_missing_kernel_with_its_range():
+    shutil.copytree(ROOT / "corpus/layernorm/skip-simplified", "corpus/norm/simplified")
+    shutil.copy(ROOT / "corpus/epgate-corpus.json", "corpus")
+    run = ["run", "corpus", "--build", "1.15.0", "--build", "1.20.0", "--strict"]
+    assert judged(*run).code == 1
+    epgate("known", "update", "results.json")
+    assert 'versions = ">=1.15.0, <1.20.0"' in Path("corpus/known-issues/norm.toml").read_text()
+    assert epgate(*run).code == 0

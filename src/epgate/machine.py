@@ -27,7 +27,9 @@ class Machine(msgspec.Struct, frozen=True):
 def this_machine() -> Machine:
     architecture = _ARCHITECTURES.get(platform.machine().lower(), platform.machine().lower())
     name, flags = _cpu()
-    features = tuple(feature for feature in CPU_FEATURES if feature == architecture or feature in flags)
+    stated = os.environ.get("EPGATE_CPU_FEATURES")  # for a build that runs under an emulator
+    present = set(re.findall(r"\w+", stated.lower())) if stated else {architecture, *flags}
+    features = tuple(feature for feature in CPU_FEATURES if feature in present)
     return Machine(f"{platform.system()} {architecture}", name or architecture, features)
 
 

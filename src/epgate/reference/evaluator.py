@@ -11,11 +11,13 @@ from typing import Any
 
 import numpy as np
 import onnx
+from onnx import inliner
 from onnx.reference import ReferenceEvaluator
 from onnx.reference.op_run import OpRun
 
 from epgate.cases.model_file import graphs_in
 from epgate.reference import ops
+from epgate.reference.loop import Loop
 from epgate.reference.registry import OPS, Call, ReferenceOp
 from epgate.reference.stock import ROUNDED_ONCE, run_stock_in_float64
 from epgate.tensors.values import Value
@@ -39,6 +41,8 @@ class Reference:
 
     def __init__(self, model: onnx.ModelProto) -> None:
         self._outputs = [output.name for output in model.graph.output]
+        if model.functions:  # the evaluator would run their bodies with the stock ops
+            model = inliner.inline_local_functions(model)
         self._evaluator = ReferenceEvaluator(_with_every_output_named(model), new_ops=_new_ops())
 
     def tensors(self, inputs: Mapping[str, Value], trace: list[Step] | None = None) -> dict[str, Value]:
@@ -90,6 +94,7 @@ def _with_every_output_named(model: onnx.ModelProto) -> onnx.ModelProto:
 def _new_ops() -> list[type[OpRun]]:
     own = own_ops()
     return [
+        Loop,
         *(_op_class(domain, name, _run_own) for domain, name in own),
         *(_op_class("", name, _run_rounded_once) for name in ROUNDED_ONCE if ("", name) not in own),
     ]
@@ -109,7 +114,8 @@ def _run_rounded_once(node: onnx.NodeProto, call: Call) -> Sequence[Any]:
 
 def _op_class(domain: str, name: str, run: Callable[[onnx.NodeProto, Call], Sequence[Any]]) -> type[OpRun]:
     def _run(self: OpRun, *inputs: Any, **attributes: Any) -> tuple[Any, ...]:
-        return tuple(run(self.onnx_node, Call(inputs, attributes, self.run_params["opsets"][domain])))
+        call = Call(inputs, attributes, self.run_params["opsets"][domain], len(self.onnx_node.output))
+        return tuple(run(self.onnx_node, call))
 
     # With no schema, the evaluator fills in no defaults. It would take those of the newest opset.
     return type(name, (OpRun,), {"op_domain": domain, "op_schema": None, "_run": _run})

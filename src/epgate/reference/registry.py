@@ -21,6 +21,7 @@ class Call:
     attributes: Mapping[str, Any]
     """Only those that the node states."""
     opset: int
+    output_count: int = 1
 
     def input(self, position: int) -> Array | None:
         return self.inputs[position] if position < len(self.inputs) else None
@@ -40,11 +41,11 @@ class ReferenceOp:
     domain: str
     function: Callable[..., Any]
     dissents: Sequence[Dissent]
-    takes_opset: bool
+    wants: Sequence[str]
+    """Those of `opset` and `output_count` that the function takes."""
 
     def __call__(self, call: Call) -> tuple[Any, ...]:
-        opset = {"opset": call.opset} if self.takes_opset else {}
-        outputs = self.function(*call.inputs, **call.attributes, **opset)
+        outputs = self.function(*call.inputs, **call.attributes, **{name: getattr(call, name) for name in self.wants})
         return outputs if isinstance(outputs, tuple) else (outputs,)
 
 
@@ -54,15 +55,16 @@ OPS: dict[tuple[str, str], ReferenceOp] = {}
 def op(name: str, *, domain: str = "", dissents: Sequence[Dissent] = ()) -> Callable[[Function], Function]:
     """Makes a function the reference of an op, in every opset.
 
-    Inputs arrive by position, and attributes by keyword, so the function's defaults are the spec's. A keyword
-    `opset` receives the model's opset. It returns an array, or a tuple with every output that the op can have.
+    Inputs arrive by position, and attributes by keyword, so the function's defaults are the spec's. The keywords
+    `opset` and `output_count` receive the model's opset and the node's number of outputs. It returns an array, or a
+    tuple with every output that the op can have.
     """
 
     def register(function: Function) -> Function:
         if (domain, name) in OPS:
             raise ValueError(f"{name} has two references")
-        takes_opset = "opset" in inspect.signature(function).parameters
-        OPS[domain, name] = ReferenceOp(name, domain, function, dissents, takes_opset)
+        wants = [keyword for keyword in ("opset", "output_count") if keyword in inspect.signature(function).parameters]
+        OPS[domain, name] = ReferenceOp(name, domain, function, dissents, wants)
         return function
 
     return register

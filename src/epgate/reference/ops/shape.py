@@ -45,6 +45,22 @@ def reshape(data: Array, shape: Integers, *, allowzero: int = 0) -> Array:
     return data.reshape(dims)
 
 
+@op("Flatten", dissents=[Dissent("The stock op raises on an empty tensor.", lambda call: call.inputs[0].size == 0)])
+def flatten(data: Array, *, axis: int = 1) -> Array:
+    """A matrix whose rows are the axes before `axis`, and whose columns are the rest."""
+    return data.reshape(math.prod(data.shape[:axis]), math.prod(data.shape[axis:]))
+
+
+@op("Split")
+def split_along(
+    data: Array, split: Integers | None = None, *, axis: int = 0, num_outputs: int = 0, output_count: int
+) -> tuple[Array, ...]:
+    """Pieces of the given sizes, or else equal ones, of which the last may be smaller."""
+    parts = num_outputs or output_count
+    sizes = [math.ceil(data.shape[axis] / parts)] * parts if split is None else as_ints(split)
+    return tuple(np.split(data, np.cumsum(sizes[:-1], dtype=np.int64), axis))
+
+
 @op("Squeeze", dissents=[_ONE_AXIS_AT_A_TIME])
 def squeeze(data: Array, axes: Integers | None = None) -> Array:
     """Removes the given axes, or else every axis of size 1."""

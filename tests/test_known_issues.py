@@ -63,6 +63,7 @@ def test_the_foreseen_failure_is_covered(changes):
         {"detail": "another error"},
         {"check": "rewrites"},
         {"case": "odd 1"},
+        {"case": "conv", "path": "/home/gemm/bias-study/cases/conv"},
         {"version": "1.19.2"},
         {"lane": "openvino"},
         {"cpu": ()},

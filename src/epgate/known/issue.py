@@ -57,11 +57,14 @@ class Expectation(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_on
 
     def names(self, case: str, path: str | None = None) -> bool:
         """A user's case is named from wherever the run began, so the end of its path counts as well."""
-        pattern = _pattern(self.cases)
-        if pattern.fullmatch(case):
+        if _pattern(self.cases).fullmatch(case):
             return True
-        parts = re.split(r"[/\\]", path) if path else []
-        return any(pattern.fullmatch("/".join(parts[start:])) for start in range(len(parts)))
+        if not path:
+            return False
+        # As many folders as the name has, or `gemm*` would cover whatever lies below /home/gemm-team.
+        parts = re.split(r"[/\\]", path)
+        ends = ((name, "/".join(parts[-1 - name.rstrip("/").count("/") :])) for name in self.cases)
+        return any(_pattern((name,)).fullmatch(end) for name, end in ends)
 
     def speaks_of(self, row: Row) -> bool:
         return self.check == row.check and (row.level is None or row.level in self.levels)

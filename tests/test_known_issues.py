@@ -104,6 +104,8 @@ def test_a_file_reads_the_same_however_it_was_saved(content):
         (">=1.20.0", "newer", "not a range"),
         ('"avx2"', '"avx-2"', "Did you mean avx2?"),
         ("[[issue]]", "[[issue]", "not valid TOML"),
+        ("message", 'Outcome = "crash"\nmessage', "'outcome' twice"),
+        ("message", "[[Issue]]\nmessage", "one spelling"),
         ("[[issue]]", "[[issues]]", "must begin with [[issue]]"),
     ],
 )
@@ -167,3 +169,21 @@ def test_an_update_covers_a_missing_kernel_with_its_range():
     epgate("known", "update", "results.json")
     assert 'versions = ">=1.15.0, <1.20.0"' in Path("corpus/known-issues/norm.toml").read_text()
     assert epgate(*run).code == 0
+
+
+def test_an_update_keeps_a_file_as_it_was_written_or_leaves_it_alone(brought):
+    judged("run", brought / "fails/wrong-one-value")
+    file = Path("known-issues.toml")
+    before = ENTRY.lstrip().replace("[[issue]]", "[[Issue]]").replace("\n", "\r\n").encode()
+    file.write_bytes(before)
+    file.chmod(0o600)
+    assert epgate("known", "update", "results.json").code == 0
+    assert [issue.id for issue in read_issues(file)] == ["bug", "wrong-one-value-wrong"]
+    assert file.read_bytes().startswith(before)
+    assert file.stat().st_mode & 0o777 == 0o600
+
+    for closed in (ENTRY.replace("[[issue]]", "[issue]"), 'issue = [{cases = "a", outcome = "wrong"}]'):
+        file.write_text(closed)
+        refused = epgate("known", "update", "results.json")
+        assert (refused.code, file.read_text()) == (2, closed)
+        assert "begins with [[issue]]" in refused.stderr

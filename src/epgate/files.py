@@ -3,6 +3,7 @@
 import codecs
 import json
 import os
+import shutil
 import tomllib
 from pathlib import Path
 from typing import Any
@@ -91,6 +92,8 @@ def write_atomically(path: Path, content: bytes) -> None:
         draft = target.with_name(f".{target.name}.{os.getpid()}.tmp")
         try:
             draft.write_bytes(content)
+            if target.exists():
+                shutil.copymode(target, draft)
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)

@@ -42,12 +42,13 @@ def load_issues(corpora: Iterable[Path], files: Sequence[Path]) -> list[KnownIss
 
 
 def read_issues(path: Path, corpus: Path | None = None) -> list[KnownIssue]:
-    document = {key.lower(): value for key, value in read_toml(path, LIMIT).items()}
-    tables = document.pop("issue", [])
-    if document:
-        raise FileError(path, f"has the key {next(iter(document))!r}, but each entry must begin with [[issue]]")
+    document = read_toml(path, LIMIT)
+    if stray := [key for key in document if key.lower() != "issue"]:
+        raise FileError(path, f"has the key {stray[0]!r}, but each entry must begin with [[issue]]")
+    if len(document) > 1:
+        raise FileError(path, f"has both {' and '.join(f'[[{key}]]' for key in document)}; keep to one spelling")
     issues = []
-    for number, table in enumerate(_tables(tables), 1):
+    for number, table in enumerate(_tables(next(iter(document.values()), [])), 1):
         try:
             issues.append(_issue(table, path, corpus, number))
         except (msgspec.ValidationError, ValueError) as error:
@@ -88,6 +89,8 @@ def _tidy(table: Any, allowed: Sequence[str]) -> dict[str, Any]:
         key = typed.strip().lower().replace("-", "_")
         if key not in allowed:
             raise ValueError(f"has the unknown key {typed!r}.{did_you_mean(key, allowed)}")
+        if key in fields:
+            raise ValueError(f"has the key {key!r} twice")
         if key in _LISTS:
             fields[key] = [_tidy_text(key, element) for element in _tables(value)]
         else:

@@ -1,6 +1,7 @@
 """Edits files of known issues to match a run, keeping their comments and their layout."""
 
 import itertools
+import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,7 +13,8 @@ from tomlkit.items import Table
 
 from epgate import bundled
 from epgate.cases.discover import CORPUS_MARKER
-from epgate.files import read_text, write_atomically
+from epgate.errors import FileError
+from epgate.files import read_bytes, read_text, write_atomically
 from epgate.known.file import CORPUS_FOLDER, LIMIT, USERS_FILE, load_issues, users_files
 from epgate.known.issue import Expectation
 from epgate.known.propose import Proposal, closed_ranges, proposals
@@ -46,10 +48,11 @@ def update_issues(results: Results, target: Path | None) -> Update:
         name = next(name for name in itertools.chain([proposal.name], numbered) if name not in taken)
         taken.add(name)
         file = target or _home_of(proposal, results)
-        texts[file] = f"{texts[file].rstrip()}\n\n{_entry(name, proposal)}".lstrip()
+        texts[file] = _with_entry(texts[file], name, proposal, file)
         (update.added if proposal.reason else update.need_reasons).append((name, file))
     for file, text in texts.items():
-        write_atomically(file, text.encode())
+        has_crlf = file.exists() and b"\r\n" in read_bytes(file, LIMIT)
+        write_atomically(file, text.replace("\n", "\r\n" if has_crlf else "\n").encode())
     return update
 
 
@@ -72,16 +75,26 @@ def _home_of(proposal: Proposal, results: Results) -> Path:
     return Path(record.corpus) / CORPUS_FOLDER / f"{stem}.toml"
 
 
-def _entry(name: str, proposal: Proposal) -> str:
+def _with_entry(text: str, name: str, proposal: Proposal, file: Path) -> str:
+    heading = _key(tomllib.loads(text), "issue")
+    longer = f"{text.rstrip()}\n\n{_entry(heading, name, proposal)}".lstrip()
+    try:
+        tomllib.loads(longer)
+    except tomllib.TOMLDecodeError:
+        raise FileError(file, f"cannot take another entry until each of its own begins with [[{heading}]]") from None
+    return longer
+
+
+def _entry(heading: str, name: str, proposal: Proposal) -> str:
     first, *others = map(msgspec.to_builtins, proposal.expectations)
-    text = "[[issue]]\n"
+    text = f"[[{heading}]]\n"
     if not proposal.reason:
         seen = "".join(c if c.isprintable() else " " for c in proposal.example.detail[:_LONGEST_COMMENT])
         text += f"# Write the reason, or the gate will not accept this entry. Seen: {seen}\n"
     text += _keys(
         {"id": name, "reason": proposal.reason, **first}, msgspec.to_builtins({"levels": _DEFAULTS["levels"]})
     )
-    return text + "".join(f"\n[[issue.also]]\n{_keys(other, first)}" for other in others)
+    return text + "".join(f"\n[[{heading}.also]]\n{_keys(other, first)}" for other in others)
 
 
 def _keys(values: dict[str, Any], inherited: dict[str, Any]) -> str:

@@ -187,3 +187,15 @@ def test_an_update_keeps_a_file_as_it_was_written_or_leaves_it_alone(brought):
         refused = epgate("known", "update", "results.json")
         assert (refused.code, file.read_text()) == (2, closed)
         assert "begins with [[issue]]" in refused.stderr
+
+
+def test_a_run_of_some_of_an_entrys_cases_does_not_close_it(brought):
+    shutil.copytree(brought / "passes/plain", "corpus/sub/fixed")
+    shutil.copytree(brought / "fails/wrong-one-value", "corpus/sub/unfixed")
+    shutil.copy(ROOT / "corpus/epgate-corpus.json", "corpus")
+    Path("corpus/known-issues").mkdir()
+    Path("corpus/known-issues/sub.toml").write_text('[[issue]]\nreason = "Off."\ncases = "sub/*"\noutcome = "wrong"\n')
+    judged("run", "corpus/sub/fixed")
+    assert "nothing to add or close" in epgate("known", "update", "results.json").stdout
+    shutil.rmtree("corpus/sub/unfixed")
+    assert "closed sub-1" in epgate("known", "update", "results.json").stdout

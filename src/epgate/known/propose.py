@@ -5,9 +5,12 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
 
 from packaging.version import Version
 
+from epgate.cases.discover import discover
 from epgate.known.issue import Expectation, KnownIssue, Setting
 from epgate.known.ledger import Ledger
 from epgate.results.cause import Cause, cause_of
@@ -53,19 +56,26 @@ def closed_ranges(results: Results, issues: Sequence[KnownIssue]) -> Iterator[tu
         for issue, expectation in ledger.about(row, _corpus(row, results), setting):
             if expectation.speaks_of(row):
                 seen[issue, expectation][release_of(setting.build.version)].append(row)
+    cases_of = cache(_cases_of)
     for (issue, expectation), by_release in seen.items():
         newest_first = sorted(by_release, reverse=True)
-        cured = [*itertools.takewhile(lambda v: _is_cured(expectation, by_release[v]), newest_first)]  # noqa: B023
+        named = {name for name in cases_of(issue.corpus) if expectation.names(name)}
+        cured = [*itertools.takewhile(lambda v: _is_cured(expectation, named, by_release[v]), newest_first)]  # noqa: B023
         bounds = parse_range(expectation.versions)
         if cured and all(bound.operator == ">=" and Version(bound.version) < cured[-1] for bound in bounds):
             yield issue, issue.expectations.index(expectation), ", ".join([*map(str, bounds), f"<{cured[-1]}"])
 
 
-def _is_cured(expectation: Expectation, rows: Sequence[Row]) -> bool:
+def _cases_of(corpus: str | None) -> list[str]:
+    return [case.name for case in discover([Path(corpus)])] if corpus else []
+
+
+def _is_cured(expectation: Expectation, in_corpus: set[str], rows: Sequence[Row]) -> bool:
     """Only a run of all that the entry names, at all its levels, can show that."""
     each_alone = (Expectation(cases=(case,), outcome=expectation.outcome) for case in expectation.cases)
     return (
         all(row.outcome is Outcome.PASS for row in rows)
+        and in_corpus <= {row.case for row in rows}
         and {row.level for row in rows} in ({None}, set(expectation.levels))
         and all(any(single.names(row.case, row.path) for row in rows) for single in each_alone)
     )

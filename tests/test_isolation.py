@@ -3,6 +3,7 @@
 import json
 import os
 import signal
+import socket
 import subprocess
 import time
 from pathlib import Path
@@ -51,11 +52,8 @@ def test_an_accident_costs_one_level_of_one_case(python, processes):
         assert detail.endswith("last words")
 
 
-def start_a_run_that_hangs(python, processes):
-    for name in ("a", "b", "c", "hang-at-basic"):
-        case(Path("cases", name))
-    arguments = ["run", "cases", "--build", python, "-n", str(processes), "--timeout", "600", "--json", "results.json"]
-    run = subprocess.Popen(
+def start(*arguments):
+    return subprocess.Popen(
         [*EPGATE, *arguments],
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
@@ -63,6 +61,12 @@ def start_a_run_that_hangs(python, processes):
         start_new_session=True,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
+
+
+def start_a_run_that_hangs(python, processes):
+    for name in ("a", "b", "c", "hang-at-basic"):
+        case(Path("cases", name))
+    run = start("run", "cases", "--build", python, "-n", str(processes), "--timeout", "600", "--json", "results.json")
     until(Path("cases/hang-at-basic/pid").exists)
     time.sleep(0.5)  # for the rows before it to reach the controller
     return run, psutil.Process(run.pid).children(recursive=True)
@@ -98,3 +102,35 @@ def test_a_lost_xdist_worker_is_never_green(python):
     assert run.returncode == 2
     assert "a pytest worker died" in output
     assert not json.loads(Path("results.json").read_text())["complete"]
+
+
+@pytest.mark.parametrize(("send", "number"), [(os.killpg, signal.SIGINT), (os.kill, signal.SIGTERM)])
+def test_an_interrupt_stops_an_install(monkeypatch, send, number):
+    monkeypatch.setenv("EPGATE_CACHE", "cache")
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        silent.settimeout(120)
+        url = f"http://127.0.0.1:{silent.getsockname()[1]}/onnxruntime-1.20.1-py3-none-any.whl"
+        monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+        run = start("run", "--build", f"onnxruntime @ {url}")
+        with silent.accept()[0]:
+            descendants = psutil.Process(run.pid).children(recursive=True)
+            send(run.pid, number)
+            output = run.communicate(timeout=120)[0]
+            until(lambda: all(map(is_gone, descendants)))
+    assert (run.returncode, output.splitlines()[-1]) == (2, "epgate: interrupted")
+    assert not any(path.is_dir() for path in Path("cache/builds").iterdir())
+
+
+def test_ctrl_c_while_xdist_starts_shows_no_traceback(monkeypatch):
+    case(Path("a"))
+    Path("site").mkdir()
+    Path("site/sitecustomize.py").write_text(
+        "import pathlib, sys, time\nif '-u' in sys.orig_argv:\n    pathlib.Path('starting').touch()\n    time.sleep(2)"
+    )
+    monkeypatch.setenv("PYTHONPATH", str(Path("site").absolute()), prepend=os.pathsep)
+    run = start("run", "a", "-n", "2")
+    until(Path("starting").exists)
+    os.killpg(run.pid, signal.SIGINT)
+    output = run.communicate(timeout=120)[0]
+    assert run.returncode == 2
+    assert "Traceback" not in output

@@ -1,6 +1,7 @@
 """The command line. Each command imports what it needs when it runs, so that `--help` and small runs start quickly."""
 
 import os
+import signal
 import sys
 from typing import Annotated
 
@@ -45,10 +46,21 @@ def _epgate(
     """
 
 
-def main() -> None:
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+def _run_app() -> None:
     try:
         app(prog_name="epgate")
+    except SystemExit as leaving:
+        if leaving.code == 128 + signal.SIGINT:  # what Typer makes of a KeyboardInterrupt
+            raise EpgateError("interrupted") from None
+        raise
+
+
+def main() -> None:
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    # A CI job that is cancelled gets SIGTERM, and must stop an install and clean up just as Ctrl-C does.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        _run_app()
     except EpgateError as error:
         from epgate.cli.terminal import notify
 

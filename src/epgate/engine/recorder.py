@@ -2,7 +2,10 @@
 
 import contextlib
 import hashlib
+import signal
+import sys
 import time
+from collections.abc import Generator, Iterator
 from datetime import UTC, datetime
 from typing import Any
 
@@ -35,8 +38,11 @@ class Recorder:
         self.other_failures = 0
         """Failed tests that are not checks, when pytest was given more than the suites."""
 
-    def pytest_sessionstart(self, session: pytest.Session) -> None:
+    @pytest.hookimpl(wrapper=True)
+    def pytest_sessionstart(self, session: pytest.Session) -> Generator[None, None, None]:
         self._session = session
+        with _holding_back_ctrl_c():
+            yield
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:
@@ -111,6 +117,19 @@ def kill_descendants() -> None:
     for process in psutil.Process().children(recursive=True):
         with contextlib.suppress(psutil.Error):
             process.kill()
+
+
+@contextlib.contextmanager
+def _holding_back_ctrl_c() -> Iterator[None]:
+    """xdist's workers inherit this, so that we stop them, and none dies in its imports with a traceback."""
+    if sys.platform == "win32":
+        yield
+        return
+    previous = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, previous)
 
 
 def _fault_in(report: pytest.TestReport) -> str:

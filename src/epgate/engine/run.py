@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import signal
 from collections.abc import Iterator
 
 import pytest
@@ -59,11 +58,8 @@ def _arguments(plan: Plan, processes: int) -> list[str]:
 
 @contextlib.contextmanager
 def _own_environment() -> Iterator[None]:
-    """A CI job that is cancelled gets SIGTERM, which keeps the results so far just as Ctrl-C does."""
     hidden = {name: os.environ.pop(name) for name in _PYTEST_VARIABLES if name in os.environ}
-    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         yield
     finally:
-        signal.signal(signal.SIGTERM, previous)
         os.environ.update(hidden)

@@ -11,7 +11,7 @@ from packaging.version import Version
 
 from epgate.builds import pythons
 from epgate.builds.lanes import lanes
-from epgate.builds.spec import Range, Release, parse_spec
+from epgate.builds.spec import Range, Release, Wheel, parse_spec
 from epgate.errors import BuildError
 from support.command import EPGATE, epgate, judged
 from support.wheels import relabelled_wheel
@@ -45,6 +45,7 @@ def versions(done):
         ("CPU@1.20.1", Release(Version("1.20.1"))),
         ("Latest", Release(None)),
         ("1.20.0..1.21.1", Range(Version("1.20.0"), Version("1.21.1"))),
+        ("onnxruntime @ file:///my%20dist/x.whl", Wheel(Path("/my dist/x.whl"))),
         ("1.30.0..latest", Range(Version("1.30.0"), None)),
         ("onnxruntime-openvino==1.22.0", Requirement("onnxruntime-openvino==1.22.0")),
         ("onnxruntime@https://example.invalid/x.whl", Requirement("onnxruntime @ https://example.invalid/x.whl")),

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeAlias
+from urllib.parse import urlsplit
 
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.version import InvalidVersion, Version
@@ -76,7 +77,20 @@ def _source(text: str, lanes: Mapping[str, Lane]) -> Source:
         return Interpreter(Path(found))
     if "://" not in text and (text.lower().endswith(".whl") or re.search(r"[/\\]|^\.", text)):
         raise BuildError(f"{text}: no such wheel, interpreter or virtual environment")
-    return _requirement(text, lanes)
+    return _as_wheel_if_local(_requirement(text, lanes))
+
+
+def _as_wheel_if_local(requirement: Requirement) -> Requirement | Wheel:
+    """A local file may be rebuilt, so it must be known by its content and not by its URL."""
+    try:
+        url = urlsplit(requirement.url or "")
+    except ValueError as error:
+        raise BuildError(f"{requirement.url} is not a URL: {error}") from None
+    if url.scheme == "file" and url.path.lower().endswith(".whl"):
+        from urllib.request import url2pathname
+
+        return Wheel(Path(url2pathname(url.path)))
+    return requirement
 
 
 def _exists(text: str) -> bool:

@@ -69,6 +69,7 @@ def test_a_stored_run_serves_as_a_side_unless_it_is_damaged():
     for content, message in (
         (text[:-40], "is not valid JSON"),
         (json.dumps({**data, "format": 99}), "upgrade epgate"),
+        (text.replace('"version":"1.20.1"', '"version":"main"'), "'main' is not a version"),
         (json.dumps({**data, "complete": False}), "incomplete"),
         (json.dumps({**data, "results": data["results"][4:]}), "the candidate has no result"),
     ):
@@ -81,3 +82,12 @@ def test_a_stored_run_serves_as_a_side_unless_it_is_damaged():
 def test_an_unreadable_case_or_a_range_cannot_be_compared(brought):
     assert epgate("compare", "1.20.0", "1.20.1", brought / "invalid/empty-model", brought / "passes/plain").code == 2
     assert "is a range" in epgate("compare", "1.20.0..1.20.1", "1.20.1").stderr
+
+
+def test_a_stored_side_is_not_overwritten_and_one_build_on_both_sides_is_pointed_out(brought):
+    judged("run", brought / "passes/plain", to="base.json")
+    stored = Path("base.json").read_bytes()
+    arguments = ["compare", "base.json", "cpu", brought / "passes/plain"]
+    assert epgate(*arguments, "--json", "./base.json").code == 2
+    assert Path("base.json").read_bytes() == stored
+    assert "both sides are the same build" in epgate(*arguments).stdout

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from epgate.cli import options
+from epgate.errors import FileError
 from epgate.vocabulary import DEFAULT_TIMEOUT
 
 
@@ -45,6 +46,8 @@ def compare(
     from epgate.triage.sides import gather_sides
 
     options.check_writable(json)
+    if json and json.resolve() in (Path(side.strip()).resolve() for side in (base, candidate)):
+        raise FileError(json, "is a side of the comparison, and --json would overwrite it")
     count = options.process_count(processes)
     accepted = load_issues([], accept or [])
 

@@ -3,10 +3,12 @@
 from pathlib import Path
 
 import msgspec
+from packaging.version import InvalidVersion
 
 from epgate.errors import FileError
 from epgate.files import MIB, read_json, write_atomically
 from epgate.results.schema import FORMAT, Results
+from epgate.versions import release_of
 
 _LIMIT = 1024 * MIB
 
@@ -28,4 +30,9 @@ def read_results(path: Path) -> Results:
         raise FileError(path, f"is not a results file of epgate: {error}") from None
     if unknown := {row.build for row in results.results} - {build.build for build in results.builds}:
         raise FileError(path, f"has rows of the build {min(unknown)!r}, which `builds` does not describe")
+    for build in results.builds:
+        try:
+            release_of(build.version)
+        except InvalidVersion as error:
+            raise FileError(path, f"the build {build.build!r}: {error}") from None
     return results

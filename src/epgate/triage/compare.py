@@ -104,6 +104,8 @@ def _notes(base: Side, candidate: Side, accept: Sequence[KnownIssue]) -> Iterato
     for issue in accept:
         if not issue.has_reason:
             yield f"{issue.file}: {issue.id} accepts nothing until it has a reason"
+    if base.build.sha256 and (base.build.sha256, base.build.lane) == (candidate.build.sha256, candidate.build.lane):
+        yield "both sides are the same build"
     old, new = base.results, candidate.results
     if old.machine.cpu_features != new.machine.cpu_features:
         yield f"the sides ran on different CPUs ({old.machine.cpu}, {new.machine.cpu}), which choose different kernels"

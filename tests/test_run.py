@@ -161,3 +161,27 @@ def test_the_gate_never_loads_a_runtime_or_onnx_into_its_own_process(brought):
     assert done.code == 0
     assert "pytest" in imported
     assert not imported & {"onnxruntime", "onnx"}
+
+
+def test_a_data_set_behind_a_dead_link_is_not_passed_over():
+    case(Path("a"))
+    Path("a/test_data_set_1").symlink_to("gone")
+    done = epgate("run", "a")
+    assert done.code == 2
+    assert "test_data_set_1: is a link that leads nowhere" in done.stdout
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems allow no such name")
+def test_a_path_that_is_not_utf_8_is_named():
+    case(Path("a"))
+    Path("a").rename("caf\udce9")
+    done = epgate("run", ".", "--json", "results.json")
+    assert done.code == 2
+    assert "is not UTF-8" in done.stderr
+
+
+@pytest.mark.parametrize("option", [[], ["--python"]])
+def test_the_home_of_an_unknown_user_is_no_such_path(option):
+    done = epgate("run", *option, "~nobody-at-all/x")
+    assert done.code == 2
+    assert "no such" in done.stderr

@@ -42,7 +42,7 @@ def requested_python(request: str) -> Python:
     if version := re.fullmatch(r"(?:python)?3\.(\d+)", request.strip()):
         path = _installed(int(version[1])) or _downloaded(int(version[1]))
     else:
-        file = Path(request).expanduser()
+        file = Path(os.path.expanduser(request))  # noqa: PTH111 - this never raises
         path = _found_by_uv(str(file.absolute()) if file.exists() else request)
     if path is None:
         raise BuildError(f"--python {request}: no such Python was found")

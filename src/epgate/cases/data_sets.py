@@ -28,6 +28,8 @@ class Signature:
 
 
 def read_data_set(path: Path, signature: Signature) -> DataSet:
+    if not path.exists():
+        raise FileError(path, "is a link that leads nowhere")
     inputs, goldens = _from_folder(path, signature) if path.is_dir() else _from_archive(path, signature)
     for declared in signature.required:
         if declared.name not in inputs and not declared.type.HasField("optional_type"):

@@ -1,6 +1,7 @@
 """Finds the cases under the paths that a user names, without reading them."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -36,7 +37,7 @@ def corpus_above(folder: Path) -> Path | None:
 
 def _folder_meant_by(path: Path) -> Path:
     # Not resolved: a case that was reached through a link keeps the name that the user gave it.
-    absolute = Path(os.path.abspath(path.expanduser()))  # noqa: PTH100
+    absolute = Path(os.path.abspath(os.path.expanduser(path)))  # noqa: PTH100, PTH111
     try:
         if absolute.is_dir():
             return absolute
@@ -55,6 +56,8 @@ def _folder_meant_by(path: Path) -> Path:
 def _walk(folder: Path, top: Path, corpus: Path | None, above: frozenset[Path]) -> Iterator[CaseFolder]:
     listing = list_folder(folder)
     if listing.is_case:
+        if re.search("[\ud800-\udfff]", str(folder)):  # how Python holds bytes that it could not decode
+            raise FileError(folder, "has a path that is not UTF-8, which runtimes cannot open; rename it")
         name = folder.relative_to(corpus or top).as_posix()
         yield CaseFolder(folder.name if name == "." else name, folder, corpus)
     if listing.other_folders and (real := folder.resolve()) not in above:  # a link may lead back up

@@ -38,7 +38,7 @@ def list_folder(folder: Path) -> Listing:
             (listing.data_sets if is_data else listing.other_folders).append(path)
         elif name.endswith(".onnx"):
             listing.models.append(folder / entry.name)
-        elif _ARCHIVE.fullmatch(name):
+        elif _ARCHIVE.fullmatch(name) or (name.startswith("test_data_set") and not (folder / entry.name).exists()):
             listing.data_sets.append(folder / entry.name)
         elif name == metadata.FILE_NAME:
             listing.metadata = folder / entry.name

@@ -17,7 +17,9 @@ from epgate.corpus.verify import verify_family
 from epgate.known.file import load_issues
 from epgate.known.issue import Expectation
 from epgate.recipes.catalog import family_names
+from epgate.recipes.profiles import shape_tensors
 from epgate.reference.evaluator import own_ops
+from epgate.tensors.values import describe
 from support.command import epgate
 
 
@@ -40,6 +42,26 @@ def test_every_case_says_what_it_guards_and_states_its_tolerance(cases):
         assert about.purpose.endswith("."), case.folder.name
         assert about.about, case.folder.name
         assert None not in (about.rtol, about.atol), case.folder.name
+
+
+def test_no_two_cases_ask_the_same_question(cases):
+    asked, said = {}, {}
+    for case in cases:
+        data = [{name: str(value) + describe(value) for name, value in each.inputs.items()} for each in case.data_sets]
+        assert asked.setdefault((case.model.SerializeToString(), str(data)), case.folder.name) == case.folder.name
+        assert said.setdefault(case.metadata.purpose, case.folder.name) == case.folder.name
+
+
+def test_a_shape_case_that_feeds_a_shape_tensor_has_a_min_an_opt_and_a_max(cases):
+    family = [case for case in cases if case.folder.name.startswith("shape/")]
+    fed = [(case, name) for case in family for name in shape_tensors(case.model.graph, case.data_sets[0].inputs)]
+    assert fed
+    for case, name in fed:
+        profile = case.metadata.profiles.get(name)
+        assert profile, (case.folder.name, name)
+        points = [profile.min, profile.opt, profile.max]
+        assert [tuple(each.inputs[name].ravel()) for each in case.data_sets[:3]] == points, (case.folder.name, name)
+        assert len(set(points)) == 3, (case.folder.name, name)
 
 
 def test_every_known_issue_has_a_reason_and_names_real_cases(cases):

@@ -31,7 +31,9 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 def pytest_configure(config: pytest.Config) -> None:
-    config.addinivalue_line("markers", "check(name): a function of (case, build, verdicts) that defines a check")
+    config.addinivalue_line(
+        "markers", "check(name, where=None): a function of (case, build, verdicts) that defines a check"
+    )
     if hasattr(config, "workerinput"):
         if PLAN_KEY in config.workerinput:
             config.pluginmanager.register(Checks(Plan.decode(config.workerinput[PLAN_KEY])))

@@ -2,7 +2,8 @@
 
 from epgate.cases.case import Case
 from epgate.judging.outputs import judge_outputs
+from epgate.judging.rewrites import judge_rewrites, rewrite_contracts
 from epgate.judging.verdict import Verdict, Verdicts
 from epgate.worker.build import Build
 
-__all__ = ["Build", "Case", "Verdict", "Verdicts", "judge_outputs"]
+__all__ = ["Build", "Case", "Verdict", "Verdicts", "judge_outputs", "judge_rewrites", "rewrite_contracts"]

@@ -1,10 +1,9 @@
-"""The shape and indexing ops against values worked out by hand, and the order of the family's data sets."""
+"""The shape and indexing ops against values worked out by hand."""
 
 import numpy as np
 import onnx
 import pytest
 
-from epgate.recipes.catalog import recipes_of
 from epgate.reference.evaluator import Reference
 from epgate.reference.ops.indexing import gather, pad, slice_of, top_k
 from epgate.reference.ops.shape import constant_of_shape, expand, range_of, reshape, squeeze, tile, unsqueeze
@@ -88,17 +87,3 @@ def test_an_uneven_split_shortens_its_last_part():
         main (int64[5] x) => (a, b, c) { a, b, c = Split <num_outputs = 3> (x) }""")
     parts = Reference(model).outputs({"x": np.arange(5)})
     assert [part.tolist() for part in parts.values()] == [[0, 1], [2, 3], [4]]
-
-
-def test_cases_that_feed_a_shape_tensor_begin_with_a_min_an_opt_and_a_max():
-    checked = 0
-    for name, recipe in recipes_of("shape").items():
-        shape_tensors = [key for key, value in recipe.feeds[0].items() if value.dtype.kind == "i" and value.ndim < 2]
-        for key in recipe.feeds[0] if shape_tensors else ():
-            points = np.array([feed[key] if key in shape_tensors else feed[key].shape for feed in recipe.feeds])
-            low, _, high = points[:3]
-            assert np.all((low <= points) & (points <= high)), (name, key)
-            if key in shape_tensors:
-                assert len(np.unique(points[:3], axis=0)) == 3, (name, key)
-                checked += 1
-    assert checked

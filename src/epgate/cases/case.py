@@ -17,6 +17,7 @@ class CaseFolder:
     path: Path
     corpus: Path | None = None
     """The corpus that it belongs to, if any, whose known issues apply to it."""
+    metadata_file: Path | None = None
 
 
 @dataclass(frozen=True, slots=True)

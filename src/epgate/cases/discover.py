@@ -59,7 +59,7 @@ def _walk(folder: Path, top: Path, corpus: Path | None, above: frozenset[Path]) 
         if re.search("[\ud800-\udfff]", str(folder)):  # how Python holds bytes that it could not decode
             raise FileError(folder, "has a path that is not UTF-8, which runtimes cannot open; rename it")
         name = folder.relative_to(corpus or top).as_posix()
-        yield CaseFolder(folder.name if name == "." else name, folder, corpus)
+        yield CaseFolder(folder.name if name == "." else name, folder, corpus, listing.metadata)
     if listing.other_folders and (real := folder.resolve()) not in above:  # a link may lead back up
         if (folder / CORPUS_MARKER).is_file():
             corpus = folder

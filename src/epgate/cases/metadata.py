@@ -1,15 +1,44 @@
 """`data.json`: ONNX's `rtol` and `atol`, and our own keys. Other tools' keys are left alone."""
 
+import json
 import math
 from pathlib import Path
+from typing import Annotated
 
 import msgspec
 
 from epgate.errors import FileError
 from epgate.files import MIB, read_json
+from epgate.vocabulary import Level
 
 FILE_NAME = "data.json"
 _LIMIT = 1 * MIB
+
+
+class Rewrite(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """A contract on the optimized graph: how many nodes of each op it has. `Gelu|FastGelu` counts both together."""
+
+    levels: tuple[Level, ...]
+    ops: dict[str, Annotated[int, msgspec.Meta(ge=0)]]
+    lane: str = "cpu"
+
+    def __post_init__(self) -> None:
+        if not self.levels or not self.ops:
+            raise ValueError("a contract needs `levels` and `ops`, or it could never fail")
+
+
+class Profile(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """The dimensions between which an input moves or, for a shape tensor, its values."""
+
+    min: tuple[int, ...]
+    opt: tuple[int, ...]
+    max: tuple[int, ...]
+    shape_tensor: bool = False
+
+    def __post_init__(self) -> None:
+        same_length = len(self.min) == len(self.opt) == len(self.max)
+        if not same_length or not all(a <= b <= c for a, b, c in zip(self.min, self.opt, self.max, strict=True)):
+            raise ValueError("a profile needs min <= opt <= max, all of one length")
 
 
 class Metadata(msgspec.Struct, frozen=True, omit_defaults=True, kw_only=True):
@@ -25,6 +54,8 @@ class Metadata(msgspec.Struct, frozen=True, omit_defaults=True, kw_only=True):
     """The pull requests of microsoft/onnxruntime that fixed what it guards."""
     rtol: float | None = None
     atol: float | None = None
+    rewrites: tuple[Rewrite, ...] = ()
+    profiles: dict[str, Profile] = {}
 
     def __post_init__(self) -> None:
         for key, value in (("rtol", self.rtol), ("atol", self.atol)):
@@ -46,4 +77,6 @@ def read_metadata(path: Path) -> Metadata:
 
 
 def encode_metadata(metadata: Metadata) -> bytes:
-    return msgspec.json.format(msgspec.json.encode(metadata), indent=2) + b"\n"
+    """One key to a line, so that a change to a case reads well in a diff."""
+    lines = (f"  {json.dumps(key)}: {json.dumps(value)}" for key, value in msgspec.to_builtins(metadata).items())
+    return ("{\n" + ",\n".join(lines) + "\n}\n").encode()

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from epgate.cases.case import CaseFolder
-from epgate.cases.layout import list_folder
 from epgate.cases.metadata import read_metadata
 from epgate.cases.read import read_case
 from epgate.known.issue import KnownIssue
@@ -19,7 +18,7 @@ _LONGEST_LINE = 160
 
 def case_listing(cases: Sequence[CaseFolder]) -> Iterator[Line]:
     for case in cases:
-        file = list_folder(case.path).metadata
+        file = case.metadata_file
         yield Line(printable(f"{case.name}  {read_metadata(file).purpose if file else ''}".rstrip()))
     families = Counter(case.name.rpartition("/")[0] for case in cases)
     sizes = ", ".join(f"{family} {size}" for family, size in families.items() if family)
@@ -45,6 +44,12 @@ def _page(folder: CaseFolder, issues: Sequence[KnownIssue]) -> Iterator[Line]:
         "tolerance": "rtol {:g}, atol {:g}".format(*case.tolerance.bounds(np.dtype(np.float32))),
     }
     yield from (Line(f"  {name:<10} {fact}") for name, fact in facts.items() if fact)
+    for rewrite in about.rewrites:
+        counts = ", ".join(f"{number} {op}" for op, number in rewrite.ops.items())
+        yield Line(f"  {'rewrites':<10} {counts} on {rewrite.lane} at {', '.join(rewrite.levels)}")
+    for name, profile in about.profiles.items():
+        points = " <= ".join(str(list(point)) for point in (profile.min, profile.opt, profile.max))
+        yield Line(f"  {'profile':<10} {name}: {'values' if profile.shape_tensor else 'dimensions'} {points}")
     for issue in issues:
         if ranges := dict.fromkeys(f"{e.lane} {e.versions}" for e in issue.expectations if e.names(folder.name)):
             yield Line(f"  {'known':<10} {issue.id} ({'; '.join(ranges)}): {issue.reason}")

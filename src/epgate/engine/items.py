@@ -1,18 +1,24 @@
 """The pytest items of a suite: one per case and build. They need no fixtures, which would cost more than most cases."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
+from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import msgspec
 import pytest
 
+from epgate.builds.lanes import Lane
 from epgate.cases.case import CaseFolder
+from epgate.cases.metadata import Metadata, read_metadata
 from epgate.engine.examiner import Examination, Examiner, Suite
 from epgate.engine.plan import Plan, PlannedBuild
-from epgate.errors import EpgateError
+from epgate.errors import EpgateError, FileError
 from epgate.reports.failures import failure_lines, merge_levels
 from epgate.vocabulary import Outcome
+
+Applies: TypeAlias = Callable[[Metadata, Lane], object]
+"""The `where` of a check: whether it has a question for this case on this lane."""
 
 REPORT_KEY = "epgate_examination"
 """The attribute of a test report that carries an item's rows. xdist sends it to the controller."""
@@ -54,11 +60,12 @@ class Checks:
     def __init__(self, plan: Plan) -> None:
         self.examiner = Examiner(plan)
         self.build_numbers = {build.record.build: number for number, build in enumerate(plan.builds)}
+        self._read_metadata = cache(read_metadata)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_pycollect_makeitem(self, collector: pytest.Collector, name: str, obj: Any) -> list[CheckItem] | None:
-        check = check_of(obj) if name.startswith("test") else None
-        return None if check is None else list(self._items(collector, name, check, obj))
+        mark = _check_mark(obj) if name.startswith("test") else None
+        return None if mark is None else list(self._items(collector, name, obj, *mark.args, **mark.kwargs))
 
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
         items.sort(key=lambda item: item.build_number if isinstance(item, CheckItem) else -1)
@@ -76,19 +83,28 @@ class Checks:
     def pytest_unconfigure(self) -> None:
         self.examiner.close()
 
-    def _items(self, parent: pytest.Collector, name: str, check: str, suite: Suite) -> Iterator[CheckItem]:
+    def _items(
+        self, parent: pytest.Collector, name: str, suite: Suite, check: str, where: Applies | None = None
+    ) -> Iterator[CheckItem]:
         plan = self.examiner.plan
         for build in plan.builds if check in plan.checks else ():
             for case in plan.cases:
+                if where and not self._applies(where, case, build.installation.lane):
+                    continue
                 # pytest puts an item's name in an environment variable, and xdist in its messages.
                 title = f"{name}[{case.name}-{build.record.build}]".encode("unicode_escape").decode()
                 yield CheckItem.from_parent(
                     parent, name=title, checks=self, check=check, suite=suite, case=case, build=build
                 )
 
+    def _applies(self, where: Applies, case: CaseFolder, lane: Lane) -> bool:
+        """Metadata that cannot be read may hold a contract, so the case gets an item, which reports it."""
+        try:
+            return bool(where(self._read_metadata(case.metadata_file) if case.metadata_file else Metadata(), lane))
+        except FileError:
+            return True
 
-def check_of(function: object) -> str | None:
+
+def _check_mark(function: object) -> pytest.Mark | None:
     marks = getattr(function, "pytestmark", [])
-    return (
-        next((str(mark.args[0]) for mark in marks if mark.name == "check"), None) if isinstance(marks, list) else None
-    )
+    return next((mark for mark in marks if mark.name == "check"), None) if isinstance(marks, list) else None

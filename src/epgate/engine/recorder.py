@@ -84,6 +84,8 @@ class Recorder:
 
     def results(self) -> Results:
         wanted = self._session.testscollected if self._session else 0
+        if not self._rows and wanted == self._finished and not self._problems:
+            self.note_problem("nothing was selected: no check applies to these cases on these builds and levels")
         known = {row.known for row in self._rows}
         cases = dict(sorted(self._cases.items()))
         digest = hashlib.sha256(msgspec.json.encode({name: case.digest for name, case in cases.items()}))

@@ -67,11 +67,15 @@ class Expectation(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_on
         return any(_pattern((name,)).fullmatch(end) for name, end in ends)
 
     def speaks_of(self, row: Row) -> bool:
-        return self.check == row.check and (row.level is None or row.level in self.levels)
+        return self.check == row.check and self._includes(row.level)
 
     def foresees(self, row: Row) -> bool:
-        """A different failure is a new failure."""
-        return self.speaks_of(row) and self.outcome is row.outcome and self.message in row.detail
+        """A different failure is a new failure. But a model that does not load for `outputs` loads for no check."""
+        same_check = self.check == row.check or (self.check == "outputs" and self.outcome is not Outcome.WRONG)
+        return same_check and self._includes(row.level) and self.outcome is row.outcome and self.message in row.detail
+
+    def _includes(self, level: Level | None) -> bool:
+        return level is None or level in self.levels
 
 
 class KnownIssue(msgspec.Struct, frozen=True, kw_only=True):

@@ -34,9 +34,16 @@ def proposals(results: Results, issues: Sequence[KnownIssue]) -> Iterator[Propos
     """One per likely cause, for the regressions that no entry foresees yet, with or without a reason."""
     ledger, settings = Ledger(issues), _settings(results)
     by_cause: dict[tuple[str, Cause], list[Row]] = defaultdict(list)
+    of_outputs = (row for row in results.results if row.check == "outputs" and row.outcome is not Outcome.WRONG)
+    faults = {(row.case, row.build, row.level, row.outcome) for row in of_outputs if row.regression}
     for row in results.results:
         setting = settings[row.build]
-        if row.regression and not any(e.foresees(row) for _, e in ledger.about(row, _corpus(row, results), setting)):
+        is_echo = row.check != "outputs" and (row.case, row.build, row.level, row.outcome) in faults
+        if (
+            row.regression
+            and not is_echo
+            and not any(e.foresees(row) for _, e in ledger.about(row, _corpus(row, results), setting))
+        ):
             by_cause[setting.build.lane, cause_of(row, results)].append(row)
     for (lane, cause), rows in by_cause.items():
         missing = _MISSING_OP.search(rows[0].detail) if cause.outcome is Outcome.UNSUPPORTED else None

@@ -11,6 +11,7 @@ from onnx import helper
 from epgate.cases.case import DataSet
 from epgate.cases.metadata import Metadata
 from epgate.cases.model_file import graphs_in
+from epgate.recipes.profiles import profiles_of
 from epgate.recipes.recipe import Recipe
 from epgate.recipes.signature import contradiction, declare_inputs, declare_outputs
 from epgate.reference.evaluator import Reference, Step
@@ -46,7 +47,13 @@ def cook(recipe: Recipe, trace: list[Step] | None = None) -> Cooked:
         for number, (feed, golden) in enumerate(zip(recipe.feeds, goldens, strict=True))
     )
     _check_consistency(recipe, model, data_sets)
-    return Cooked(model, data_sets, _with_tolerance(recipe.metadata, tensors[0].values()))
+    metadata = msgspec.structs.replace(recipe.metadata, profiles=profiles_of(model.graph, recipe.feeds))
+    return Cooked(model, data_sets, _with_tolerance(metadata, tensors[0].values()))
+
+
+def tensors_of(recipe: Recipe) -> dict[str, Value]:
+    """Every value of the main graph in the first data set, for a variation that must know a type or a rank."""
+    return Reference(_model_of(recipe)).tensors(recipe.feeds[0])
 
 
 def _model_of(recipe: Recipe) -> onnx.ModelProto:

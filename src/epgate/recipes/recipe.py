@@ -7,9 +7,10 @@ import msgspec
 import onnx
 from onnx import numpy_helper
 
-from epgate.cases.metadata import Metadata
+from epgate.cases.metadata import Metadata, Rewrite
 from epgate.recipes.data import Data, as_array
 from epgate.tensors.values import Array
+from epgate.vocabulary import Level
 
 
 @dataclass(frozen=True)
@@ -23,8 +24,11 @@ class Recipe:
     metadata: Metadata
 
     def vary(self, *variations: "Variation") -> "Recipe":
-        """Another case: this one with the variations applied, and named in its name and its purpose."""
-        varied = self
+        """Another case: this one with the variations applied, and named in its name and its purpose.
+
+        It has no contracts, since what the optimizer should do is just what a variation may change.
+        """
+        varied = self.stating(rewrites=())
         for variation in variations:
             graph = onnx.GraphProto()
             graph.CopyFrom(varied.graph)
@@ -32,6 +36,13 @@ class Recipe:
         clauses = " and ".join(variation.clause for variation in variations)
         named = replace(varied, name="-".join([self.name, *(variation.suffix for variation in variations)]))
         return named.stating(purpose=f"{self.metadata.purpose} Here {clauses}.")
+
+    def rewritten(
+        self, ops: Mapping[str, int], *, since: str = "basic", until: str = "all", lane: str = "cpu"
+    ) -> "Recipe":
+        """The same case with a contract: from one level to another, the optimized graph has so many of each op."""
+        levels = list(Level)[list(Level).index(Level(since)) : list(Level).index(Level(until)) + 1]
+        return self.stating(rewrites=(*self.metadata.rewrites, Rewrite(tuple(levels), dict(ops), lane)))
 
     def stating(self, **changes: object) -> "Recipe":
         """The same case with other metadata, such as the `fixed_by` of the one variation that shows a bug."""

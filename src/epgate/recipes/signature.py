@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 import onnx
-from onnx import helper
+from onnx import helper, numpy_helper
 
 from epgate.tensors.values import Array, Value
 
@@ -16,6 +16,7 @@ def declare_inputs(graph: onnx.GraphProto, feeds: Sequence[Mapping[str, Array]])
         if declared.HasField("type"):
             continue
         values = [feed[declared.name] for feed in feeds if declared.name in feed]
+        values += [numpy_helper.to_array(default) for default in graph.initializer if default.name == declared.name]
         if not values:
             raise ValueError(f"no data set feeds the input {declared.name!r}")
         dims = [

@@ -1,12 +1,13 @@
 """A build that cases can be run on."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
 from epgate.builds.resolve import Installation
 from epgate.cases.case import Case
+from epgate.tensors.proto import GraphProto, ModelProto
 from epgate.tensors.values import Value
 from epgate.vocabulary import Level
 from epgate.worker.guest import adapter, wire
@@ -39,30 +40,42 @@ class Run:
     fault: Fault | None = None
 
 
+@dataclass(frozen=True, slots=True)
+class Optimized:
+    """What the optimizer made of a model at one level. After a fault, the graph is empty."""
+
+    level: Level
+    graph: GraphProto
+    fault: Fault | None = None
+
+
+_Answer = tuple[Level, dict[str, Any], Fault | None]
+
+
 class Build:
     """Keeps one worker for as long as it lives, and starts another when it does not."""
 
     def __init__(self, installation: Installation, levels: Sequence[Level], timeout: float) -> None:
         self.installation = installation
+        self.lane = installation.lane
         self.levels = levels
         self._timeout = timeout
         self._worker: WorkerProcess | None = None
 
     def run(self, case: Case) -> list[Run]:
-        """One run per level. A level that loses the worker costs no other."""
-        inputs = [wire.pack(data_set.inputs) for data_set in case.data_sets]
-        runs: list[Run] = []
-        while remaining := self.levels[len(runs) :]:
-            worker = self._running_worker()
-            request = {"ask": "run", "model": str(case.model_file), "inputs": inputs}
-            try:
-                worker.send({**request, "levels": [level.value for level in remaining]}, self._timeout)
-                for level in remaining:
-                    runs.append(_run_from(worker.receive(self._timeout), level, case))
-            except WorkerLostError as lost:
-                kind = FaultKind.TIMEOUT if lost.timed_out else FaultKind.CRASH
-                runs.append(Run(self.levels[len(runs)], (), Fault(kind, str(lost))))
-        return runs
+        """One run per level."""
+        request = {"ask": "run", "inputs": [wire.pack(data_set.inputs) for data_set in case.data_sets]}
+        return [
+            Run(level, wire.unpack(answer.get("outputs", [])), fault)
+            for level, answer, fault in self._ask(case, request, self.levels)
+        ]
+
+    def optimize(self, case: Case, levels: Collection[Level]) -> list[Optimized]:
+        """The rewritten graph at those of these levels that the run includes."""
+        return [
+            Optimized(level, ModelProto.FromString(answer.get("model", b"")).graph, fault)
+            for level, answer, fault in self._ask(case, {"ask": "optimize"}, [x for x in self.levels if x in levels])
+        ]
 
     def close(self) -> None:
         if self._worker:
@@ -75,11 +88,25 @@ class Build:
             self._worker = WorkerProcess(self.installation)
         return self._worker
 
+    def _ask(self, case: Case, request: dict[str, Any], levels: Sequence[Level]) -> list[_Answer]:
+        """One request, and one answer per level. A level that loses the worker costs no other."""
+        answers: list[_Answer] = []
+        while remaining := levels[len(answers) :]:
+            worker = self._running_worker()
+            try:
+                worker.send({**request, "model": str(case.model_file), "levels": [*map(str, remaining)]}, self._timeout)
+                for level in remaining:
+                    answer = worker.receive(self._timeout)
+                    answers.append((level, answer, _fault_in(answer, case)))
+            except WorkerLostError as lost:
+                kind = FaultKind.TIMEOUT if lost.timed_out else FaultKind.CRASH
+                answers.append((levels[len(answers)], {}, Fault(kind, str(lost))))
+        return answers
 
-def _run_from(answer: dict[str, Any], level: Level, case: Case) -> Run:
-    outputs = wire.unpack(answer["outputs"])
+
+def _fault_in(answer: dict[str, Any], case: Case) -> Fault | None:
     if answer["fault"] is None:
-        return Run(level, outputs)
-    kind, stage, message = answer["fault"]
-    where = "at load" if stage == "load" else case.data_sets[len(outputs)].name
-    return Run(level, outputs, Fault(FaultKind(kind), message, where))
+        return None
+    kind, message = answer["fault"]
+    where = case.data_sets[len(answer["outputs"])].name if "outputs" in answer else "at load"
+    return Fault(FaultKind(kind), message, where)

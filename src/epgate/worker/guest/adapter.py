@@ -29,3 +29,6 @@ class Adapter(Protocol):
         """`version`, `providers`, and `libraries`: the paths of the runtime's native code."""
 
     def load(self, model: str, level: str) -> Session: ...
+
+    def optimize(self, model: str, level: str) -> bytes:
+        """The model as the runtime has rewritten it."""

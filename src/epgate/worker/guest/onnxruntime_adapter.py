@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -52,13 +53,23 @@ class Adapter:
         }
 
     def load(self, model: str, level: str) -> Session:
+        return Session(self._loaded(model, level))
+
+    def optimize(self, model: str, level: str) -> bytes:
+        with tempfile.TemporaryDirectory(prefix="epgate-") as scratch:
+            optimized = Path(scratch, "optimized.onnx")
+            self._loaded(model, level, str(optimized))
+            return optimized.read_bytes()
+
+    def _loaded(self, model: str, level: str, save_to: str = "") -> Any:
         try:
-            return Session(self._session(model, level))
+            return self._session(model, level, save_to)
         except Exception as error:
             raise RuntimeFaultError(self._kind_of_refusal(model, level, str(error)), str(error)) from None
 
-    def _session(self, model: str, level: str) -> Any:
+    def _session(self, model: str, level: str, save_to: str = "") -> Any:
         options = ort.SessionOptions()
+        options.optimized_model_filepath = save_to
         options.graph_optimization_level = _LEVELS[level]
         # Cases run side by side, one to a core, and starting a thread pool costs more than most of them do.
         options.intra_op_num_threads = 1

@@ -63,8 +63,15 @@ def _answer(adapter: Adapter, request: dict[str, Any], answers: IO[bytes]) -> No
     if request["ask"] == "describe":
         wire.send(answers, _describe(adapter))
         return
+    work = _run if request["ask"] == "run" else _optimize
     for level in request["levels"]:
-        wire.send(answers, _run(adapter, request, level))
+        answer: dict[str, Any] = {"fault": None}
+        try:
+            work(adapter, request, level, answer)
+        except Exception as error:
+            kind = error.kind if isinstance(error, RuntimeFaultError) else ERROR
+            answer["fault"] = (kind, str(error) or type(error).__name__)
+        wire.send(answers, answer)
 
 
 def _describe(adapter: Adapter) -> dict[str, Any]:
@@ -75,22 +82,19 @@ def _describe(adapter: Adapter) -> dict[str, Any]:
     return {**facts, "sha256": digest.hexdigest(), "python": platform.python_version(), "numpy": np.__version__}
 
 
-def _run(adapter: Adapter, request: dict[str, Any], level: str) -> dict[str, Any]:
-    """The session is gone by the time this returns, so a crash in its destructor is blamed on this level."""
-    outputs: list[Any] = []
-    stage = "load"
-    try:
-        session = adapter.load(request["model"], level)
-        stage = "run"
-        for packed in request["inputs"]:
-            # An output can alias an input, so the inputs outlive the packing. They are copies, since a faulty
-            # kernel can write to them.
-            inputs = {name: _writable(wire.unpack(value)) for name, value in packed.items()}
-            outputs.append(wire.pack(session.run(inputs)))
-    except Exception as error:
-        kind = error.kind if isinstance(error, RuntimeFaultError) else ERROR
-        return {"outputs": outputs, "fault": (kind, stage, str(error) or type(error).__name__)}
-    return {"outputs": outputs, "fault": None}
+def _run(adapter: Adapter, request: dict[str, Any], level: str, answer: dict[str, Any]) -> None:
+    """The session is gone before the answer is sent, so a crash in its destructor is blamed on this level."""
+    session = adapter.load(request["model"], level)
+    answer["outputs"] = []
+    for packed in request["inputs"]:
+        # An output can alias an input, so the inputs outlive the packing. They are copies, since a faulty kernel can
+        # write to them.
+        inputs = {name: _writable(wire.unpack(value)) for name, value in packed.items()}
+        answer["outputs"].append(wire.pack(session.run(inputs)))
+
+
+def _optimize(adapter: Adapter, request: dict[str, Any], level: str, answer: dict[str, Any]) -> None:
+    answer["model"] = adapter.optimize(request["model"], level)
 
 
 def _writable(value: Any) -> Any:

@@ -1,0 +1,41 @@
+"""Holds an optimized graph against a case's contracts."""
+
+from collections import Counter
+
+from epgate.builds.lanes import Lane
+from epgate.cases.case import Case
+from epgate.cases.metadata import Metadata
+from epgate.cases.model_file import graphs_in
+from epgate.judging.faults import judge_fault
+from epgate.judging.verdict import PASS, Verdict
+from epgate.vocabulary import Level, Outcome
+from epgate.worker.build import Optimized
+
+_OPS_SHOWN = 12
+
+
+def rewrite_contracts(metadata: Metadata, lane: Lane) -> dict[Level, dict[str, int]]:
+    """At each level that a case has a contract for on this lane, how many nodes of each op are wanted."""
+    wanted: dict[Level, dict[str, int]] = {}
+    for contract in metadata.rewrites:
+        for level in contract.levels if contract.lane == lane.name else ():
+            wanted.setdefault(level, {}).update(contract.ops)
+    return wanted
+
+
+def judge_rewrites(optimized: Optimized, wanted: dict[str, int], case: Case) -> Verdict:
+    """Nodes in the bodies of If and Loop count too. An op may be named with its domain: `com.microsoft.Gelu`."""
+    if optimized.fault:
+        return judge_fault(optimized.fault, case)
+    nodes = [node for graph in graphs_in(optimized.graph) for node in graph.node]
+    breaches = []
+    for ops, number in wanted.items():
+        names = {name.strip() for name in ops.split("|")}
+        found = sum(node.op_type in names or f"{node.domain or 'ai.onnx'}.{node.op_type}" in names for node in nodes)
+        if found != number:
+            breaches.append(f"has {found} {ops}, expected {number}")
+    if not breaches:
+        return PASS
+    census = Counter(node.op_type for node in nodes).most_common(_OPS_SHOWN)
+    listed = ", ".join(op if number == 1 else f"{number} {op}" for op, number in census) or "no node"
+    return Verdict(Outcome.WRONG, f"the optimized graph {'; '.join(breaches)} (it is {listed})")

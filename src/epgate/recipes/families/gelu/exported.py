@@ -86,10 +86,10 @@ def _sigmoid_forms() -> Iterator[Recipe]:
 
 def _after_a_bias() -> Iterator[Recipe]:
     feeds = ({"product": floats(2, 3, HIDDEN, low=-4, high=4)},) * 2
-    for name, parts in (("torch-erf", (ERF_DIV, HALF_LAST)), ("hf-new", (TANH_POW, HALF_X))):
+    for name, formula, parts in (("torch-erf", "erf", (ERF_DIV, HALF_LAST)), ("hf-new", "tanh", (TANH_POW, HALF_X))):
         yield form(
             f"{name}-after-bias",
-            "The bias of a linear layer is added once, before the Gelu that follows it.",
+            f"The bias of a linear layer is added once, before the {formula} Gelu that follows it.",
             "x = Add(bias, product)",
             *parts,
             feeds=feeds,

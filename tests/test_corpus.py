@@ -13,6 +13,7 @@ from epgate import bundled
 from epgate.cases.discover import discover
 from epgate.cases.read import read_case
 from epgate.corpus.build import build_family
+from epgate.corpus.pages import pages
 from epgate.corpus.verify import verify_family
 from epgate.known.file import load_issues
 from epgate.known.issue import Expectation
@@ -20,12 +21,17 @@ from epgate.recipes.catalog import family_names
 from epgate.recipes.profiles import shape_tensors
 from epgate.reference.evaluator import own_ops
 from epgate.tensors.values import describe
-from support.command import epgate
+from support.command import ROOT, epgate
 
 
 @pytest.fixture(scope="module")
 def cases():
     return [read_case(folder) for folder in discover([])]
+
+
+@pytest.fixture(scope="module")
+def generated():
+    return pages(bundled.CORPUS)
 
 
 def test_every_family_is_deep_and_described(cases):
@@ -106,6 +112,11 @@ def test_a_wrong_reference_is_caught_even_after_the_goldens_were_rebuilt_with_it
     )
     build_family("gelu", tmp_path)
     assert any("Gelu disagrees for no stated reason" in problem for problem in verify_family("gelu", tmp_path).problems)
+
+
+@pytest.mark.parametrize("name", ["bugs.md", "coverage.md"])
+def test_the_generated_pages_are_current(name, generated):
+    assert (ROOT / "docs" / name).read_text(encoding="utf-8") == generated[name], "run `epgate corpus pages`"
 
 
 def test_a_person_can_browse_it():

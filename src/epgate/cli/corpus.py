@@ -91,15 +91,62 @@ def verify(families: Families = None, corpus: Folder = None) -> None:
     show([Line("PASSED: the corpus is what its recipes give", "bold green")])
 
 
+@app.command()
+def spoil(paths: options.Paths = None, keyword: options.Keyword = "") -> None:
+    """Spoil each case as real bugs would, and report what the gate notices and the cases that nothing can fail."""
+    from contextlib import closing
+
+    from epgate.cli.terminal import notify, progress, show
+    from epgate.corpus.spoil import spoil as spoil_cases
+    from epgate.corpus.spoil import spoiling_report
+    from epgate.engine.plan import Request, make_plan
+    from epgate.worker.build import Build
+
+    plan = make_plan(Request(paths or (), levels=["none"], keyword=keyword), notify)
+    with (
+        closing(Build(plan.builds[0].installation, plan.levels, plan.timeout)) as build,
+        progress("Spoiling") as advance,
+    ):
+        spoiling = spoil_cases(plan.cases, build, advance)
+    show(spoiling_report(spoiling))
+
+
+@app.command()
+def pages(out: Annotated[Path, typer.Argument(metavar="DIR", help="The manual's folder.")] = Path("docs")) -> None:
+    """Write the pages on which bug lives in which release, and on what the corpus covers."""
+    from epgate.cli.terminal import notify
+    from epgate.corpus.pages import pages as make_pages
+    from epgate.files import write_atomically
+
+    for name, text in make_pages(bundled.CORPUS).items():
+        write_atomically(out / name, text.encode())
+        notify(f"Wrote {out / name}")
+
+
+@app.command()
+def download(
+    names: Annotated[list[str] | None, typer.Argument(metavar="[NAME]...", help="Default: all of them.")] = None,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="Default: `published` in the cache.")] = None,
+) -> None:
+    """Make cases of published models from the Hugging Face Hub, with goldens from the reference."""
+    import shlex
+
+    from epgate.builds.cache import cache_root
+    from epgate.cli.terminal import notify, show
+    from epgate.corpus.published import PUBLISHED, write_published
+    from epgate.reports.text import Line
+    from epgate.suggest import chosen
+
+    folder = out or cache_root() / "published"
+    wanted = chosen("published model", names or [], [published.name for published in PUBLISHED])
+    for published in PUBLISHED:
+        if published.name in wanted:
+            write_published(published, folder, notify)
+    show([Line(f"Run them with: {shlex.join(['epgate', 'run', str(folder)])}")])
+
+
 def _families(typed: list[str] | None) -> list[str]:
     from epgate.recipes.catalog import family_names
-    from epgate.suggest import did_you_mean
+    from epgate.suggest import chosen
 
-    names = family_names()
-    wanted = [Path(name).name.lower() for name in typed or ()]
-    for name in wanted:
-        if name not in names:
-            raise EpgateError(
-                f"there is no family {name!r}.{did_you_mean(name, names)} Choose from: {', '.join(names)}"
-            )
-    return wanted or names
+    return chosen("family", [Path(name).name for name in typed or ()], family_names())

@@ -19,7 +19,7 @@ from epgate.known.issue import KnownIssue
 from epgate.machine import Machine, this_machine
 from epgate.progress import Notify
 from epgate.results.schema import BuildRecord
-from epgate.suggest import did_you_mean
+from epgate.suggest import chosen
 from epgate.vocabulary import DEFAULT_TIMEOUT, Level
 from epgate.worker.facts import facts_of
 
@@ -89,21 +89,11 @@ def make_plan(request: Request, notify: Notify) -> Plan:
 
 
 def chosen_checks(request: Request) -> list[str]:
-    return _chosen("check", request.checks, list(suite_files()))
+    return chosen("check", request.checks, list(suite_files()))
 
 
 def chosen_levels(request: Request) -> list[Level]:
-    return [Level(name) for name in _chosen("level", request.levels, list(Level))]
-
-
-def _chosen(what: str, typed: Sequence[str], names: Sequence[str]) -> list[str]:
-    wanted = [name.strip().lower() for text in typed for name in text.split(",")]
-    for name in wanted:
-        if name not in names:
-            raise EpgateError(
-                f"there is no {what} {name!r}.{did_you_mean(name, names)} Choose from: {', '.join(names)}"
-            )
-    return [name for name in names if name in wanted or not wanted]
+    return [Level(name) for name in chosen("level", request.levels, list(Level))]
 
 
 def _record(build: Installation) -> BuildRecord:

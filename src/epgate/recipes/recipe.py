@@ -61,7 +61,7 @@ class Variation:
 def recipe(
     name: str,
     purpose: str,
-    graph: str,
+    graph: str | onnx.GraphProto,
     *feeds: Mapping[str, Data],
     constants: Mapping[str, Data] | None = None,
     opset: int = 13,
@@ -78,7 +78,7 @@ def recipe(
     `constants` become initializers. `opset` is the lowest that the graph needs, so that old releases can load it.
     """
     try:
-        parsed = onnx.parser.parse_graph(f"main {graph}")
+        parsed = onnx.parser.parse_graph(f"main {graph}") if isinstance(graph, str) else graph
     except onnx.parser.ParseError as error:
         raise ValueError(f"the graph of {name} does not parse: {error}") from None
     for constant, data in (constants or {}).items():

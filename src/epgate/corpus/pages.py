@@ -1,0 +1,157 @@
+"""The pages of the manual that are made from the corpus."""
+
+import itertools
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+import msgspec
+import onnx
+from onnx import helper
+
+from epgate.cases.case import Case
+from epgate.cases.discover import CORPUS_MARKER, discover
+from epgate.cases.model_file import graphs_in
+from epgate.cases.read import read_case
+from epgate.files import MIB, read_json
+from epgate.known.file import load_issues
+from epgate.known.issue import Expectation, KnownIssue
+from epgate.versions import in_range
+from epgate.vocabulary import Outcome
+
+_PULL = "https://github.com/microsoft/onnxruntime/pull"
+_NOTICE = "`epgate corpus pages` writes this page from the corpus."
+
+
+class _Manifest(msgspec.Struct):
+    releases: list[str]
+    """The releases on which the known issues have been checked, oldest first."""
+
+
+def pages(corpus: Path) -> dict[str, str]:
+    """The text of each page, by its file name."""
+    releases = msgspec.convert(read_json(corpus / CORPUS_MARKER, MIB), _Manifest).releases
+    return {
+        "bugs.md": "\n".join(_bugs(load_issues([corpus], []), releases)),
+        "coverage.md": "\n".join(_coverage([read_case(folder) for folder in discover([corpus])])),
+    }
+
+
+def _bugs(all_issues: Sequence[KnownIssue], releases: Sequence[str]) -> Iterator[str]:
+    issues = [issue for issue in all_issues if _on_cpu(issue)]
+    bugs = [issue for issue in issues if any(e.outcome is not Outcome.UNSUPPORTED for e in _on_cpu(issue))]
+    alive = sum(releases[-1] in _releases_with(issue, releases) for issue in bugs)
+    yield from ("# Which bug lives in which release", "", _NOTICE, "")
+    first, last = releases[0], releases[-1]
+    yield (
+        f"On the CPU provider, the corpus shows {len(bugs)} faults in the {len(releases)} releases from {first} to "
+        f"{last}, and {alive} of them in {last}. Their causes are model-labelled. "
+        f"`epgate run --build {first}..{last} --strict` checks every range, and `epgate known list -k ID` "
+        "names an entry's cases. An empty last column means that no upstream report was found."
+    )
+    yield from _patch_releases(issues, releases)
+    by_family: dict[str, list[KnownIssue]] = defaultdict(list)
+    for issue in bugs:
+        by_family[Path(issue.file).stem].append(issue)
+    by_family["Missing kernels"] = [issue for issue in issues if issue not in bugs]
+    for family, members in by_family.items():
+        yield from ("", f"## {family}", "")
+        yield from _table(["Issue", "Releases", "Shows as", "Cause", "Upstream"], [_row(i, releases) for i in members])
+    yield ""
+
+
+def _patch_releases(issues: Sequence[KnownIssue], releases: Sequence[str]) -> Iterator[str]:
+    pairs = [(a, b) for a, b in itertools.pairwise(releases) if a.split(".")[:2] == b.split(".")[:2]]
+    lives = {issue.id: _releases_with(issue, releases) for issue in issues}
+
+    def only_in(one: str, other: str) -> str:
+        return ", ".join(name for name, life in lives.items() if one in life and other not in life)
+
+    rows = [[f"{old} → {new}", only_in(old, new), only_in(new, old)] for old, new in pairs]
+    told = sum(any(row[1:]) for row in rows)
+    yield from ("", "## Patch releases", "", f"The corpus tells apart {told} of these {len(pairs)} pairs.", "")
+    yield from _table(["Pair", "Ends", "Begins"], rows)
+
+
+def _on_cpu(issue: KnownIssue) -> list[Expectation]:
+    return [expectation for expectation in issue.expectations if expectation.lane == "cpu"]
+
+
+def _releases_with(issue: KnownIssue, releases: Sequence[str]) -> list[str]:
+    return [release for release in releases if any(in_range(release, e.versions) for e in _on_cpu(issue))]
+
+
+def _row(issue: KnownIssue, releases: Sequence[str]) -> list[str]:
+    expectations = _on_cpu(issue)
+    ways = dict.fromkeys(str(e.outcome) if e.check == "outputs" else f"{e.outcome} ({e.check})" for e in expectations)
+    cpus = dict.fromkeys(" ".join(e.cpu) for e in expectations)
+    where = _spans(_releases_with(issue, releases), releases) + ("" if "" in cpus else f" ({'; '.join(cpus)})")
+    fixes = [f"{_PULL}/{number}" for number in issue.fixed_by]
+    links = [f"[{_link_text(url)}]({url})" for url in issue.upstream if url not in fixes]
+    links += [f"fixed by [{_link_text(url)}]({url})" for url in fixes]
+    return [issue.id, where, ", ".join(ways), re.sub(r"([|*<])", r"\\\1", issue.reason), ", ".join(links)]
+
+
+def _link_text(url: str) -> str:
+    number = re.search(r"github\.com/[^/]+/([^/]+)/\w+/(\d+)", url)
+    return f"{number[1].removeprefix('onnxruntime')}#{number[2]}" if number else "report"
+
+
+def _spans(chosen: Iterable[str], order: Sequence[str]) -> str:
+    """Neighbours in `order` are joined: `11 to 13, 19`."""
+    spans: list[list[int]] = []
+    for position in sorted(map(order.index, chosen)):
+        if spans and spans[-1][-1] == position - 1:
+            spans[-1].append(position)
+        else:
+            spans.append([position])
+    return ", ".join(order[s[0]] if len(s) == 1 else f"{order[s[0]]} to {order[s[-1]]}" for s in spans)
+
+
+def _coverage(cases: Sequence[Case]) -> Iterator[str]:
+    families: dict[str, list[Case]] = defaultdict(list)
+    uses: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
+    for case in cases:
+        families[case.folder.name.partition("/")[0]].append(case)
+        for op, opset, dtype in _uses(case.model):
+            for kind, value in (("cases", case.folder.name), ("opsets", opset), ("types", dtype)):
+                uses[op][kind].add(value)
+    yield from ("# What the corpus covers", "", _NOTICE, "", "## Families", "")
+    counts = [
+        [name, *(f"{sum(map(test, members)):,}" for test in (bool, _has_contract, _has_profiles))]
+        for name, members in {**families, "all": cases}.items()
+    ]
+    yield from _table(["Family", "Cases", "With a contract", "With shape profiles"], counts)
+    yield from ("", "## Ops", "", "An opset is the model's, and a type is that of the node's first input.", "")
+    opsets = [str(number) for number in range(100)]
+    rows = [
+        [op, str(len(use["cases"])), _spans(use["opsets"], opsets), ", ".join(sorted(use["types"] - {""}))]
+        for op, use in sorted(uses.items())
+    ]
+    yield from _table(["Op", "Cases", "Opsets", "Types"], rows)
+    yield ""
+
+
+def _has_contract(case: Case) -> bool:
+    return any(contract.lane == "cpu" for contract in case.metadata.rewrites)
+
+
+def _has_profiles(case: Case) -> bool:
+    return bool(case.metadata.profiles)
+
+
+def _uses(model: onnx.ModelProto) -> Iterator[tuple[str, str, str]]:
+    opsets = {opset.domain: str(opset.version) for opset in model.opset_import}
+    graphs = list(graphs_in(onnx.shape_inference.infer_shapes(model).graph))
+    types = {v.name: v.type.tensor_type.elem_type for g in graphs for v in (*g.input, *g.value_info, *g.output)}
+    types |= {tensor.name: tensor.data_type for graph in graphs for tensor in graph.initializer}
+    for node in (node for graph in graphs for node in graph.node):
+        element = types.get([*node.input, *node.output][0])
+        dtype = helper.tensor_dtype_to_np_dtype(element).name.replace("object", "string") if element else ""
+        yield f"{node.domain}.{node.op_type}".lstrip("."), opsets[node.domain], dtype
+
+
+def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> Iterator[str]:
+    for row in (header, ["---"] * len(header), *rows):
+        yield f"| {' | '.join(row)} |"

@@ -1,0 +1,68 @@
+"""Shows that the tolerances bite: spoiled cases go through the gate's own worker and judge, and must fail."""
+
+import tempfile
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from epgate.cases.case import Case, CaseFolder
+from epgate.cases.read import read_case
+from epgate.corpus.spoilers import SPOILERS
+from epgate.judging.outputs import judge_outputs
+from epgate.progress import Advance
+from epgate.reports.text import Line, count, table
+from epgate.vocabulary import Outcome
+from epgate.worker.build import Build
+
+
+@dataclass
+class Spoiling:
+    tried: Counter[tuple[str, str]] = field(default_factory=Counter)
+    """By family and spoiler: the spoiled cases that still ran. One that is refused shows nothing about a tolerance."""
+    noticed: Counter[tuple[str, str]] = field(default_factory=Counter)
+    toothless: list[str] = field(default_factory=list)
+    """Cases that passed however they were spoiled."""
+    already_failing: int = 0
+
+
+def spoil(cases: Sequence[CaseFolder], build: Build, advance: Advance) -> Spoiling:
+    """`build` runs one level."""
+    spoiling = Spoiling()
+    with tempfile.TemporaryDirectory(prefix="epgate-") as scratch:
+        for done, folder in enumerate(cases):
+            advance(done, len(cases))
+            case = read_case(folder)
+            if _outcome(case, build) is not Outcome.PASS:
+                spoiling.already_failing += 1
+                continue
+            outcomes = dict(_spoiled_outcomes(case, build, Path(scratch, "model.onnx")))
+            for spoiler, outcome in outcomes.items():
+                key = folder.name.partition("/")[0], spoiler
+                spoiling.tried[key] += outcome in (Outcome.PASS, Outcome.WRONG)
+                spoiling.noticed[key] += outcome is Outcome.WRONG
+            if Outcome.WRONG not in outcomes.values():
+                spoiling.toothless.append(folder.name)
+    return spoiling
+
+
+def spoiling_report(spoiling: Spoiling) -> Iterator[Line]:
+    rows: list[list[str | int]] = [
+        [*key, tried, spoiling.noticed[key]] for key, tried in sorted(spoiling.tried.items()) if tried
+    ]
+    yield from table(["family", "spoiled with", "cases", "noticed"], rows)
+    yield Line()
+    yield Line(f"Left out, as they fail unspoiled: {count(spoiling.already_failing, 'case')}")
+    yield Line(f"No spoiling can fail: {count(len(spoiling.toothless), 'case')}", "bold")
+    yield from (Line(f"  {name}") for name in spoiling.toothless)
+
+
+def _spoiled_outcomes(case: Case, build: Build, model_file: Path) -> Iterator[tuple[str, Outcome]]:
+    for spoiler in SPOILERS:
+        if spoiled := spoiler.apply(case):
+            model_file.write_bytes(spoiled.model.SerializeToString())
+            yield spoiler.name, _outcome(replace(spoiled, model_file=model_file), build)
+
+
+def _outcome(case: Case, build: Build) -> Outcome:
+    return judge_outputs(build.run(case)[0], case).outcome

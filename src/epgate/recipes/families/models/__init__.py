@@ -1,0 +1,1 @@
+"""Whole networks, as real exporters and the real quantizer write them."""

@@ -1,6 +1,5 @@
 """What variations share: edits to a graph, and the words for their names."""
 
-import re
 from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
@@ -62,8 +61,10 @@ def _unused(graph: onnx.GraphProto, name: str) -> str:
 
 def _nodes(text: str, old: str, new: str, prefix: str) -> Iterable[onnx.NodeProto]:
     """Any other `$word` is a value of their own."""
-    text = re.sub(r"\$(\w*)", lambda word: {"": old, "new": new}.get(word[1], f"{prefix}_{word[1]}"), text)
-    return list(onnx.parser.parse_graph(f"g () => () {{ {text} }}").node)
+    nodes = list(onnx.parser.parse_graph(f"g () => () {{ {text.replace('$', '_')} }}").node)
+    for names in (names for node in nodes for names in (node.input, node.output)):
+        names[:] = [{"_": old, "_new": new}.get(name, prefix + name) for name in names]
+    return nodes
 
 
 def slug(names: Sequence[str]) -> str:

@@ -92,7 +92,11 @@ def verify(families: Families = None, corpus: Folder = None) -> None:
 
 
 @app.command()
-def spoil(paths: options.Paths = None, keyword: options.Keyword = "") -> None:
+def spoil(
+    paths: options.Paths = None,
+    keyword: options.Keyword = "",
+    verbose: Annotated[bool, typer.Option("--verbose", "-v", help="List each spoiled case that passed.")] = False,
+) -> None:
     """Spoil each case as real bugs would, and report what the gate notices and the cases that nothing can fail."""
     from contextlib import closing
 
@@ -108,7 +112,7 @@ def spoil(paths: options.Paths = None, keyword: options.Keyword = "") -> None:
         progress("Spoiling") as advance,
     ):
         spoiling = spoil_cases(plan.cases, build, advance)
-    show(spoiling_report(spoiling))
+    show(spoiling_report(spoiling, verbose=verbose))
 
 
 @app.command()

@@ -11,7 +11,7 @@ from epgate.cases.read import read_case
 from epgate.corpus.spoilers import SPOILERS
 from epgate.judging.outputs import judge_outputs
 from epgate.progress import Advance
-from epgate.reports.text import Line, count, table
+from epgate.reports.text import Line, count, printable, table
 from epgate.vocabulary import Outcome
 from epgate.worker.build import Build
 
@@ -21,6 +21,8 @@ class Spoiling:
     tried: Counter[tuple[str, str]] = field(default_factory=Counter)
     """By family and spoiler: the spoiled cases that still ran. One that is refused shows nothing about a tolerance."""
     noticed: Counter[tuple[str, str]] = field(default_factory=Counter)
+    missed: list[tuple[str, str]] = field(default_factory=list)
+    """Each case that passed though spoiled, with the spoiler."""
     toothless: list[str] = field(default_factory=list)
     """Cases that passed however they were spoiled."""
     already_failing: int = 0
@@ -41,12 +43,15 @@ def spoil(cases: Sequence[CaseFolder], build: Build, advance: Advance) -> Spoili
                 key = folder.name.partition("/")[0], spoiler
                 spoiling.tried[key] += outcome in (Outcome.PASS, Outcome.WRONG)
                 spoiling.noticed[key] += outcome is Outcome.WRONG
+            spoiling.missed += [(folder.name, name) for name, outcome in outcomes.items() if outcome is Outcome.PASS]
             if Outcome.WRONG not in outcomes.values():
                 spoiling.toothless.append(folder.name)
     return spoiling
 
 
-def spoiling_report(spoiling: Spoiling) -> Iterator[Line]:
+def spoiling_report(spoiling: Spoiling, *, verbose: bool) -> Iterator[Line]:
+    if verbose:
+        yield from (Line(printable(f"{case} passes with {spoiler}")) for case, spoiler in spoiling.missed)
     rows: list[list[str | int]] = [
         [*key, tried, spoiling.noticed[key]] for key, tried in sorted(spoiling.tried.items()) if tried
     ]
@@ -54,7 +59,7 @@ def spoiling_report(spoiling: Spoiling) -> Iterator[Line]:
     yield Line()
     yield Line(f"Left out, as they fail unspoiled: {count(spoiling.already_failing, 'case')}")
     yield Line(f"No spoiling can fail: {count(len(spoiling.toothless), 'case')}", "bold")
-    yield from (Line(f"  {name}") for name in spoiling.toothless)
+    yield from (Line(printable(f"  {name}")) for name in spoiling.toothless)
 
 
 def _spoiled_outcomes(case: Case, build: Build, model_file: Path) -> Iterator[tuple[str, Outcome]]:

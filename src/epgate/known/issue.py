@@ -2,6 +2,7 @@
 
 import fnmatch
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 
@@ -57,14 +58,14 @@ class Expectation(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_on
 
     def names(self, case: str, path: str | None = None) -> bool:
         """A user's case is named from wherever the run began, so the end of its path counts as well."""
-        if _pattern(self.cases).fullmatch(case):
+        if _matcher(self.cases)(case):
             return True
         if not path:
             return False
         # As many folders as the name has, or `gemm*` would cover whatever lies below /home/gemm-team.
         parts = re.split(r"[/\\]", path)
         ends = ((name, "/".join(parts[-1 - name.rstrip("/").count("/") :])) for name in self.cases)
-        return any(_pattern((name,)).fullmatch(end) for name, end in ends)
+        return any(_matcher((name,))(end) for name, end in ends)
 
     def speaks_of(self, row: Row) -> bool:
         return self.check == row.check and self._includes(row.level)
@@ -96,6 +97,11 @@ class KnownIssue(msgspec.Struct, frozen=True, kw_only=True):
 
 
 @cache
-def _pattern(cases: tuple[str, ...]) -> re.Pattern[str]:
+def _matcher(cases: tuple[str, ...]) -> Callable[[str], bool]:
     """`*` stands for any text. Every other character stands for itself, as folder names may hold brackets."""
-    return re.compile("|".join(fnmatch.translate(re.sub(r"([\[?])", r"[\1]", case.rstrip("/"))) for case in cases))
+    names = {case.rstrip("/") for case in cases}
+    patterns = [fnmatch.translate(re.sub(r"([\[?])", r"[\1]", name)) for name in names if "*" in name]
+    if not patterns:
+        return names.__contains__
+    pattern = re.compile("|".join(patterns))
+    return lambda name: name in names or bool(pattern.match(name))

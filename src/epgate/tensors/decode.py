@@ -29,6 +29,8 @@ def dtype_of(element_type: int) -> np.dtype[Any]:
     """The NumPy type of one of ONNX's element types."""
     if element_type in _PLAIN_DTYPES:
         return _PLAIN_DTYPES[element_type]
+    if element_type == TensorProto.STRING:
+        return np.dtype(object)
     from onnx.helper import tensor_dtype_to_np_dtype
 
     try:
@@ -81,13 +83,14 @@ def _array(tensor: TensorProto) -> Array:
         if len(data) != needed:
             raise ValueError(f"has {len(data):,} bytes of data, but {dtype.name}{list(shape)} needs {needed:,}")
         return np.frombuffer(data, dtype).reshape(shape)
-    from onnx.numpy_helper import to_array
-
     try:
-        array = to_array(tensor)
+        if tensor.data_type == TensorProto.STRING:
+            return np.array([text.decode() for text in tensor.string_data], object).reshape(shape)
+        from onnx.numpy_helper import to_array
+
+        return to_array(tensor)
     except (ValueError, TypeError, MemoryError) as error:
         raise ValueError(f"has data that does not make {dtype.name}{list(shape)}: {error}") from None
-    return array.astype(object) if array.dtype.kind == "U" else array
 
 
 def _container(content: bytes, kind: str) -> Value:

@@ -4,7 +4,7 @@ import ml_dtypes
 import numpy as np
 from onnx.helper import tensor_dtype_to_np_dtype
 
-from epgate.reference.registry import MICROSOFT, Dissent, op
+from epgate.reference.registry import MICROSOFT, Call, Dissent, op
 from epgate.tensors.values import Array
 
 
@@ -19,8 +19,13 @@ def _spread(parameter: Array, x: Array, axis: int, block_size: int) -> Array:
     return parameter.reshape(shape)
 
 
+def _leaves_int32(call: Call) -> bool:
+    x, scale = (np.abs(value.astype(np.float64)) for value in call.inputs[:2])
+    return bool(x.max(initial=0) >= 2**31 * scale.min())
+
+
 @op("QuantizeLinear", domain=MICROSOFT)
-@op("QuantizeLinear")
+@op("QuantizeLinear", dissents=[Dissent("The stock op casts to int32 before it saturates.", _leaves_int32)])
 def quantize_linear(
     x: Array,
     scale: Array,

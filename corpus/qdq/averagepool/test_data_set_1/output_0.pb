@@ -1,0 +1,1 @@
+ByJ0t°­™l‚{|xlp”ˆx™À”Z@LkGP¤“p[½{bƒpv~pol€\re…€ybZ

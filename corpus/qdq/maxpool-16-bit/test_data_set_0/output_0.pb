@@ -1,0 +1,1 @@
+ByJ6=g=gk|f|f;W|f|fÛJ°u°uN:k:k“N:k:k“N…\…\×M…\…\AV3AVAV

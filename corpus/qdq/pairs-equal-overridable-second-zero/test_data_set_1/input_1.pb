@@ -1,0 +1,1 @@
+Bsecond_zeroJ

@@ -1,0 +1,1 @@
+"""Graphs with QuantizeLinear and DequantizeLinear, which the optimizer moves, drops or turns into integer ops."""

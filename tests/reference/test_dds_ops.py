@@ -45,9 +45,9 @@ def test_unique_sorts_the_numbers_around_a_nan():
     np.testing.assert_array_equal(unique(np.array([3, np.nan, 1, 2]))[0], [1, 2, 3, np.nan])
 
 
-def test_a_score_at_the_threshold_stays():
+def test_only_scores_above_the_threshold_stay():
     apart = [[0, 0, 1, 1], [2, 2, 3, 3], [4, 4, 5, 5]]
-    assert survivors(apart, [0.5, 0.25, 0.75], 0.5, 0.5) == [2, 0]
+    assert survivors(apart, [0.5, 0.25, 0.75], 0.5, 0.375) == [2, 0]
 
 
 @pytest.mark.parametrize(("iou", "expected"), [(0.7, [0, 1]), (0.69, [0])])

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from epgate.reference.registry import op
+from epgate.reference.registry import Dissent, op
 from epgate.tensors.values import Array
 
 
@@ -20,7 +20,13 @@ def compress(x: Array, condition: Array, *, axis: int | None = None) -> Array:
     return np.asarray(x.take(np.flatnonzero(condition), axis))
 
 
-@op("Unique")
+_REFUSES_SLICES_OF_STRINGS = Dissent(
+    "The stock op raises on strings when it is given an axis.",
+    lambda call: call.inputs[0].dtype == object and "axis" in call.attributes,
+)
+
+
+@op("Unique", dissents=[_REFUSES_SLICES_OF_STRINGS])
 def unique(x: Array, *, axis: int | None = None, **attributes: int) -> tuple[Array, Array, Array, Array]:
     """The distinct slices, where each first occurs, which of them each slice is, and how often each occurs."""
     if axis is None:

@@ -99,18 +99,6 @@ def _sizes() -> Iterator[Recipe]:
         constants={"w": floats(3, 2), "bias": floats(2)},
         about=["Compress", "MatMul"],
     )
-    yield recipe(
-        "compress-matmul-inner-axis",
-        "A product over no rows is all zeros, not what the run before left in the output.",
-        """(a, b, keep) => (y) {
-            left = Compress <axis = 0> (a, keep)
-            right = Compress <axis = 0> (b, keep)
-            columns = Transpose(left)
-            y = MatMul(columns, right)
-        }""",
-        *({"a": floats(8, 2), "b": floats(8, 3), "keep": mask(8, count=count)} for count in SWINGS),
-        about=["Compress", "MatMul"],
-    )
 
 
 def _control_flow() -> Iterator[Recipe]:

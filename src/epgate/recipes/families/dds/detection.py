@@ -6,18 +6,13 @@ with data-dependent shapes between them.
 
 from collections.abc import Iterator
 
-from epgate.recipes.data import Data, floats
-from epgate.recipes.families.dds.draws import IOU_WITHOUT_TIES, crowd, ranks
+from epgate.recipes.data import Data, floats, integers
+from epgate.recipes.families.dds.draws import IOU_WITHOUT_TIES, crowd, floors, mask, ranks
 from epgate.recipes.recipe import Recipe, recipe
-from epgate.recipes.variations import at_opset
+from epgate.recipes.variations import after_conv, after_transpose, at_opset, before_transpose, in_branch, tapped
 
 _OFF_TENSORRT = ("https://github.com/microsoft/onnxruntime/pull/22875",)
 _SUPPRESSION: dict[str, Data] = {"limit": 4, "iou": IOU_WITHOUT_TIES}
-
-
-def _runs(**inputs: Data) -> list[dict[str, Data]]:
-    """Three data sets, whose score thresholds leave a few boxes, none, and many."""
-    return [{**inputs, "floor": floor} for floor in (0.75, 1.0, 0.125)]
 
 
 def _pooling_heads() -> Iterator[Recipe]:
@@ -32,13 +27,17 @@ def _pooling_heads() -> Iterator[Recipe]:
             pooled = RoiAlign <output_height = 2, output_width = 2, sampling_ratio = 2, spatial_scale = 0.5>
                 (features, rois, images)
         }""",
-        *_runs(boxes=crowd(2, 6), scores=ranks(2, 1, 6), features=floats(2, 2, 4, 5)),
+        *floors(boxes=crowd(2, 6), scores=ranks(2, 1, 6), features=floats(2, 2, 4, 5)),
         constants={**_SUPPRESSION, "image_column": 0, "image_and_box_columns": [0, 2]},
         about=["NonMaxSuppression", "RoiAlign"],
         upstream=_OFF_TENSORRT,
     )
-    yield head
+    yield head.rewritten({"NonMaxSuppression": 1, "RoiAlign": 1})
     yield head.vary(at_opset(16))
+    yield head.vary(tapped("selected", "rois"))
+    yield head.vary(in_branch())
+    yield head.vary(after_conv("features", channels=16))
+    yield head.vary(after_transpose("features"), before_transpose("pooled"))
     yield recipe(
         "detection-filter-suppress-pool-classify",
         "NonZero filters the proposals, and suppression, pooling and a classifier follow even when none is left.",
@@ -57,7 +56,7 @@ def _pooling_heads() -> Iterator[Recipe]:
             flat = Reshape(pooled, row_per_roi)
             logits = Gemm(flat, w, bias)
         }""",
-        *_runs(boxes=crowd(8), scores=ranks(8), features=floats(1, 2, 4, 5)),
+        *floors(boxes=crowd(8), scores=ranks(8), features=floats(1, 2, 4, 5)),
         constants={
             **_SUPPRESSION,
             "first_axis": [0],
@@ -73,8 +72,42 @@ def _pooling_heads() -> Iterator[Recipe]:
     )
 
 
+def _pyramids() -> Iterator[Recipe]:
+    yield recipe(
+        "detection-pyramid-levels",
+        "Each region is pooled from the level for its size and scattered back, and either level may get none.",
+        """(rois, images, is_large, fine, coarse) => (pooled) {
+            is_small = Not(is_large)
+            small = Compress <axis = 0> (rois, is_small)
+            large = Compress <axis = 0> (rois, is_large)
+            small_images = Compress(images, is_small)
+            large_images = Compress(images, is_large)
+            from_fine = RoiAlign <output_width = 2, spatial_scale = 0.5> (fine, small, small_images)
+            from_coarse = RoiAlign <output_width = 2, spatial_scale = 0.25> (coarse, large, large_images)
+            by_level = Concat <axis = 0> (from_fine, from_coarse)
+            small_places = NonZero(is_small)
+            large_places = NonZero(is_large)
+            places = Concat <axis = 1> (small_places, large_places)
+            indices = Transpose(places)
+            pooled = ScatterND(by_level, indices, by_level)
+        }""",
+        *(
+            {
+                "rois": crowd(4),
+                "images": integers(4, low=0, high=1),
+                "is_large": mask(4, count=count),
+                "fine": floats(2, 1, 4, 5),
+                "coarse": floats(2, 1, 2, 3),
+            }
+            for count in (2, 0, 4)
+        ),
+        opset=16,
+        about=["RoiAlign", "NonZero", "Compress"],
+    )
+
+
 def _summaries() -> Iterator[Recipe]:
-    few, none, many = _runs(boxes=crowd(1, 5), scores=ranks(1, 3, 5))
+    few, none, many = floors(boxes=crowd(1, 5), scores=ranks(1, 3, 5))
     yield recipe(
         "detection-best-overall",
         "TopK ranks the detections of all classes, with a K that shrinks to the number that there are.",
@@ -109,4 +142,5 @@ def _summaries() -> Iterator[Recipe]:
 
 def recipes() -> Iterator[Recipe]:
     yield from _pooling_heads()
+    yield from _pyramids()
     yield from _summaries()

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from epgate.recipes.data import Draw, integers
+from epgate.recipes.data import Data, Draw, integers
 from epgate.tensors.values import Array
 
 IOU_WITHOUT_TIES = 0.4142
@@ -44,3 +44,8 @@ def crowd(*shape: int, field: int = 8) -> Draw:
         return np.concatenate([low, low + size], -1).astype(np.float32)
 
     return Draw(make)
+
+
+def floors(**inputs: Data) -> list[dict[str, Data]]:
+    """Three data sets, whose score thresholds leave a few boxes, none, and many."""
+    return [{**inputs, "floor": floor} for floor in (0.75, 1.0, 0.125)]

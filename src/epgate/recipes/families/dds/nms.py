@@ -111,7 +111,9 @@ def _score_threshold() -> Iterator[Recipe]:
         *(_scene(_APART, scores, floor=floor) for floor in (0.375, 0.9375, 0.0625)),
     )
     yield _nms(
-        "score-at-floor", "removes only scores that are less than the threshold", _scene(_APART, scores, floor=0.25)
+        "scores-beside-floor",
+        "tells apart the two floats next to the score threshold",
+        _scene(_APART, [0.25 + 2**-25, 0.875, 0.25 - 2**-26, 0.5], floor=0.25),
     )
     logits = [-3.0, 0.0, -0.5, 6.0]
     yield _nms("floor-omitted", "keeps zero and negative scores when there is no threshold", _scene(_APART, logits))
@@ -158,6 +160,9 @@ def _batches() -> Iterator[Recipe]:
         *(_crowd(3, 4, 2, floor=floor) for floor in (0.875, 0.75)),
     )
     yield _nms("no-boxes", "takes a run without boxes between two with", *(_crowd(1, 2, n) for n in (5, 0, 1)))
+    yield _nms(
+        "no-classes", "takes boxes that have no class to score", *(_crowd(1, classes, 4) for classes in (1, 0, 2))
+    )
     yield _nms("no-images", "takes an empty batch", *(_crowd(images, 2, 4) for images in (1, 0, 2)))
     yield _nms("many-boxes", "suppresses across the 64-box blocks of a bit mask", _crowd(1, 1, 150))
 

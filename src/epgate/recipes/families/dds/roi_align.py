@@ -7,7 +7,7 @@ import numpy as np
 
 from epgate.recipes.data import Data, Draw, floats
 from epgate.recipes.recipe import Recipe, recipe
-from epgate.recipes.variations import at_opset, constant, in_type
+from epgate.recipes.variations import at_opset, constant, empty, in_type
 
 Regions: TypeAlias = Sequence[Sequence[float]]
 """Each is the index of an image, then x1, y1, x2, y2."""
@@ -113,6 +113,9 @@ def _regions() -> Iterator[Recipe]:
         x=floats(3, 2, 3, 4),
     )
     yield _roi_align("no-regions", "takes one region, then none, then several", _GRID, _INSIDE[:1], [], _INSIDE)
+    yield _roi_align("batch", "reads its regions from a batch of any size", _GRID, _INSIDE).vary(
+        empty("x", "rois", "images")
+    )
     yield _roi_align(
         "many-channels",
         "pools the channels that are left over after blocks of 8 or 16",

@@ -62,6 +62,15 @@ def _slices() -> Iterator[Recipe]:
         attributes="<axis = 1>",
     )
     yield _unique(
+        "string-rows",
+        "compares rows of strings word by word, not joined",
+        [["ab", "c"], ["a", "bc"], ["ab", "c"], ["", "abc"]],
+        attributes="<axis = 0>",
+    )
+    yield _unique(
+        "vector-along-axis", "takes slices of a vector, which are scalars", _REPEATS, [1.0], attributes="<axis = -1>"
+    )
+    yield _unique(
         "no-rows",
         "keeps the row length when there is no row",
         _ROWS,

@@ -1,0 +1,1 @@
+ByJ aW]gWRUZ]UaigZivaW]gWRUZ]UaigZiv

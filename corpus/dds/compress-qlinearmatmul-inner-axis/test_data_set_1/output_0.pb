@@ -1,0 +1,1 @@
+ByJ oe^se_\k^\^iskioe^se_\k^\^iski

@@ -1,0 +1,1 @@
+ByJ Z`de`opwdpvyewyZ`de`opwdpvyewy

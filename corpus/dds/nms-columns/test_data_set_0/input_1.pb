@@ -1,0 +1,1 @@
+BscoresJ@UU?UU?UUU?«ªÊ>UU>«ªª>«ªŠ>UUu?UU%?UUE?UUU>UUe?«ªª=«ªª<UU5?«ªê>

@@ -1,0 +1,1 @@
+BscoresJ@UUe?UU%?UU5?UUE?UU?UU>«ªŠ>«ªê>«ªª<«ªÊ>«ªª=«ªª>UU?UUU?UUu?UUU>

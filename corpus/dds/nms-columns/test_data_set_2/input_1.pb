@@ -1,0 +1,1 @@
+BscoresJ@UUU>UUE?«ªª<UU>UU5?UUe?UU%?UU?«ªª>«ªÊ>«ªê>«ªª=«ªŠ>UUU?UUu?UU?

@@ -19,6 +19,7 @@ from epgate.cases.model_file import graphs_in
 from epgate.reference import ops
 from epgate.reference.loop import Loop
 from epgate.reference.registry import OPS, Call, ReferenceOp
+from epgate.reference.sparse import densified
 from epgate.reference.stock import ROUNDED_ONCE, run_stock_in_float64
 from epgate.tensors.values import Value
 
@@ -43,7 +44,7 @@ class Reference:
         self._outputs = [output.name for output in model.graph.output]
         if model.functions:  # the evaluator would run their bodies with the stock ops
             model = inliner.inline_local_functions(model)
-        self._evaluator = ReferenceEvaluator(_with_every_output_named(model), new_ops=_new_ops())
+        self._evaluator = ReferenceEvaluator(densified(_with_every_output_named(model)), new_ops=_new_ops())
 
     def tensors(self, inputs: Mapping[str, Value], trace: list[Step] | None = None) -> dict[str, Value]:
         """Every value of the main graph, by name. `trace` collects what our own ops did."""

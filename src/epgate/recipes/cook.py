@@ -17,7 +17,7 @@ from epgate.recipes.signature import contradiction, declare_inputs, declare_outp
 from epgate.reference.evaluator import Reference, Step
 from epgate.tensors.values import Value
 
-_ML_DOMAIN, _ML_OPSET = "ai.onnx.ml", 3
+_ML_DOMAIN = "ai.onnx.ml"
 _LOWEST_IR_VERSION = 4  # below it, every initializer must be an input as well
 
 # The `rtol` and `atol` of a recipe that states none, by the narrowest float that it computes with. Both tell the
@@ -58,8 +58,10 @@ def tensors_of(recipe: Recipe) -> dict[str, Value]:
 
 def _model_of(recipe: Recipe) -> onnx.ModelProto:
     """The model with the lowest IR version that its opset allows, since old releases refuse newer ones."""
-    domains = sorted({node.domain for graph in graphs_in(recipe.graph) for node in graph.node} - {""})
-    opsets = [("", recipe.opset), *((domain, _ML_OPSET if domain == _ML_DOMAIN else 1) for domain in domains)]
+    nodes = [node for graph in graphs_in(recipe.graph) for node in graph.node]
+    domains = sorted({node.domain for node in nodes} - {""})
+    ml_opset = 5 if any(node.op_type == "TreeEnsemble" for node in nodes) else 3
+    opsets = [("", recipe.opset), *((domain, ml_opset if domain == _ML_DOMAIN else 1) for domain in domains)]
     imports = [helper.make_opsetid(domain, version) for domain, version in opsets]
     ir_version = max(_LOWEST_IR_VERSION, helper.find_min_ir_version_for(imports, ignore_unknown=True))
     model = helper.make_model(recipe.graph, opset_imports=imports, ir_version=ir_version)

@@ -1,0 +1,1 @@
+"""Constants and initializers that are stored as sparse tensors."""

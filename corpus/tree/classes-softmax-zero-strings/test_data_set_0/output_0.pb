@@ -1,0 +1,1 @@
+2oak2ash2yewBlabel

@@ -1,0 +1,1 @@
+"""What patch releases changed on the CPU, outside the subjects of the other families."""

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from epgate.reference.ops.resize import resize
+from epgate.reference.ops.resize import resize, upsample
 
 
 def row(values, *, scale=None, size=None, roi=None, dtype=np.float32, opset=19, **attributes):
@@ -39,6 +39,7 @@ def test_a_tie_is_exact_though_no_float_holds_the_scale(rounding, middle):
 @pytest.mark.parametrize(("mode", "expected"), [("nearest", [0, 0, 12, 12]), ("linear", [0, 6, 12, 12])])
 def test_opset_10_takes_its_scales_second(mode, expected):
     assert resize(np.float32([0, 12]), np.float32([2]), mode=mode, opset=10).tolist() == expected
+    assert upsample(np.float32([0, 12]), np.float32([2]), mode=mode).tolist() == expected
 
 
 def test_cubic_weights_halfway_between_pixels():

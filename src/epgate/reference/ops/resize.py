@@ -137,3 +137,12 @@ def resize(
             outside = [not 0 <= at <= extent.original - 1 for at in extent.coordinates(rule)]
             np.moveaxis(y, extent.axis, 0)[outside] = extrapolation_value
     return y if mode == "nearest" else _rounded(y, x.dtype)
+
+
+@op(
+    "Upsample",
+    dissents=[Dissent("The stock op lacks linear mode.", lambda call: call.attributes.get("mode") == "linear")],
+)
+def upsample(x: Array, scales: Array, *, mode: str = "nearest") -> Array:
+    """Resize of opset 10 is this op under a new name, which may also shrink."""
+    return resize(x, np.asarray(scales), mode=mode, opset=10)

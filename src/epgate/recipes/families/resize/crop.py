@@ -2,9 +2,12 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from epgate.recipes.data import floats
-from epgate.recipes.families.resize._single import CROP, single
+from epgate.recipes.families.resize._single import CROP, node, single
 from epgate.recipes.recipe import Recipe, recipe
+from epgate.recipes.variations import negative_axes, overridable
 
 # A roi is every start and then every end. Its numbers are eighths, so that no edge of a box is rounded.
 _INSIDE = [0, 0, 0.25, 0.125, 1, 1, 0.875, 0.625]
@@ -50,7 +53,115 @@ def _extrapolation() -> Iterator[Recipe]:
     )
 
 
+def _filtered_boxes() -> Iterator[Recipe]:
+    """Every axis grows, since the spec does not say whether a box changes the scale that widens a filter."""
+    for mode in ("linear", "cubic"):
+        yield single(
+            f"crop-antialias-{mode}",
+            f"Antialiasing in {mode} mode samples the box, and extrapolates beyond the input.",
+            floats(1, 2, 3, 4),
+            roi=_OVERHANGING,
+            sizes=[1, 2, 4, 5],
+            opset=18,
+            mode=mode,
+            rule=CROP,
+            antialias=1,
+            extrapolation_value=7.5,
+        )
+    for name, how, mode, antialias in (
+        ("antialias-linear", "Antialiased linear", "linear", 1),
+        ("antialias-cubic", "Antialiased cubic", "cubic", 1),
+        ("cubic", "Cubic", "cubic", 0),
+    ):
+        for reach, what, roi in (
+            ("inside", "samples the box", [0, 0.25, 0.125, 0, 1, 0.875, 0.625, 1]),
+            ("extrapolated", "fills just the pixels outside the input", [0, -0.375, 0.25, 0, 1, 0.75, 1.5, 1]),
+        ):
+            yield single(
+                f"crop-{name}-nhwc-{reach}",
+                f"{how} mode {what} when the channels come last.",
+                floats(1, 3, 4, 2),
+                roi=roi,
+                sizes=[1, 4, 5, 2],
+                opset=18,
+                mode=mode,
+                rule=CROP,
+                antialias=antialias,
+                extrapolation_value=7.5,
+            )
+
+
+def _unchanged_lengths() -> Iterator[Recipe]:
+    for name, purpose, roi, sizes, mode in (
+        (
+            "nearest-mirrored",
+            "A flipped box of the full size mirrors the image.",
+            [0, 0, 0, 1, 1, 1, 1, 0],
+            [1, 2, 5, 6],
+            "nearest",
+        ),
+        ("nearest-same-width", "Nearest mode crops an axis that keeps its length.", _INSIDE, [1, 2, 2, 6], "nearest"),
+        ("cubic-same-width", "Cubic mode crops an axis that keeps its length.", _INSIDE, [1, 2, 3, 6], "cubic"),
+        (
+            "channels-reversed",
+            "A box applies to the channels as well.",
+            [0, 1, 0, 0, 1, 0, 1, 1],
+            [1, 2, 3, 4],
+            "linear",
+        ),
+        (
+            "whole-image",
+            "The box of the whole image leaves nothing outside, not even the last pixel.",
+            [0] * 4 + [1] * 4,
+            [1, 2, 8, 4],
+            "linear",
+        ),
+    ):
+        yield single(f"crop-{name}", purpose, floats(1, 2, 5, 6), roi=roi, sizes=sizes, mode=mode, rule=CROP)
+
+
+def _roi_forms() -> Iterator[Recipe]:
+    image = floats(1, 2, 5, 6)
+    one_axis = single(
+        "crop-one-axis",
+        "A roi of two numbers crops the one axis that is named.",
+        image,
+        roi=[0.125, 0.75],
+        sizes=[4],
+        opset=18,
+        mode="linear",
+        rule=CROP,
+        axes=[3],
+    )
+    yield one_axis
+    yield one_axis.vary(overridable("roi", [0.5, 0.875]))
+    yield one_axis.vary(negative_axes())
+    yield single(
+        "crop-all-axes-reordered",
+        "A roi as long as one without axes still follows their order.",
+        image,
+        roi=[0.125, 0.25, 0, 0, 0.625, 0.875, 1, 1],
+        sizes=[4, 3, 1, 2],
+        opset=18,
+        mode="linear",
+        rule=CROP,
+        axes=[3, 2, 0, 1],
+    )
+    for pixels, corners in (("float16", "float16"), ("float32", "float16"), ("float32", "float64")):
+        yield recipe(
+            f"crop-{pixels}-by-{corners}-roi",
+            f"A roi has a type of its own: here {corners}, for {pixels} pixels.",
+            f"(x) => (y) {{ y = {node('x', ['roi', '', 'sizes'], {'mode': 'linear', 'rule': CROP})} }}",
+            *[{"x": floats(1, 2, 5, 6, dtype=pixels)}] * 2,
+            constants={"roi": np.array(_INSIDE, corners), "sizes": [1, 2, 3, 4]},
+            about=["Resize"],
+        )
+
+
 def recipes() -> Iterator[Recipe]:
+    yield from _filtered_boxes()
+    yield from _unchanged_lengths()
+    yield from _roi_forms()
     yield from _boxes()
     yield from _extrapolation()
     yield single(

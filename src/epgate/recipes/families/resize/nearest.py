@@ -29,6 +29,51 @@ def _roundings() -> Iterator[Recipe]:
         )
 
 
+def _corners() -> Iterator[Recipe]:
+    for rounding in ("round_prefer_ceil", "floor", "ceil"):
+        yield single(
+            f"nearest-{rounding.replace('_', '-')}-align-corners",
+            f"Under align_corners, {rounding} rounds the quarters between the corners and stays on the last pixel.",
+            floats(1, 1, 3, 4),
+            sizes=[1, 1, 9, 5],
+            rule="align_corners",
+            nearest_mode=rounding,
+        )
+
+
+def _near_doublings() -> Iterator[Recipe]:
+    """Each is one step away from the doubling that kernels have a path of their own for."""
+    for name, purpose, shape, scales, rule, rounding in (
+        (
+            "half-pixel-floor",
+            "by half_pixel and floor shifts the image by a pixel",
+            (1, 2, 2, 3),
+            [1, 1, 2, 2],
+            "half_pixel",
+            "floor",
+        ),
+        ("ceil", "with ceil takes the next pixel every other time", (1, 2, 2, 3), [1, 1, 2, 2], "asymmetric", "ceil"),
+        ("nhwc", "with the channels last repeats whole pixels", (1, 2, 3, 2), [1, 2, 2, 1], "asymmetric", "floor"),
+        ("with-channels", "may take in the channels", (1, 2, 2, 3), [1, 2, 2, 2], "asymmetric", "floor"),
+        (
+            "rank5",
+            "of axes 2 and 3 in a volume leaves axis 4 alone",
+            (1, 1, 2, 3, 2),
+            [1, 1, 2, 2, 1],
+            "asymmetric",
+            "floor",
+        ),
+    ):
+        yield single(
+            f"nearest-doubled-{name}",
+            f"Doubling {purpose}.",
+            floats(*shape),
+            scales=scales,
+            rule=rule,
+            nearest_mode=rounding,
+        )
+
+
 def _inexact_tie(rounding: str, rule: str, length: int, size: int, *, pixel: int, at: float) -> Recipe:
     """The coordinate is on the threshold by the spec's formula. Dividing by a rounded scale can miss it."""
     return single(
@@ -50,10 +95,13 @@ def _inexact_ties() -> Iterator[Recipe]:
     # From 16 on, a step of float32 is more than 1e-6, so a fixed margin of that size no longer finds the tie.
     yield _inexact_tie("round_prefer_ceil", "half_pixel", 30, 9, pixel=7, at=24.5)
     yield _inexact_tie("floor", "asymmetric", 14, 4, pixel=2, at=7)
+    yield _inexact_tie("ceil", "asymmetric", 26, 14, pixel=7, at=13)
 
 
 def recipes() -> Iterator[Recipe]:
     yield from _roundings()
+    yield from _corners()
+    yield from _near_doublings()
     yield from _inexact_ties()
     yield single(
         "nearest-defaults",

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from epgate.recipes.data import floats
 from epgate.recipes.families.resize._single import single
 from epgate.recipes.recipe import Recipe, recipe
+from epgate.recipes.variations import empty
 
 
 def _old_opsets() -> Iterator[Recipe]:
@@ -47,6 +48,67 @@ def _old_opsets() -> Iterator[Recipe]:
     )
 
 
+def _unscaled() -> Iterator[Recipe]:
+    yield single(
+        "scales-all-one",
+        "Scales of 1 copy the input, even in cubic mode.",
+        floats(1, 2, 2, 3),
+        scales=[1] * 4,
+        mode="cubic",
+    )
+    yield single(
+        "opset11-tf-half-pixel-for-nn-unscaled",
+        "With ceil, tf_half_pixel_for_nn shifts even an axis whose scale is 1.",
+        floats(1, 1, 3, 4),
+        roi=[],
+        scales=[1, 1, 1, 2],
+        opset=11,
+        rule="tf_half_pixel_for_nn",
+        nearest_mode="ceil",
+    )
+
+
+def _upsample() -> Iterator[Recipe]:
+    for mode in ("nearest", "linear"):
+        yield recipe(
+            f"upsample-{mode}",
+            f"Upsample, which Resize replaced and shares its kernels with, enlarges in {mode} mode.",
+            f'(x) => (y) {{ y = Upsample <mode = "{mode}"> (x, scales) }}',
+            *[{"x": floats(1, 2, 2, 3)}] * 2,
+            constants={"scales": [1.0, 1.0, 2.0, 3.0]},
+            opset=9,
+            about=["Upsample"],
+        )
+
+
+def _empty() -> Iterator[Recipe]:
+    yield single(
+        "empty-by-scale",
+        "A scale that leaves no whole pixel gives an empty output.",
+        floats(1, 2, 3, 4),
+        scales=[1, 1, 0.25, 2],
+        mode="linear",
+    )
+    yield single("empty-by-size", "A size of 0 gives an empty output.", floats(1, 2, 3, 4), sizes=[1, 2, 0, 2])
+    yield single(
+        "empty-batch-sizes",
+        "Sizes may repeat the 0 of an empty batch.",
+        floats(0, 2, 3, 4),
+        sizes=[0, 2, 6, 2],
+        mode="linear",
+    )
+    yield single(
+        "named-sizes",
+        "Sizes for two named axes serve any batch.",
+        floats(2, 1, 4, 6),
+        sizes=[2, 3],
+        opset=18,
+        mode="linear",
+        antialias=1,
+        axes=[2, 3],
+    ).vary(empty("x"))
+
+
 def _changing() -> Iterator[Recipe]:
     yield recipe(
         "scales-change",
@@ -76,6 +138,25 @@ def _changing() -> Iterator[Recipe]:
         about=["Resize"],
     )
     yield recipe(
+        "layout-changes",
+        "One node resizes NCHW in one run and NHWC in the next.",
+        '(x, scales) => (y) { y = Resize <mode = "linear"> (x, , scales) }',
+        {"x": floats(1, 2, 4, 3), "scales": [1.0, 1.0, 0.5, 2.0]},
+        {"x": floats(1, 2, 4, 3), "scales": [1.0, 2.0, 0.5, 1.0]},
+        about=["Resize"],
+    )
+    yield recipe(
+        "input-changes-under-a-policy",
+        "Another axis sets the common scale in each run.",
+        """(x) => (y) {
+            y = Resize <mode = "linear", axes = [2, 3], keep_aspect_ratio_policy = "not_larger"> (x, , , sizes)
+        }""",
+        *({"x": floats(1, 1, *shape)} for shape in ((2, 4), (8, 4), (6, 6))),
+        constants={"sizes": [6, 6]},
+        opset=18,
+        about=["Resize"],
+    )
+    yield recipe(
         "empty-batch",
         "An empty batch gives an empty output of the resized shape, and does not spoil the next run.",
         '(x) => (y) { y = Resize <mode = "linear"> (x, , scales) }',
@@ -88,3 +169,6 @@ def _changing() -> Iterator[Recipe]:
 def recipes() -> Iterator[Recipe]:
     yield from _old_opsets()
     yield from _changing()
+    yield from _unscaled()
+    yield from _upsample()
+    yield from _empty()

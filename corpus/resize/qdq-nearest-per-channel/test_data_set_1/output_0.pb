@@ -1,0 +1,1 @@
+ByJ0……ÞÞ88……ÞÞ88……QQxx……QQxxvvff……vvff……ddMM‰‰ddMM‰‰

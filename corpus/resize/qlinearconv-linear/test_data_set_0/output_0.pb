@@ -1,0 +1,1 @@
+ByJ0€†ŒnPPtttz€€hb\†°°hb\†°°˜†tnhhzwtz€€\ht†˜˜\ht†˜˜

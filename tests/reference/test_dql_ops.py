@@ -54,6 +54,17 @@ def test_the_contrib_ops_scale_each_column_and_then_add_the_bias():
     assert dql.dynamic_quantize_matmul(f32([[-10, 500]]), b, scale, zero_point, bias).tolist() == [[-4, 254]]
 
 
+def test_no_case_quantizes_next_to_a_tie_unless_its_arithmetic_is_exact():
+    for name, recipe in recipes_of("dql").items():
+        cook(recipe, trace := [])
+        for step in trace:
+            if step.op.name.startswith("DynamicQuantize"):
+                x = step.call.inputs[0]
+                scale = float(dql.dynamic_quantize_linear(x)[1])
+                is_power_of_two = np.frexp(scale)[0] == 0.5
+                assert is_power_of_two or np.all(np.abs(x.astype(np.float64) / scale % 1 - 0.5) > 1e-3), name
+
+
 @pytest.mark.parametrize("name", ["quantize-tiny-range", "conv-1d", "linear-int8-bias", "dynamic-matmul-int8"])
 def test_a_scale_that_divides_by_256_fails_a_case(name, monkeypatch):
     recipe = recipes_of("dql")[f"dql/{name}"]

@@ -6,6 +6,9 @@ import numpy.typing as npt
 from epgate.recipes.data import Draw, floats, integers
 from epgate.tensors.values import Array
 
+M, K, N = 3, 7, 5
+"""The rows, the inner dimension and the columns of a product."""
+
 
 def activations(*shape: int, zero_point: int = 93, step: float = 0.0173) -> Draw:
     """Floats that quantize with this zero point and this scale. None is within an eighth of a step of a tie."""

@@ -1,0 +1,1 @@
+BunsignedJny­áô7ùdg;Dl8)1e

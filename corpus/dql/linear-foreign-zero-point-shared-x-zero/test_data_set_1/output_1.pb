@@ -1,0 +1,1 @@
+Bx_zero_readJª

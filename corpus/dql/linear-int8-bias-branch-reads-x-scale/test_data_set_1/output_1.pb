@@ -1,0 +1,1 @@
+Bx_scale_chosenJÇ‚G<

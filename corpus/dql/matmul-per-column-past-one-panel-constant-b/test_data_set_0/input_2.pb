@@ -1,0 +1,1 @@
+…Bb_zeroJ…qzbSFcyLmabzPsw`XwivYNkb]qY\YnGUa^gMOq`VUGyi~myTqMqUeHSZtmb`IilfyMH~nyXcg|`fvGiGqX_s_mGSl^wS{GGYVHXr_FMdjoMhrOSpRGwLZkQbNRHFvwkemYZGtnQSTNT_J\Y_uFpgqIZhtgJ[re|UNTdhq[LjZt\u_[GwqhSzUv\ctSlVVt[]`P~ZuQX^opr_]Ud^f{TKifmk`Wdw^y_`TiM]z\KNhxgvLvSR_sGpFYS{pR__UQd[sa

@@ -1,0 +1,1 @@
+…Bb_zeroJ…goSbswIMGaoa[UldZi{Hpb}^SsLMMwaMz}]`jTt{ucGZuenM_Xnnsqqc|uMadgfhTQQhUUM~rWk~q`jVY_uItRIRPISlKLbOzjml]oJiLRuFhz`Pz`j}{nxQGLYZYG^^_kbNsFr[LpgS}X}GpSI}eKZbN\fdZQJeVOc^|]ZIKOwMckzoJrUqqm|aPPYfb{RZiSZMwOTKJmTpuFzrWI[XOuq}mpJH\qMYaRIf^IOiVdx^ShWkXiGZ\u\qVfe

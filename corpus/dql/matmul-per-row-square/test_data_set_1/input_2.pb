@@ -1,0 +1,1 @@
+Ba_zeroJR\SHP{L

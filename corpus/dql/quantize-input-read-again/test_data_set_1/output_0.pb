@@ -1,0 +1,1 @@
+ByJxj¼„¿=SmB}ÃCEVC§À†BYKZCøðCá~{C±M\C¥ÝCð[eCˆÑAƒHÝBÜçÀAwþpAäï¤B¼„C?ÆPAðS`Cr)éAÛ.C/ZdC©>RC›Â†B“àCfQ^C%å(Bõª˜A>xwCX|zC

@@ -1,0 +1,1 @@
+Bscale_outerJÇ‚«;

@@ -35,6 +35,19 @@ def _split() -> Iterator[Recipe]:
         x=sized((2, 5), (2, 6), (2, 7)),
     )
     yield node(
+        "split-strings",
+        "Each part of a string tensor holds its own columns.",
+        "a, b = Split <axis = 1> (x, sizes)",
+        constants={"sizes": [1, 2]},
+        x=[[["a", "longer than a small-string buffer", "c"], ["d", "", "f"]]],
+    )
+    yield node(
+        "split-omitted-sizes",
+        "Sizes that are named as an omitted input make equal parts.",
+        'a, b = Split <axis = -1> (x, "")',
+        x=sized((2, 2), (2, 4)),
+    )
+    yield node(
         "split-attribute-opset11",
         "Before opset 13 the sizes are an attribute.",
         "a, b = Split <axis = -2, split = [3, 1]> (x)",
@@ -56,6 +69,12 @@ def _squeeze() -> Iterator[Recipe]:
         "Without axes, the dimensions that are 1 in this run go, and a 0 stays.",
         "y = Squeeze(x)",
         x=sized((1, 2, 3), (4, 1, 3), (0, 2, 1)),
+    )
+    yield node(
+        "squeeze-omitted-axes",
+        "Axes that are named as an omitted input mean every axis of size 1.",
+        'y = Squeeze(x, "")',
+        x=fixed(1, 2, 1, 3, times=2),
     )
     yield node(
         "squeeze-attribute-opset11",

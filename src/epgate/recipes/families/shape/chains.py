@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from epgate.recipes.families.shape.forms import INT64_MIN, fixed, runs, sized
 from epgate.recipes.recipe import Recipe, recipe
-from epgate.recipes.variations import tapped
+from epgate.recipes.variations import at_opset, empty, in_loop, overridable, read_in_branch, second_reader, tapped
 
 
 def _reading() -> Iterator[Recipe]:
@@ -51,8 +51,16 @@ def _into_reshape() -> Iterator[Recipe]:
         *runs(x=sized((1, 2, 6), (2, 3, 6), (3, 1, 6))),
         about=["Reshape"],
     )
-    yield heads
+    yield heads.rewritten({"Shape|Gather|Unsqueeze|Concat": 0, "Reshape": 1})
     yield heads.vary(tapped("shape"))
+    yield heads.vary(tapped("batch"))
+    yield heads.vary(tapped("length_1d"))
+    yield heads.vary(second_reader("dims"))
+    yield heads.vary(read_in_branch("length"))
+    yield heads.vary(overridable("heads", [3, 2]))
+    yield heads.vary(empty("x", axis=1))
+    yield heads.vary(in_loop())
+    yield heads.vary(at_opset(21)).rewritten({"Shape|Gather|Unsqueeze|Concat": 0})
     yield recipe(
         "chain-swapped-dimensions",
         "Dimensions that are gathered out of order, one by a negative index, are not copies of their own position.",

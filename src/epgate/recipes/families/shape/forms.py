@@ -1,5 +1,7 @@
 """Short forms for this family's recipes, which list each input's values from run to run."""
 
+import json
+import re
 from collections.abc import Mapping, Sequence
 
 import onnx
@@ -8,6 +10,11 @@ from epgate.recipes.data import Data, floats
 from epgate.recipes.recipe import Recipe, recipe
 
 INT64_MIN, INT64_MAX = -(2**63), 2**63 - 1
+ISSUES = "https://github.com/microsoft/onnxruntime/issues"
+PULLS = "https://github.com/microsoft/onnxruntime/pull"
+
+_CALL = re.compile(r"(= [A-Z]\w* ?(?:<[^<>]*> )?)(\([^()]*\))")
+_LITERAL = re.compile(r"\[[^\]]*\]|(?<!\w)-?\d[\d.]*")
 
 
 def sized(*shapes: Sequence[int]) -> list[Data]:
@@ -38,3 +45,26 @@ def node(
     parsed = onnx.parser.parse_node(text)
     graph = f"({', '.join(inputs)}) => ({', '.join(parsed.output)}) {{ {text} }}"
     return recipe(name, purpose, graph, *runs(**inputs), constants=constants, opset=opset, about=[parsed.op_type])
+
+
+def graph(
+    name: str,
+    purpose: str,
+    text: str,
+    about: str,
+    *,
+    opset: int = 13,
+    constants: Mapping[str, Data] | None = None,
+    **inputs: Sequence[Data],
+) -> Recipe:
+    """A graph whose nodes may take numbers and lists, as in `Slice(x, [0], [-1])`. Each becomes an initializer."""
+    literals: dict[str, Data] = {}
+
+    def initializer(literal: re.Match[str]) -> str:
+        label = re.sub(r"\W+", "_", f"const {literal[0]}".replace("-", "minus ").replace("[", "list ")).rstrip("_")
+        literals[label] = json.loads(literal[0])
+        return label
+
+    text = _CALL.sub(lambda call: call[1] + _LITERAL.sub(initializer, call[2]), text)
+    literals.update(constants or {})
+    return recipe(name, purpose, text, *runs(**inputs), constants=literals, opset=opset, about=about.split())

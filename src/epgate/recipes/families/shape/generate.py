@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from epgate.recipes.families.shape.forms import node, runs
+from epgate.recipes.families.shape.forms import node, runs, sized
 from epgate.recipes.recipe import Recipe, recipe
 
 _RANGE = "y = Range(start, limit, delta)"
@@ -51,6 +51,30 @@ def _range() -> Iterator[Recipe]:
         limit=(2**58 + 4, 2**58 + 9, 2**58 + 15),
     )
     yield node(
+        "range-descending-beyond-float64",
+        "The count is exact downward too, between negative int64 bounds that float64 cannot tell apart.",
+        _RANGE,
+        opset=11,
+        constants={"start": -(2**61) + 1, "delta": -1},
+        limit=(-(2**61) - 4, -(2**61) - 2, -(2**61)),
+    )
+    yield node(
+        "range-close-large-bounds",
+        "Close bounds near 2^59 hold as many elements as their difference says.",
+        _RANGE,
+        opset=11,
+        constants={"start": 2**59, "delta": 1},
+        limit=(2**59 + 1, 2**59 + 3, 2**59 + 6),
+    )
+    yield node(
+        "range-int16",
+        "An int16 Range may span more than an int16 holds.",
+        _RANGE,
+        opset=11,
+        constants={"start": np.int16(-30000), "limit": np.int16(30000)},
+        delta=list(np.array([11000, 20000, 32000], np.int16)),
+    )
+    yield node(
         "range-span-overflows-int32",
         "The count is right where limit - start does not fit in int32.",
         _RANGE,
@@ -88,6 +112,13 @@ def _constant_of_shape() -> Iterator[Recipe]:
             long = ConstantOfShape <value = int64[1] {9007199254740993}> (shape)
         }""",
         *runs(shape=([1, 1], [1, 3], [3, 5])),
+        about=["ConstantOfShape"],
+    )
+    yield recipe(
+        "constant-of-shape-folded-empty",
+        "A constant shape with a 0 folds into an empty tensor, which a Concat then passes over.",
+        "(x) => (y) <int64[2] shape = {0, 3}> { past = ConstantOfShape(shape)  y = Concat <axis = 0> (past, x) }",
+        *runs(x=sized((2, 3), (1, 3))),
         about=["ConstantOfShape"],
     )
     yield recipe(

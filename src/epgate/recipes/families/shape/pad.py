@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from epgate.recipes.data import integers
+from epgate.recipes.data import flags, integers
 from epgate.recipes.families.shape.forms import fixed, node, sized
 from epgate.recipes.recipe import Recipe
 from epgate.recipes.variations import constant, in_type
@@ -56,6 +56,21 @@ def _with_a_constant() -> Iterator[Recipe]:
         pads=([1, 0, 0, 0], [1, 0, 2, 1], [3, 1, 2, 1]),
     )
     yield node(
+        "pad-crops-outer-axis-alone",
+        "Cropping an outer axis removes whole blocks of the inner ones, which a kernel merges.",
+        "y = Pad(x, pads)",
+        x=fixed(2, 3, 2),
+        pads=([0, -2, 0, 0, 0, 0], [0, -1, 0, 0, 0, 0], [1, -1, 0, 0, 1, 0]),
+    )
+    yield node(
+        "pad-bool",
+        "A mask is padded with true.",
+        "y = Pad(x, pads, value)",
+        constants={"value": True},
+        x=[flags(2, 3, share=0.25)] * 3,
+        pads=([0, 0, 0, 1], [0, 1, 0, 1], [1, 2, 0, 1]),
+    )
+    yield node(
         "pad-int64-value",
         "An int64 value that no float holds arrives unchanged.",
         "y = Pad(x, pads, value)",
@@ -101,6 +116,22 @@ def _from_the_data() -> Iterator[Recipe]:
         opset=19,
         x=fixed(3, 4),
         pads=([0, 1, 0, 0], [1, 2, 0, 1], [2, 3, 1, 4]),
+    )
+    for mode, opset in {"wrap": 19, "reflect": 11}.items():
+        yield node(
+            f"pad-{mode}-outer-axis",
+            f"In the mode `{mode}`, padding a middle axis alone keeps the order within the blocks of the inner one.",
+            f'y = Pad <mode = "{mode}"> (x, pads)',
+            opset=opset,
+            x=fixed(2, 3, 2),
+            pads=([0, 1, 0, 0, 0, 0], [0, 1, 0, 0, 2, 0], [0, 2, 0, 0, 2, 0]),
+        )
+    yield node(
+        "pad-edge-empty-batch",
+        "An empty axis that is not padded does not stop the padding of another.",
+        'y = Pad <mode = "edge"> (x, pads)',
+        x=sized((0, 2), (1, 2), (2, 3)),
+        pads=([0, 1, 0, 0], [0, 1, 0, 1], [0, 2, 0, 1]),
     )
     yield node(
         "pad-wrap-several-turns",

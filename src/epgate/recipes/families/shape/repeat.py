@@ -69,6 +69,20 @@ def _expand() -> Iterator[Recipe]:
         shape=([1, 2, 1, 4], [2, 2, 3, 5], [2, 3, 4, 7]),
     )
     yield node(
+        "expand-alternating-axes",
+        "Axes that are broadcast and axes that are copied alternate, to counts that are no powers of 2.",
+        _EXPAND,
+        x=[integers(1, 2, 1, 2, 1, low=-99, high=99, dtype=np.int8)] * 3,
+        shape=([1, 2, 3, 2, 1], [3, 2, 3, 2, 1], [3, 2, 5, 2, 3]),
+    )
+    yield node(
+        "expand-empty-input",
+        "A 1 in the shape keeps a dimension of 0, while the other axis grows.",
+        _EXPAND,
+        x=sized((0, 1), (0, 1), (2, 1)),
+        shape=([1, 2], [1, 3], [1, 4]),
+    )
+    yield node(
         "expand-strings",
         "Strings are copied one by one, not as bytes.",
         _EXPAND,
@@ -114,6 +128,20 @@ def _tile() -> Iterator[Recipe]:
         _TILE,
         x=(integers(0, 2, low=-9, high=9), integers(1, 2, low=-9, high=9), integers(2, 3, low=-9, high=9)),
         repeats=([2, 2], [3, 2], [3, 3]),
+    )
+    yield node(
+        "tile-scalar",
+        "A scalar has no axis to repeat, and stays as it is.",
+        _TILE,
+        constants={"repeats": np.zeros(0, np.int64)},
+        x=fixed(times=2),
+    )
+    yield node(
+        "tile-bool-inner-axis",
+        "Elements of one byte repeat on the innermost axis alone.",
+        _TILE,
+        x=[flags(2, 2, 3)] * 3,
+        repeats=([1, 1, 1], [1, 1, 2], [1, 1, 5]),
     )
     yield node(
         "tile-strings",

@@ -4,13 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from epgate.recipes.families.shape.forms import fixed, node, runs, sized
-from epgate.recipes.recipe import Recipe, recipe
+from epgate.recipes.families.shape.forms import fixed, node, sized
+from epgate.recipes.recipe import Recipe
 from epgate.recipes.variations import at_opset, constant, in_type
 
 _RESHAPE = "y = Reshape(x, shape)"
 _ALLOWZERO = "y = Reshape <allowzero = 1> (x, shape)"
-_ISSUES = "https://github.com/microsoft/onnxruntime/issues"
 
 
 def _fed_shapes() -> Iterator[Recipe]:
@@ -104,44 +103,6 @@ def _constant_shapes() -> Iterator[Recipe]:
     )
 
 
-def _pairs() -> Iterator[Recipe]:
-    yield recipe(
-        "reshape-twice-zero-copies-intermediate",
-        "The 0 of a second Reshape copies from the first one's result, not from the graph's input.",
-        """(x) => (y) <int64[2] first = {6, 4}, int64[3] second = {0, 2, -1}> {
-            rows = Reshape(x, first)
-            y = Reshape(rows, second)
-        }""",
-        *runs(x=fixed(3, 8, times=2)),
-        about=["Reshape"],
-    )
-    yield recipe(
-        "reshape-twice-allowzero",
-        "The zeros of a second Reshape with allowzero stay sizes when the two are merged.",
-        """(x) => (y) <int64[2] first = {-1, 5}, int64[3] second = {7, 0, 0}> {
-            rows = Reshape(x, first)
-            y = Reshape <allowzero = 1> (rows, second)
-        }""",
-        *runs(x=sized((0, 5, 2))),
-        opset=14,
-        about=["Reshape"],
-        upstream=[f"{_ISSUES}/28348"],
-        fixed_by=[28349],
-    )
-    yield recipe(
-        "reshape-of-the-shape",
-        "A Reshape that makes the shape of another is not a link in a chain of data.",
-        """(x, column) => (float[4, 3] y) <int64[1] flat = {-1}> {
-            shape = Reshape(column, flat)
-            y = Reshape(x, shape)
-        }""",
-        *runs(x=fixed(2, 6, times=2), column=([[4], [3]], [[-1], [3]])),
-        about=["Reshape"],
-        upstream=[f"{_ISSUES}/32105"],
-    )
-
-
 def recipes() -> Iterator[Recipe]:
     yield from _fed_shapes()
     yield from _constant_shapes()
-    yield from _pairs()

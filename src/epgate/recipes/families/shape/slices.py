@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from epgate.recipes.families.shape.forms import INT64_MAX, INT64_MIN, fixed, node, sized
+from epgate.recipes.families.shape.forms import INT64_MAX, INT64_MIN, ISSUES, fixed, node, sized
 from epgate.recipes.recipe import Recipe
 from epgate.recipes.variations import constant, in_type
 
@@ -126,7 +126,35 @@ def _backward() -> Iterator[Recipe]:
         _SLICE,
         constants={"starts": [2], "ends": [INT64_MAX], **_BACKWARD},
         x=sized((2, 4), (3, 6)),
-    ).stating(upstream=("https://github.com/microsoft/onnxruntime/issues/11107",))
+    ).stating(upstream=(f"{ISSUES}/11107",))
+    yield node(
+        "slice-backward-end-largest-int32",
+        "The largest int32 as a backward end is clamped like any other end beyond the axis.",
+        _SLICE,
+        constants={"starts": [2], "ends": [2**31 - 1], **_BACKWARD},
+        x=sized((2, 4), (3, 6)),
+    ).stating(upstream=(f"{ISSUES}/11107",))
+    yield node(
+        "slice-backward-end-below-largest-int64",
+        "An end just below the largest int64 selects nothing backward.",
+        _SLICE,
+        constants={"starts": [2], "ends": [INT64_MAX - 1], **_BACKWARD},
+        x=sized((2, 4), (3, 6)),
+    )
+    yield node(
+        "slice-backward-lowest-step",
+        "The lowest int64 as a step, which cannot be negated, gives the first element alone.",
+        _SLICE,
+        constants={"starts": [-2], "ends": [INT64_MIN], "axes": [1], "steps": [INT64_MIN]},
+        x=sized((2, 4), (3, 6)),
+    )
+    yield node(
+        "slice-backward-outer-axis-of-strings",
+        "Reversing an outer axis keeps the order within each row of strings.",
+        _SLICE,
+        constants={"starts": [-1], "ends": [-9], "axes": [0], "steps": [-1]},
+        x=[[["a", "b"], ["longer than a small-string buffer", ""], ["e", "f"]]],
+    )
     yield node(
         "slice-step-changes-direction",
         "One session slices backward in one run and forward in the next.",

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from epgate.recipes.data import integers
-from epgate.recipes.families.shape.forms import INT64_MAX, INT64_MIN, fixed, node, runs, sized
+from epgate.recipes.families.shape.forms import INT64_MAX, INT64_MIN, ISSUES, fixed, node, runs, sized
 from epgate.recipes.recipe import Recipe, recipe
 
 _TOPK = "values, indices = TopK(x, k)"
@@ -34,6 +34,14 @@ def recipes() -> Iterator[Recipe]:
         k=([1], [3], [30]),
     )
     yield node(
+        "topk-smallest-ties-and-infinities",
+        "Infinities sort at the ends, and equal ones by their index, when the smallest are asked for.",
+        "values, indices = TopK <largest = 0> (x, k)",
+        opset=11,
+        x=[[[np.inf, -np.inf, 1.0, -np.inf, np.inf], [np.inf] * 5]] * 3,
+        k=([1], [3], [5]),
+    )
+    yield node(
         "topk-int64-extremes",
         "int64 elements are compared as integers, at both ends of their range.",
         _TOPK,
@@ -57,7 +65,7 @@ def recipes() -> Iterator[Recipe]:
         }""",
         *runs(scores=fixed(3, 6, times=2), slots=fixed(4, 2, times=2)),
         about=["TopK"],
-        upstream=["https://github.com/microsoft/onnxruntime/issues/29072"],
+        upstream=[f"{ISSUES}/29072"],
         fixed_by=[29084],
     )
     yield recipe(

@@ -1,0 +1,1 @@
+2)a word too long for a small-string buffer2east2south2westBy

@@ -1,0 +1,1 @@
+2north2)a word too long for a small-string buffer2eastBx

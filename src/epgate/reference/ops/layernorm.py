@@ -1,9 +1,14 @@
-"""Layer normalization, and ONNX Runtime's contrib ops that add a skip connection first."""
+"""Layer and RMS normalization, and ONNX Runtime's contrib ops that add a skip connection first."""
 
 import numpy as np
 
-from epgate.reference.registry import MICROSOFT, op
+from epgate.reference.registry import MICROSOFT, Dissent, op
 from epgate.tensors.values import Array
+
+_SQUARES_IN_HALF = Dissent(
+    "it squares float16 values in float16, where they overflow; the spec does the first stage in the stash type",
+    lambda call: call.inputs[0].dtype == np.float16 and np.abs(call.inputs[0]).max(initial=0) > 255,
+)
 
 
 def _wide(value: Array | None) -> Array:
@@ -19,7 +24,7 @@ def _normalize(x: Array, axis: int, epsilon: float, *, centre: bool) -> tuple[Ar
     return (x - mean) * inverse_deviation, mean, inverse_deviation
 
 
-@op("LayerNormalization")
+@op("LayerNormalization", dissents=[_SQUARES_IN_HALF])
 def layer_normalization(
     x: Array, scale: Array, bias: Array | None = None, *, axis: int = -1, epsilon: float = 1e-5, stash_type: int = 1
 ) -> tuple[Array, Array, Array]:
@@ -27,6 +32,13 @@ def layer_normalization(
     normalized, mean, inverse_deviation = _normalize(_wide(x), axis, epsilon, centre=True)
     y = normalized * _wide(scale) + _wide(bias)
     return y.astype(x.dtype), mean.astype(np.float32), inverse_deviation.astype(np.float32)
+
+
+@op("RMSNormalization", dissents=[_SQUARES_IN_HALF])
+def rms_normalization(x: Array, scale: Array, *, axis: int = -1, epsilon: float = 1e-5, stash_type: int = 1) -> Array:
+    """x / sqrt(mean(x * x) + epsilon) * scale, in the type of the scale."""
+    normalized, _, _ = _normalize(_wide(x), axis, epsilon, centre=False)
+    return (normalized * _wide(scale)).astype(scale.dtype)
 
 
 def _skip_normalization(

@@ -6,7 +6,7 @@ import pytest
 from epgate.recipes.data import floats
 from epgate.reference.ops.attention import attention
 from epgate.reference.ops.contrib_attention import group_query_attention, multi_head_attention
-from epgate.reference.ops.linear_attention import causal_conv_with_state, linear_attention
+from epgate.reference.ops.recurrent_state import causal_conv_with_state, linear_attention
 
 Q, K, V = (floats(2, 3, 8).sample(name) for name in "qkv")
 

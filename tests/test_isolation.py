@@ -97,7 +97,8 @@ def test_a_hung_worker_dies_with_a_killed_epgate(python):
 
 def test_a_lost_xdist_worker_is_never_green(python):
     run, _ = start_a_run_that_hangs(python, 2)
-    psutil.Process(int(Path("cases/hang-at-basic/pid").read_text())).parent().kill()
+    parents = psutil.Process(int(Path("cases/hang-at-basic/pid").read_text())).parents()
+    next(parent for parent in parents if parent.ppid() == run.pid).kill()
     output = run.communicate(timeout=120)[0]
     assert run.returncode == 2
     assert "a pytest worker died" in output

@@ -19,6 +19,8 @@ class Lane(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """The distribution that a bare version means."""
     version: str
     """The release that the project pins."""
+    forks: bool = False
+    """The runtime may be forked once it is imported, which replaces a crashed worker at once."""
 
 
 @cache

@@ -88,13 +88,22 @@ class WorkerProcess:
         return self._process.poll() is None
 
     def send(self, request: object, seconds: float) -> None:
-        self._stderr = b""
+        self._stderr = wire.LAST_WORDS_END if self._stderr.endswith(wire.LAST_WORDS_END) else b""
         with self._within(seconds):
             wire.send(self._requests, request)
 
     def receive(self, seconds: float) -> Any:
         with self._within(seconds):
-            return wire.receive(self._answers)
+            answer = wire.receive(self._answers)
+            if "died" not in answer:
+                return answer
+            while wire.LAST_WORDS_END not in self._stderr and self._drain.is_alive() and not self._timed_out:
+                time.sleep(0.001)
+            lost = WorkerLostError(timed_out=False, ending=_ending(answer["died"]), stderr=self._last_words())
+            self._stderr = b""
+            wire.send(self._requests, "restart")
+            wire.receive(self._answers)
+        raise lost
 
     def stop(self) -> None:
         self._kill()
@@ -123,13 +132,15 @@ class WorkerProcess:
                 self._process.wait(5)  # for its own exit status, and not that of our kill
             self.stop()
             ending = f"no answer within {seconds:g} s" if self._timed_out else _ending(self._process.returncode)
-            stderr = self._stderr.decode(errors="replace").strip()
-            raise WorkerLostError(timed_out=self._timed_out, ending=ending, stderr=stderr) from None
+            raise WorkerLostError(timed_out=self._timed_out, ending=ending, stderr=self._last_words()) from None
         except BaseException:
             self.stop()
             raise
         finally:
             self._deadline = None
+
+    def _last_words(self) -> str:
+        return self._stderr.replace(wire.LAST_WORDS_END, b"").decode(errors="replace").strip()
 
     def _enforce_deadlines(self) -> None:
         while self._process.returncode is None:

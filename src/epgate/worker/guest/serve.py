@@ -32,11 +32,24 @@ def main() -> None:
         cannot_import = f"it cannot import {lane['runtime']}: " if isinstance(error, ImportError) else ""
         wire.send(answers, f"{cannot_import}{error}")
         return
-    wire.send(answers, None)
     with contextlib.suppress(EOFError, BrokenPipeError):
+        if lane["forks"] and sys.platform == "linux":
+            _fork_a_worker_each_time_one_dies(requests, answers)
+        wire.send(answers, None)
         while True:
             _answer(adapter, wire.receive(requests), answers)
     os._exit(0)  # a runtime's own teardown is slow, and nobody is left to hear of its faults
+
+
+def _fork_a_worker_each_time_one_dies(requests: IO[bytes], answers: IO[bytes]) -> None:
+    """Returns only in a child. This process has imported the runtime and run nothing, so a crash costs no new start."""
+    while child := os.fork():
+        status = os.waitpid(child, 0)[1]
+        os.write(2, wire.LAST_WORDS_END)
+        wire.send(answers, {"died": -os.WTERMSIG(status) if os.WIFSIGNALED(status) else os.WEXITSTATUS(status)})
+        while wire.receive(requests) != "restart":
+            pass  # a request that the child never read
+    _leave_nothing_behind()
 
 
 def _claim_stdout() -> IO[bytes]:

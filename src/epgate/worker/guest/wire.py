@@ -10,6 +10,9 @@ import numpy as np
 GREETING = b"epgate worker\n"
 """Whatever an interpreter prints before this line is not ours."""
 
+LAST_WORDS_END = b"\0epgate\0"
+"""On stderr, after all that a forked worker wrote before it died."""
+
 
 def send(pipe: IO[bytes], message: object) -> None:
     pickle.dump(message, pipe, protocol=4)

@@ -25,7 +25,13 @@ HALF_X = "part = Mul(x, half)  gate = Add(f, one)  gelu = Mul(part, gate)"
 HALF_LAST = "gate = Add(f, one)  part = Mul(x, gate)  gelu = Mul(part, half)"
 HALF_GATE = "gate = Add(f, one)  part = Mul(gate, half)  gelu = Mul(part, x)"
 
-_CONSTANTS = {
+QUICK = "arg = Mul(x, alpha)  f = Sigmoid(arg)  gelu = Mul(x, f)"
+SILU = "f = Sigmoid(x)  gelu = Mul(x, f)"
+ERF_OP = "gelu = Gelu(x)"
+TANH_OP = 'gelu = Gelu <approximate = "tanh"> (x)'
+OP_SINCE = 20
+
+CONSTANTS = {
     "half": 0.5,
     "one": 1.0,
     "two": 2.0,
@@ -45,6 +51,7 @@ def form(
     feeds: tuple[Mapping[str, Data], ...] = twice(2, 3, HIDDEN),
     constants: Mapping[str, Data] | None = None,
     after: str = "y = Neg(gelu)",
+    outputs: str = "y",
     opset: int = 13,
 ) -> Recipe:
     """The parts in a row, with the usual constants that they read, unless `constants` gives another value.
@@ -53,16 +60,22 @@ def form(
     """
     body = "\n".join([*parts, after])
     words, computed = set(re.findall(r"\w+", body)), set(re.findall(r"(\w+) =", body))
-    usual = {key: value for key, value in _CONSTANTS.items() if key in words - computed}
+    usual = {key: value for key, value in CONSTANTS.items() if key in words - computed}
     return recipe(
         name,
         purpose,
-        f"({', '.join(feeds[0])}) => (y) {{ {body} }}",
+        f"({', '.join(feeds[0])}) => ({outputs}) {{ {body} }}",
         *feeds,
         constants={**usual, **(constants or {})},
         opset=opset,
-        about=sorted(words & {"Erf", "Tanh", "Sigmoid"}),
+        about=sorted(words & {"Erf", "Tanh", "Sigmoid", "Gelu", "FastGelu", "BiasGelu", "QuickGelu"}),
     )
+
+
+def renamed(text: str, suffix: str) -> str:
+    """The same nodes on an `x` and on intermediates of their own, so that one graph can hold several forms."""
+    own = "|".join(["x", *re.findall(r"(\w+) = [A-Z]", text)])
+    return re.sub(rf"\b({own})\b", rf"\g<1>{suffix}", text)
 
 
 def swapped(*outputs: str) -> Variation:

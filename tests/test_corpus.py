@@ -37,8 +37,10 @@ def generated():
 def test_every_family_is_deep_and_described(cases):
     sizes = Counter(case.folder.name.partition("/")[0] for case in cases)
     assert sorted(sizes) == family_names()
-    assert len(cases) >= 300
-    assert min(sizes[family] for family in ("shape", "dds", "resize", "gelu", "dql")) >= 40
+    assert 1500 <= len(cases) <= 3000
+    assert min(sizes[family] for family in ("shape", "dds", "resize", "gelu", "dql")) >= 200
+    assert sum(bool(case.metadata.rewrites) for case in cases) >= 150
+    assert sum(path.stat().st_size for path in bundled.CORPUS.rglob("*") if path.is_file()) <= 30 * 2**20
     assert all((bundled.CORPUS / family / "README.md").is_file() for family in sizes)
 
 

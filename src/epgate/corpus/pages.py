@@ -48,7 +48,7 @@ def _bugs(all_issues: Sequence[KnownIssue], releases: Sequence[str]) -> Iterator
         f"On the CPU provider, the corpus shows {len(bugs)} faults in the {len(releases)} releases from {first} to "
         f"{last}, and {alive} of them in {last}. Their causes are model-labelled. "
         f"`epgate run --build {first}..{last} --strict` checks every range, and `epgate known list -k ID` "
-        "names an entry's cases. An empty last column means that no upstream report was found."
+        "names an entry's cases. An empty last column means that we know of no upstream report, though not each was searched for."
     )
     yield from _patch_releases(issues, releases)
     by_family: dict[str, list[KnownIssue]] = defaultdict(list)

@@ -10,13 +10,13 @@ from packaging.tags import parse_tag, platform_tags
 from packaging.version import Version
 
 from epgate.builds import pythons
-from epgate.builds.lanes import lanes
+from epgate.builds.lane_files import load_lanes
 from epgate.builds.spec import Range, Release, Wheel, parse_spec
 from epgate.errors import BuildError
 from support.command import EPGATE, epgate, judged
 from support.wheels import relabelled_wheel
 
-PINNED = lanes()["cpu"].version
+PINNED = load_lanes()["cpu"].version
 OFFLINE = {"UV_OFFLINE": "1"}
 
 
@@ -52,7 +52,7 @@ def versions(done):
     ],
 )
 def test_a_spec_is_read(text, source):
-    assert parse_spec(text, lanes()).source == source
+    assert parse_spec(text, load_lanes()).source == source
 
 
 @pytest.mark.parametrize(
@@ -61,7 +61,7 @@ def test_a_spec_is_read(text, source):
 )
 def test_a_bad_spec_says_why(text, message):
     with pytest.raises(BuildError, match=message):
-        parse_spec(text, lanes())
+        parse_spec(text, load_lanes())
 
 
 def test_releases_ranges_requirements_and_interpreters(plain):
@@ -107,7 +107,7 @@ def test_a_damaged_build_is_listed_and_mended_and_can_be_pruned(plain, own_cache
     epgate("run", plain, "--build", "1.20.1", "--build", "1.20.0")
     next(own_cache.glob("builds/*1.20.1/**/onnxruntime_inference_collection.py")).unlink()
     listing = [line.split()[:2] for line in epgate("builds").stdout.splitlines()]
-    assert listing[1:3] == [["onnxruntime-1.20.0", "ready"], ["onnxruntime-1.20.1", "damaged"]]
+    assert listing[-3:-1] == [["onnxruntime-1.20.0", "ready"], ["onnxruntime-1.20.1", "damaged"]]
     assert epgate("run", plain, "--build", "1.20.1").code == 0
     assert "2 builds left" in epgate("builds", "prune").stdout
     assert "removed onnxruntime-1.20.0\n1 build left" in epgate("builds", "prune", "1.20.0").stdout

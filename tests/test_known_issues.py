@@ -38,7 +38,7 @@ def issues_in(content):
 def assess(text=ENTRY, version="1.20.0", cpu=("avx2",), lane="cpu", corpus=None, **changes):
     fields = {"case": "gemm/bias-1", "path": "/x/y", "build": "b", "check": "outputs", "level": Level.ALL}
     row = Row(**{**fields, "outcome": Outcome.ERROR, "expected": False, "detail": "Missing Input: b", **changes})
-    return Ledger(issues_in(text)).assess([row], corpus, Setting(BuildRecord("b", lane, version), cpu))[0]
+    return Ledger(issues_in(text)).assess([row], corpus, Setting.of(BuildRecord("b", lane, version), cpu))[0]
 
 
 @pytest.mark.parametrize(

@@ -10,3 +10,6 @@ _HOME = _PACKAGE / "_bundled" if IS_INSTALLED else _PACKAGE.parents[1]
 
 CORPUS = _HOME / "corpus"
 SUITES = _HOME / "suites"
+
+PROBE = _PACKAGE / "probe"
+"""A case of one MatMul, which shows that a provider has started."""

@@ -27,6 +27,8 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     add("--build-python", metavar="PYTHON", help="the Python to install builds for")
     add("--level-timeout", type=float, default=DEFAULT_TIMEOUT, metavar="SECONDS", help="for each level of a case")
     add("--strict-known", action="store_true", help="fail when a known issue no longer fails")
+    add("--lanes", type=Path, metavar="FILE", help="your configuration file (default: ./epgate.toml)")
+    add("--allow-fallback", action="store_true", help="do not fail a case that the provider left to the CPU")
     add("--results", type=Path, metavar="FILE", help="write epgate's results file")
 
 
@@ -84,4 +86,6 @@ def _request(config: pytest.Config) -> Request:
         python=option.build_python,
         known=option.known,
         strict=option.strict_known,
+        config=option.lanes,
+        allow_fallback=option.allow_fallback,
     )

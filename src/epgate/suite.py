@@ -1,9 +1,22 @@
 """What a suite is written with."""
 
 from epgate.cases.case import Case
-from epgate.judging.outputs import judge_outputs
+from epgate.judging.outputs import judge_outputs, judge_placement
+from epgate.judging.placement import placement_contracts
+from epgate.judging.profiles import profile_options
 from epgate.judging.rewrites import judge_rewrites, rewrite_contracts
 from epgate.judging.verdict import Verdict, Verdicts
 from epgate.worker.build import Build
 
-__all__ = ["Build", "Case", "Verdict", "Verdicts", "judge_outputs", "judge_rewrites", "rewrite_contracts"]
+__all__ = [
+    "Build",
+    "Case",
+    "Verdict",
+    "Verdicts",
+    "judge_outputs",
+    "judge_placement",
+    "judge_rewrites",
+    "placement_contracts",
+    "profile_options",
+    "rewrite_contracts",
+]

@@ -25,6 +25,7 @@ class Receipt(msgspec.Struct, frozen=True):
     source: str
     files: int
     size: int
+    proof: str = ""
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,8 @@ class Entry:
     """A place in the cache, which may be empty."""
 
     folder: Path
+    proof: str = ""
+    """The file that it is there for, if that is not a Python."""
 
     @property
     def python(self) -> Path:
@@ -46,7 +49,9 @@ class Entry:
     def is_intact(self) -> bool:
         """It is installed, its Python is still there, and no file has been lost or cut since."""
         receipt = self.receipt()
-        return bool(receipt and self.python.exists() and (receipt.files, receipt.size) == self._measure())
+        if receipt is None or not (self.folder / receipt.proof if receipt.proof else self.python).exists():
+            return False
+        return (receipt.files, receipt.size) == self._measure()
 
     def mark_used(self) -> None:
         with contextlib.suppress(OSError):  # a cache may be read-only
@@ -64,7 +69,9 @@ class Entry:
             shutil.rmtree(self.folder, ignore_errors=True)
             try:
                 install()
-                write_atomically(self.folder / _RECEIPT, msgspec.json.encode(Receipt(source, *self._measure())))
+                write_atomically(
+                    self.folder / _RECEIPT, msgspec.json.encode(Receipt(source, *self._measure(), self.proof))
+                )
             except BaseException:
                 shutil.rmtree(self.folder, ignore_errors=True)
                 raise
@@ -100,7 +107,7 @@ class Entry:
             with contextlib.suppress(OSError), os.scandir(pending.pop()) as entries:
                 for entry in entries:
                     if not entry.is_dir(follow_symlinks=False):
-                        files, size = files + 1, size + entry.stat().st_size
+                        files, size = files + 1, size + entry.stat(follow_symlinks=False).st_size
                     elif entry.name != "__pycache__":
                         pending.append(entry.path)
         return files, size
@@ -110,8 +117,8 @@ def cache_root() -> Path:
     return Path(os.environ.get("EPGATE_CACHE") or platformdirs.user_cache_dir("epgate")).expanduser().absolute()
 
 
-def entry_for(key: str) -> Entry:
-    return Entry(cache_root() / "builds" / re.sub(r"[^\w.+-]", "_", key))
+def entry_for(key: str, proof: str = "") -> Entry:
+    return Entry(cache_root() / "builds" / re.sub(r"[^\w.+-]", "_", key), proof)
 
 
 def entries() -> list[Entry]:

@@ -2,7 +2,7 @@
 
 import hashlib
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
 from packaging.version import Version
@@ -31,19 +31,25 @@ class Package:
     """What tells it from others of the same name and version."""
 
 
-def installed(package: Package, python: Python | None, notify: Notify) -> Entry:
-    digest = hashlib.sha256(package.identity.encode()).hexdigest()[:16] if package.identity else None
+def installed(package: Package, beside: Sequence[str], python: Python | None, notify: Notify) -> Entry:
+    """`beside` are the requirements that a lane adds, such as its plugin."""
+    identity = " ".join([package.identity, *beside]).strip()
+    digest = hashlib.sha256(identity.encode()).hexdigest()[:16] if identity else None
     parts = (package.name, package.version, digest, python and f"py3.{python.minor}")
     entry = entry_for("-".join(str(part) for part in parts if part))
     if not entry.is_intact():
         interpreter = choose_python(package.requirement, package.pythons(), python)
-        entry.fill(package.requirement, lambda: _install(package, interpreter, entry, notify), notify)
+        entry.fill(
+            " ".join([package.requirement, *beside]),
+            lambda: _install(package, beside, interpreter, entry, notify),
+            notify,
+        )
     entry.mark_used()
     return entry
 
 
-def _install(package: Package, interpreter: str, entry: Entry, notify: Notify) -> None:
-    notify(f"Installing {package.requirement} ...")
+def _install(package: Package, beside: Sequence[str], interpreter: str, entry: Entry, notify: Notify) -> None:
+    notify(f"Installing {' and '.join([package.requirement, *beside])} ...")
     started = time.monotonic()
     is_old = package.version and release_of(str(package.version)) < _FIRST_WITH_NUMPY_2
     numpy = "numpy<2" if is_old and package.name.startswith("onnxruntime") else "numpy"
@@ -51,7 +57,9 @@ def _install(package: Package, interpreter: str, entry: Entry, notify: Notify) -
     refresh = ["--refresh-package", package.name] if package.identity else []
     try:
         run_uv("venv", "--quiet", "--no-project", "--python", interpreter, entry.folder)
-        run_uv("pip", "install", "--quiet", "--python", entry.python, *refresh, "--", package.requirement, numpy)
+        run_uv(
+            "pip", "install", "--quiet", "--python", entry.python, *refresh, "--", package.requirement, *beside, numpy
+        )
     except BuildError as error:
         raise BuildError(f"cannot install {package.requirement}: {error}") from None
     notify(f"Installed {package.requirement} in {time.monotonic() - started:.1f} s")

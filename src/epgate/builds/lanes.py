@@ -1,29 +1,89 @@
-"""The lanes, as `lanes.toml` defines them."""
+"""What a lane is. `lanes.toml` defines ours, and a user's configuration file adds more."""
 
-from functools import cache
-from pathlib import Path
+import math
+from typing import Literal, TypeAlias
 
 import msgspec
 
-from epgate.files import MIB, read_toml
+from epgate.versions import in_range, parse_range, release_of
 
 DEFAULT_LANE = "cpu"
+CPU_PROVIDER = "CPUExecutionProvider"
+
+Options: TypeAlias = dict[str, str | bool | int | float]
+Need: TypeAlias = Literal["linux", "x86_64", "nvidia", "vulkan"]
 
 
-class Lane(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class LaneTolerance(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """The least that a lane with less precision allows every float, whatever a case states."""
+
+    rtol: float
+    atol: float
+    reason: str
+
+    def __post_init__(self) -> None:
+        if not (0 <= self.rtol < 1 and 0 <= self.atol < math.inf and self.reason.strip()):
+            raise ValueError("a tolerance needs a reason, an `rtol` from 0 to below 1, and a finite `atol`")
+
+
+class When(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """Options that replace the lane's on some releases."""
+
+    versions: str
+    options: Options
+
+    def __post_init__(self) -> None:
+        parse_range(self.versions)
+
+
+class Lane(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
     name: str
-    runtime: str
-    """The adapter in the worker that drives it."""
-    provider: str
-    package: str
-    """The distribution that a bare version means."""
-    version: str
-    """The release that the project pins."""
-    forks: bool = False
-    """The runtime may be forked once it is imported, which replaces a crashed worker at once."""
+    file: str
+    """Where it is defined."""
+    extends: tuple[str, ...] = ()
+    """The lanes that it builds on, nearest first. Their known issues and contracts hold for it too."""
 
+    runtime: Literal["onnxruntime", "tract", "onnx-mlir"] = "onnxruntime"
+    provider: str = ""
+    then: tuple[str, ...] = ()
+    options: Options = {}
+    when: tuple[When, ...] = ()
+    profile_options: dict[Literal["min", "opt", "max"], str] = {}
+    session: Options = {}
+    plugin: str = ""
+    command: tuple[str, ...] = ()
+    flags: tuple[str, ...] = ()
+    tolerance: LaneTolerance | None = None
 
-@cache
-def lanes() -> dict[str, Lane]:
-    tables = read_toml(Path(__file__).with_name("lanes.toml"), MIB)
-    return {name: msgspec.convert({"name": name, **table}, Lane) for name, table in tables.items()}
+    package: str = "onnxruntime"
+    version: str = ""
+    """The pinned release or, once the lane is on a build, that build's."""
+    debian: str = ""
+    build: str = ""
+    requires: tuple[str, ...] = ()
+    needs: tuple[Need, ...] = ()
+    environment: dict[str, str] = {}
+    launcher: tuple[str, ...] = ()
+    hint: str = ""
+
+    def __post_init__(self) -> None:
+        if self.runtime == "onnxruntime" and not self.provider:
+            raise ValueError("`provider` is missing")
+        if self.version:
+            release_of(self.version)
+
+    @property
+    def has_levels(self) -> bool:
+        return self.runtime == "onnxruntime"
+
+    @property
+    def can_fall_back(self) -> bool:
+        return self.runtime == "onnxruntime" and self.provider != CPU_PROVIDER
+
+    def answers_to(self, name: str) -> bool:
+        return name == self.name or name in self.extends
+
+    def on(self, version: str) -> "Lane":
+        """The lane as it runs on one release."""
+        options = next((when.options for when in self.when if in_range(version, when.versions)), self.options)
+        return msgspec.structs.replace(self, version=version, options=options, when=())

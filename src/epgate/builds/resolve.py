@@ -3,6 +3,7 @@
 import hashlib
 import zipfile
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
@@ -12,10 +13,13 @@ from packaging.utils import InvalidWheelFilename, canonicalize_name, parse_wheel
 from packaging.version import Version
 
 from epgate.builds.cache import cache_root
+from epgate.builds.debian import debian_build
 from epgate.builds.install import Package, installed
 from epgate.builds.lanes import DEFAULT_LANE, Lane
+from epgate.builds.needs import what_is_missing
 from epgate.builds.pythons import Python, pythons_for, requested_python
-from epgate.builds.spec import Interpreter, Range, Release, Spec, Wheel
+from epgate.builds.spec import Debian, Interpreter, Range, Release, Spec, Wheel
+from epgate.builds.vulkan import driver_environment
 from epgate.errors import BuildError, FileError
 from epgate.progress import Notify
 
@@ -37,8 +41,18 @@ class Installation(msgspec.Struct, frozen=True):
 
 def resolve(specs: Sequence[Spec], python: str | None, notify: Notify) -> list[list[Installation]]:
     """The builds of each spec, oldest first, installed where they were not."""
+    for spec in specs:
+        if missing := what_is_missing(spec.lane, pinned=spec.is_pinned):
+            raise BuildError(f"the lane {spec.lane.name} cannot run here: {missing}")
     resolver = _Resolver(requested_python(python) if python else None, notify)
-    return [list(resolver.builds_of(spec)) for spec in specs]
+    return [list(resolver.builds_of(_with_driver(spec, notify))) for spec in specs]
+
+
+def _with_driver(spec: Spec, notify: Notify) -> Spec:
+    if "vulkan" not in spec.lane.needs or spec.lane.launcher or "VK_ICD_FILENAMES" in spec.lane.environment:
+        return spec
+    environment = {**driver_environment(notify), **spec.lane.environment}
+    return replace(spec, lane=msgspec.structs.replace(spec.lane, environment=environment))
 
 
 class _Resolver:
@@ -51,6 +65,9 @@ class _Resolver:
         match spec.source:
             case Interpreter(path):
                 yield Installation(spec.text, spec.lane, str(path))
+            case Debian(suite):
+                entry = debian_build(suite, self._notify)
+                yield Installation(spec.text, spec.lane, str(entry.python), str(entry.folder))
             case Wheel(path):
                 yield self._wheel(spec, path)
             case Release(None):
@@ -87,7 +104,7 @@ class _Resolver:
 
     def _install(self, label: str, lane: Lane, package: Package) -> Installation:
         try:
-            entry = installed(package, self._python, self._notify)
+            entry = installed(package, lane.requires, self._python, self._notify)
         except BuildError as error:
             raise BuildError(self._why_absent(package) or str(error)) from None
         version = str(package.version) if package.version else None
@@ -129,7 +146,7 @@ class _Resolver:
         return f"{package.name} has no release {package.version} for this machine (nearest: {', '.join(below + above)})"
 
     def _matching(self, spec: Spec, package: str, ends: Range) -> list[Version]:
-        first = ends.first or _OLDEST_IN_AN_OPEN_RANGE
+        first = ends.first or (_OLDEST_IN_AN_OPEN_RANGE if package.startswith("onnxruntime") else Version("0"))
         found = [v for v in self._listing(package) if first <= v <= (ends.last or v) and not v.is_prerelease]
         if not found:
             raise BuildError(f"no release of {package} with a wheel for this machine matches {spec.text}")

@@ -3,12 +3,14 @@
 import os
 import re
 import shutil
+import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeAlias
 from urllib.parse import urlsplit
 
+import msgspec
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.version import InvalidVersion, Version
 
@@ -39,7 +41,12 @@ class Interpreter:
     path: Path
 
 
-Source: TypeAlias = Release | Range | Requirement | Wheel | Interpreter
+@dataclass(frozen=True)
+class Debian:
+    suite: str
+
+
+Source: TypeAlias = Debian | Release | Range | Requirement | Wheel | Interpreter
 
 
 @dataclass(frozen=True)
@@ -47,14 +54,22 @@ class Spec:
     text: str
     lane: Lane
     source: Source
+    is_pinned: bool = False
+    """It names a lane alone."""
 
 
 def parse_spec(text: str, lanes: Mapping[str, Lane]) -> Spec:
     text = text.strip()
     name, at, rest = text.partition("@")
     lane = lanes.get(name.strip().lower())
+    if lane and lane.command:  # a compiler, which our own Python can drive
+        command = (os.path.expanduser(rest.strip()),) if at else lane.command  # noqa: PTH111
+        return Spec(
+            text if at else lane.name, msgspec.structs.replace(lane, command=command), Interpreter(Path(sys.executable))
+        )
     if lane and not at:
-        return Spec(text, lane, Release(Version(lane.version)))
+        pinned = _source(lane.build or lane.version, lanes) if not lane.debian else Debian(lane.debian)
+        return Spec(lane.name, lane, pinned, is_pinned=True)
     if lane:
         return Spec(text, lane, _source(rest.strip(), lanes))
     if at and re.fullmatch(r"[\w-]+", name) and "://" not in rest and not _exists(text):

@@ -38,7 +38,9 @@ class Case:
     model: ModelProto
     data_sets: tuple[DataSet, ...]
     metadata: Metadata
+    least_tolerance: tuple[float, float] = (0, 0)
+    """The `rtol` and `atol` of a lane that has less precision."""
 
     @property
     def tolerance(self) -> Tolerance:
-        return Tolerance(self.metadata.rtol, self.metadata.atol)
+        return Tolerance(self.metadata.rtol, self.metadata.atol, self.least_tolerance)

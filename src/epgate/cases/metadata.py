@@ -9,6 +9,7 @@ import msgspec
 
 from epgate.errors import FileError
 from epgate.files import MIB, read_json
+from epgate.versions import parse_range
 from epgate.vocabulary import Level
 
 FILE_NAME = "data.json"
@@ -25,6 +26,21 @@ class Rewrite(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fi
     def __post_init__(self) -> None:
         if not self.levels or not self.ops:
             raise ValueError("a contract needs `levels` and `ops`, or it could never fail")
+
+
+class PlacementContract(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """Ops that must be on a lane's provider, and ops that must not, on some releases and under some options."""
+
+    lane: str
+    on: tuple[str, ...] = ()
+    off: tuple[str, ...] = ()
+    versions: str = ""
+    options: dict[str, str | bool | int | float] = {}
+
+    def __post_init__(self) -> None:
+        parse_range(self.versions)
+        if not self.on and not self.off:
+            raise ValueError("a contract needs `on` or `off`, or it could never fail")
 
 
 class Profile(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -55,6 +71,8 @@ class Metadata(msgspec.Struct, frozen=True, omit_defaults=True, kw_only=True):
     rtol: float | None = None
     atol: float | None = None
     rewrites: tuple[Rewrite, ...] = ()
+    placement: tuple[PlacementContract, ...] = ()
+    allow_fallback: bool = False
     profiles: dict[str, Profile] = {}
 
     def __post_init__(self) -> None:

@@ -4,25 +4,35 @@ from typing import Annotated
 
 import typer
 
+from epgate.cli import options
 from epgate.errors import EpgateError
 
 app = typer.Typer(rich_markup_mode=None)
 
 
 @app.callback(invoke_without_command=True)
-def builds(context: typer.Context) -> None:
-    """List and prune the builds in the cache."""
+def builds(context: typer.Context, config: options.Config = None) -> None:
+    """Show which lanes can run here, and list and prune the builds in the cache."""
     if context.invoked_subcommand is None:
-        list_builds()
+        list_builds(config)
 
 
 @app.command("list")
-def list_builds() -> None:
-    """List the builds in the cache. This is what `epgate builds` does alone."""
+def list_builds(config: options.Config = None) -> None:
+    """List the lanes, and the builds in the cache. This is what `epgate builds` does alone."""
     from epgate.builds.cache import cache_root, entries
+    from epgate.builds.lane_files import load_lanes
+    from epgate.builds.needs import what_is_missing
     from epgate.cli.terminal import show
     from epgate.reports.text import Line, count, printable, table
 
+    lanes = []
+    for lane in load_lanes(config).values():
+        missing = what_is_missing(lane)
+        debian = lane.debian and f"Debian {lane.debian}"
+        pinned = " ".join(lane.command) or debian or lane.build or f"{lane.package} {lane.version}"
+        lanes.append([lane.name, pinned, f"no: {missing}" if missing else "yes"])
+    show([*table(["lane", "build", "can run here"], lanes), Line()])
     rows: list[list[str | int]] = []
     for entry in entries():
         receipt = entry.receipt()

@@ -25,6 +25,7 @@ def compare(
     python: options.Python = None,
     known: options.Known = None,
     strict: Annotated[bool, typer.Option("--strict", help="Fail when an accepted change did not happen.")] = False,
+    config: options.Config = None,
     json: options.Json = None,
     verbose: Annotated[bool, typer.Option("--verbose", "-v", help="List every finding and every case.")] = False,
 ) -> None:
@@ -55,7 +56,7 @@ def compare(
         with progress("Running") as advance:
             return run_plan(plan, count, advance)
 
-    request = Request(paths or (), (), checks or (), levels or (), keyword, timeout, python, known or ())
+    request = Request(paths or (), (), checks or (), levels or (), keyword, timeout, python, known or (), config=config)
     comparison = compare_sides(*gather_sides(base, candidate, request, run, notify), accepted, strict=strict)
     try:
         if json:

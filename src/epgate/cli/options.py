@@ -39,6 +39,9 @@ Known = Annotated[
     list[Path] | None,
     typer.Option("--known", metavar="FILE", help="Your own known issues. Repeatable. Default: ./known-issues.toml."),
 ]
+Config = Annotated[
+    Path | None, typer.Option("--config", metavar="FILE", help="Your own lanes. Default: ./epgate.toml.")
+]
 Strict = Annotated[bool, typer.Option("--strict", help="Fail when a known issue no longer fails.")]
 Json = Annotated[Path | None, typer.Option("--json", metavar="FILE", help="Write the results file.")]
 

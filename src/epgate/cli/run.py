@@ -15,8 +15,8 @@ def run(
         typer.Option(
             "--build",
             metavar="SPEC",
-            help="A release, `latest`, a range, a requirement, a wheel, an interpreter or a virtual environment. "
-            "Repeatable. Default: the pinned release.",
+            help="A lane, LANE@BUILD, a release, `latest`, a range, a requirement, a wheel, an interpreter or a "
+            "virtual environment. Repeatable. Default: the pinned release.",
         ),
     ] = None,
     checks: options.Checks = None,
@@ -27,6 +27,10 @@ def run(
     python: options.Python = None,
     known: options.Known = None,
     strict: options.Strict = False,
+    config: options.Config = None,
+    allow_fallback: Annotated[
+        bool, typer.Option("--allow-fallback", help="Do not fail a case that the provider left to the CPU.")
+    ] = False,
     json: options.Json = None,
 ) -> None:
     """Run cases on builds, and fail on any regression.
@@ -35,6 +39,7 @@ def run(
     Examples:
       epgate run
       epgate run --build dist/onnxruntime-1.33.0-cp311-cp311-linux_x86_64.whl
+      epgate run --build openvino --build webgpu
       epgate run resize -k cubic --build 1.20.0..1.22.1 --json results.json
     """
     from epgate.cli.terminal import notify, progress, show
@@ -46,7 +51,17 @@ def run(
     options.check_writable(json)
     count = options.process_count(processes)
     request = Request(
-        paths or (), builds or (), checks or (), levels or (), keyword, timeout, python, known or (), strict
+        paths or (),
+        builds or (),
+        checks or (),
+        levels or (),
+        keyword,
+        timeout,
+        python,
+        known or (),
+        strict,
+        config,
+        allow_fallback,
     )
     plan = make_plan(request, notify)
     with progress("Running") as advance:

@@ -47,6 +47,11 @@ def _page(folder: CaseFolder, issues: Sequence[KnownIssue]) -> Iterator[Line]:
     for rewrite in about.rewrites:
         counts = ", ".join(f"{number} {op}" for op, number in rewrite.ops.items())
         yield Line(f"  {'rewrites':<10} {counts} on {rewrite.lane} at {', '.join(rewrite.levels)}")
+    for contract in about.placement:
+        where = " ".join(
+            filter(None, (contract.lane, contract.versions, *(f"{k}={v}" for k, v in contract.options.items())))
+        )
+        yield Line(f"  {'placement':<10} {where}: on {list(contract.on)}, off {list(contract.off)}")
     for name, profile in about.profiles.items():
         points = " <= ".join(str(list(point)) for point in (profile.min, profile.opt, profile.max))
         yield Line(f"  {'profile':<10} {name}: {'values' if profile.shape_tensor else 'dimensions'} {points}")

@@ -33,7 +33,7 @@ def pages(corpus: Path) -> dict[str, str]:
     """The text of each page, by its file name."""
     releases = msgspec.convert(read_json(corpus / CORPUS_MARKER, MIB), _Manifest).releases
     return {
-        "bugs.md": "\n".join(_bugs(load_issues([corpus], []), releases)),
+        "bugs.md": "\n".join(_bugs(load_issues([corpus], [], []), releases)),
         "coverage.md": "\n".join(_coverage([read_case(folder) for folder in discover([corpus])])),
     }
 
@@ -48,7 +48,8 @@ def _bugs(all_issues: Sequence[KnownIssue], releases: Sequence[str]) -> Iterator
         f"On the CPU provider, the corpus shows {len(bugs)} faults in the {len(releases)} releases from {first} to "
         f"{last}, and {alive} of them in {last}. Their causes are model-labelled. "
         f"`epgate run --build {first}..{last} --strict` checks every range, and `epgate known list -k ID` "
-        "names an entry's cases. An empty last column means that we know of no upstream report, though not each was searched for."
+        "names an entry's cases. An empty last column means that we know of no upstream report, "
+        "though not each was searched for."
     )
     yield from _patch_releases(issues, releases)
     by_family: dict[str, list[KnownIssue]] = defaultdict(list)

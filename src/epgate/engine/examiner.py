@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import TypeAlias
 
@@ -40,20 +41,22 @@ class Examiner:
 
     def examine(self, check: str, suite: Suite, folder: CaseFolder, planned: PlannedBuild) -> Examination:
         corpus = str(folder.corpus) if folder.corpus else None
-        verdicts = Verdicts()
+        verdicts, allow_fallback = Verdicts(), self.plan.allow_fallback
         try:
             case = read_case(folder)
         except FileError as error:
             record = CaseRecord(corpus=corpus)
-            for level in self.plan.levels:
+            for level in self.plan.levels if planned.installation.lane.has_levels else [None]:
                 verdicts.record(level, Verdict(Outcome.INVALID, str(error)))
         else:
             record = _record(case, corpus)
+            allow_fallback |= case.metadata.allow_fallback
+            if coarse := planned.installation.lane.tolerance:
+                case = replace(case, least_tolerance=(coarse.rtol, coarse.atol))
             self._run(suite, case, planned, verdicts)
         rows = [self._row(check, folder, planned, level, verdict) for level, verdict in verdicts.by_level.items()]
-        return Examination(
-            record, self._ledger.assess(rows, corpus, Setting(planned.record, self.plan.machine.cpu_features))
-        )
+        setting = Setting.of(planned.record, self.plan.machine.cpu_features)
+        return Examination(record, self._ledger.assess(rows, corpus, setting, allow_fallback=allow_fallback))
 
     def close(self) -> None:
         if self._build:
@@ -85,6 +88,7 @@ class Examiner:
             expected=False,
             detail=verdict.detail,
             too_new=verdict.too_new,
+            off_provider=verdict.off_provider,
             repeat=repeat,
         )
 
@@ -95,7 +99,7 @@ class Examiner:
         words += ["--check", check] if check != "outputs" else []
         words += ["--level", level] if level else []
         words += ["--timeout", f"{self.plan.timeout:g}"] if self.plan.timeout != DEFAULT_TIMEOUT else []
-        words += ["--python", self.plan.python] if self.plan.python else []
+        words += self.plan.repeated_options
         return shlex.join(words)
 
 

@@ -8,11 +8,13 @@ from pathlib import Path
 import msgspec
 
 from epgate import bundled
-from epgate.builds.lanes import DEFAULT_LANE, lanes
+from epgate.builds.lane_files import load_lanes
+from epgate.builds.lanes import DEFAULT_LANE
 from epgate.builds.resolve import Installation, resolve
 from epgate.builds.spec import parse_spec
 from epgate.cases.case import CaseFolder
 from epgate.cases.select import select_cases
+from epgate.engine.readiness import make_ready
 from epgate.errors import EpgateError
 from epgate.known.file import load_issues, users_files
 from epgate.known.issue import KnownIssue
@@ -21,7 +23,6 @@ from epgate.progress import Notify
 from epgate.results.schema import BuildRecord
 from epgate.suggest import chosen
 from epgate.vocabulary import DEFAULT_TIMEOUT, Level
-from epgate.worker.facts import facts_of
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,8 @@ class Request:
     python: str | None = None
     known: Sequence[Path] = ()
     strict: bool = False
+    config: Path | None = None
+    allow_fallback: bool = False
 
 
 class PlannedBuild(msgspec.Struct, frozen=True):
@@ -54,8 +57,10 @@ class Plan(msgspec.Struct, frozen=True):
     checks: list[str]
     levels: list[Level]
     timeout: float
-    python: str | None
+    repeated_options: list[str]
+    """What a command that repeats a failure needs, to get the same build."""
     strict: bool
+    allow_fallback: bool
     issues: list[KnownIssue]
     machine: Machine
 
@@ -77,15 +82,34 @@ def make_plan(request: Request, notify: Notify) -> Plan:
     if not (math.isfinite(request.timeout) and request.timeout > 0):
         raise EpgateError(f"the timeout must be a number of seconds above zero, not {request.timeout:g}")
     checks, levels = chosen_checks(request), chosen_levels(request)
-    specs = [parse_spec(text, lanes()) for text in request.builds or [DEFAULT_LANE]]
+    lanes = load_lanes(request.config)
+    specs = [parse_spec(text, lanes) for text in request.builds or [DEFAULT_LANE]]
     cases = select_cases(request.paths, request.keyword)
-    issues = load_issues(sorted({case.corpus for case in cases if case.corpus}), users_files(request.known))
-    wanted_by: dict[Installation, list[str]] = {}
-    for spec, installations in zip(specs, resolve(specs, request.python, notify), strict=True):
+    corpora = sorted({case.corpus for case in cases if case.corpus})
+    names = sorted({name for spec in specs for name in (spec.lane.name, *spec.lane.extends)})
+    issues = load_issues(corpora, users_files(request.known), names)
+    wanted_by: dict[str, tuple[Installation, list[str]]] = {}
+    typed = request.builds or [DEFAULT_LANE]
+    for text, installations in zip(typed, resolve(specs, request.python, notify), strict=True):
         for installation in installations:
-            wanted_by.setdefault(installation, []).append(spec.text)
-    builds = [PlannedBuild(build, _record(build), tuple(texts)) for build, texts in wanted_by.items()]
-    return Plan(cases, builds, checks, levels, request.timeout, request.python, request.strict, issues, this_machine())
+            wanted_by.setdefault(installation.label, (installation, []))[1].append(text)
+    builds = [PlannedBuild(*make_ready(build), tuple(texts)) for build, texts in wanted_by.values()]
+    repeated = [
+        *(["--python", request.python] if request.python else []),
+        *(["--config", str(request.config)] if request.config else []),
+    ]
+    return Plan(
+        cases,
+        builds,
+        checks,
+        levels,
+        request.timeout,
+        repeated,
+        request.strict,
+        request.allow_fallback,
+        issues,
+        this_machine(),
+    )
 
 
 def chosen_checks(request: Request) -> list[str]:
@@ -94,16 +118,3 @@ def chosen_checks(request: Request) -> list[str]:
 
 def chosen_levels(request: Request) -> list[Level]:
     return [Level(name) for name in chosen("level", request.levels, list(Level))]
-
-
-def _record(build: Installation) -> BuildRecord:
-    facts = facts_of(build)
-    return BuildRecord(
-        build=build.label,
-        lane=build.lane.name,
-        version=build.version or facts.version,
-        providers=facts.providers,
-        sha256=build.wheel_sha256 or facts.sha256,
-        python=facts.python,
-        numpy=facts.numpy,
-    )

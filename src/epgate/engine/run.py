@@ -16,6 +16,7 @@ from epgate.results.schema import Results
 
 # An xdist worker takes as long to start as about this many items take to run.
 _ITEMS_WORTH_A_PROCESS = 100
+_WEIGHT_OF_A_PROVIDER = 10  # which compiles each model
 _UNUSED_PLUGINS = (
     "cacheprovider",
     "doctest",
@@ -32,7 +33,8 @@ _PYTEST_VARIABLES = ("PYTEST_ADDOPTS", "PYTEST_PLUGINS")
 def run_plan(plan: Plan, processes: int | None = None, advance: Advance | None = None) -> Results:
     """`processes` is xdist's `-n`. None chooses by the cores and the amount of work."""
     if processes is None:
-        worthwhile = min(usable_cores(), len(plan.cases) * len(plan.builds) // _ITEMS_WORTH_A_PROCESS)
+        weight = sum(_WEIGHT_OF_A_PROVIDER if build.installation.lane.can_fall_back else 1 for build in plan.builds)
+        worthwhile = min(usable_cores(), len(plan.cases) * weight // _ITEMS_WORTH_A_PROCESS)
         processes = worthwhile if worthwhile > 1 else 0
     recorder = Recorder(plan, advance)
     try:

@@ -1,9 +1,11 @@
-"""Holds a run's outputs against the goldens."""
+"""Holds a run's outputs against the goldens, and counts them only if the provider under test gave them."""
 
 from collections.abc import Iterator
 
 from epgate.cases.case import Case
+from epgate.cases.metadata import PlacementContract
 from epgate.judging.faults import judge_fault
+from epgate.judging.placement import breaches, why_fallback
 from epgate.judging.verdict import PASS, Verdict
 from epgate.tensors.compare import difference
 from epgate.vocabulary import Outcome
@@ -13,11 +15,27 @@ from epgate.worker.build import Run
 def judge_outputs(run: Run, case: Case) -> Verdict:
     if run.fault:
         return judge_fault(run.fault, case)
+    wrong, fallback = _what_is_wrong(run, case), why_fallback(run.placement, case)
+    if wrong:
+        return Verdict(Outcome.WRONG, f"{wrong} [{fallback}]" if fallback else wrong, off_provider=bool(fallback))
+    return Verdict(Outcome.FALLBACK, fallback) if fallback else PASS
+
+
+def judge_placement(run: Run, contract: PlacementContract, case: Case) -> Verdict:
+    """An op that a contract keeps off the provider is no fallback. But the provider must have run something."""
+    if run.fault:
+        return judge_fault(run.fault, case)
+    if wrong := "; ".join(breaches(contract, run.placement, case)) or _what_is_wrong(run, case):
+        return Verdict(Outcome.WRONG, wrong)
+    if run.placement and not run.placement.here:
+        return Verdict(Outcome.FALLBACK, f"no node ran on {run.placement.provider}")
+    return PASS
+
+
+def _what_is_wrong(run: Run, case: Case) -> str | None:
     differences = list(_differences(run, case))
-    if not differences:
-        return PASS
     others = f" (and {len(differences) - 1} more of the goldens)" if len(differences) > 1 else ""
-    return Verdict(Outcome.WRONG, differences[0] + others)
+    return differences[0] + others if differences else None
 
 
 def _differences(run: Run, case: Case) -> Iterator[str]:

@@ -14,11 +14,12 @@ from epgate.worker.build import Optimized
 _OPS_SHOWN = 12
 
 
-def rewrite_contracts(metadata: Metadata, lane: Lane) -> dict[Level, dict[str, int]]:
+def rewrite_contracts(metadata: Metadata, lane: Lane) -> dict[Level | None, dict[str, int]]:
     """At each level that a case has a contract for on this lane, how many nodes of each op are wanted."""
-    wanted: dict[Level, dict[str, int]] = {}
+    wanted: dict[Level | None, dict[str, int]] = {}
     for contract in metadata.rewrites:
-        for level in contract.levels if contract.lane == lane.name else ():
+        levels = contract.levels if lane.has_levels else [None]
+        for level in levels if lane.answers_to(contract.lane) else ():
             wanted.setdefault(level, {}).update(contract.ops)
     return wanted
 

@@ -11,6 +11,8 @@ class Verdict:
     detail: str = ""
     too_new: bool = False
     """It is `unsupported` only because the model's opset or IR version is newer than the build."""
+    off_provider: bool = False
+    """It is wrong, but the provider under test did not run what the case is about."""
 
 
 PASS = Verdict(Outcome.PASS)
@@ -23,4 +25,6 @@ class Verdicts:
     by_level: dict[Level | None, Verdict] = field(default_factory=dict)
 
     def record(self, level: Level | None, verdict: Verdict) -> None:
-        self.by_level[level] = verdict
+        """Of several verdicts at one level, the first that is no pass stands."""
+        if self.by_level.get(level, PASS).outcome is Outcome.PASS:
+            self.by_level[level] = verdict

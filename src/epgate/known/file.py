@@ -27,11 +27,15 @@ def users_files(named: Sequence[Path]) -> list[Path]:
     return list(named) or ([USERS_FILE] if USERS_FILE.is_file() else [])
 
 
-def load_issues(corpora: Iterable[Path], files: Sequence[Path]) -> list[KnownIssue]:
-    """The issues of each corpus, and then those in the user's files."""
+def load_issues(corpora: Iterable[Path], files: Sequence[Path], lanes: Iterable[str] = ("*",)) -> list[KnownIssue]:
+    """The issues of each corpus, for these lanes, and then those in the user's files."""
+    patterns = ["[!.]*.toml", *(f"{lane}/[!.]*.toml" for lane in lanes)]
     sources: dict[Path, tuple[Path, Path | None]] = {}
     for corpus in corpora:
-        sources |= {file.resolve(): (file, corpus) for file in sorted((corpus / CORPUS_FOLDER).glob("[!.]*.toml"))}
+        sources |= {
+            file.resolve(): (file, corpus)
+            for file in (f for pattern in patterns for f in sorted((corpus / CORPUS_FOLDER).glob(pattern)))
+        }
     sources |= {file.resolve(): (file, None) for file in files}
     issues: dict[tuple[str | None, str], KnownIssue] = {}
     for file, owner in sources.values():

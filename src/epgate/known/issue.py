@@ -8,6 +8,7 @@ from functools import cache
 
 import msgspec
 
+from epgate.builds.lanes import CPU_PROVIDER, DEFAULT_LANE
 from epgate.machine import CPU_FEATURES
 from epgate.results.schema import BuildRecord, Row
 from epgate.suggest import did_you_mean
@@ -21,8 +22,18 @@ _NOT_A_REASON = re.compile(r"\W*((todo|tbd|fixme|xxx)\b.*)?", re.IGNORECASE | re
 class Setting:
     """A build on a machine."""
 
-    build: BuildRecord
+    lanes: tuple[str, ...]
+    """The build's own, and those that it extends."""
+    version: str
     cpu_features: tuple[str, ...]
+    can_fall_back: bool = False
+
+    @classmethod
+    def of(cls, build: BuildRecord, cpu_features: tuple[str, ...]) -> "Setting":
+        return cls((build.lane, *build.extends), build.version, cpu_features, build.provider not in ("", CPU_PROVIDER))
+
+    def on_the_cpu(self) -> "Setting":
+        return Setting((DEFAULT_LANE,), self.version, self.cpu_features)
 
 
 class Expectation(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
@@ -51,8 +62,8 @@ class Expectation(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_on
 
     def applies_to(self, setting: Setting) -> bool:
         return (
-            self.lane == setting.build.lane
-            and in_range(setting.build.version, self.versions)
+            self.lane in setting.lanes
+            and in_range(setting.version, self.versions)
             and all((c.removeprefix("!") in setting.cpu_features) != c.startswith("!") for c in self.cpu)
         )
 

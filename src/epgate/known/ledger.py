@@ -6,7 +6,7 @@ import msgspec
 
 from epgate.known.issue import Expectation, KnownIssue, Setting
 from epgate.results.schema import Row
-from epgate.vocabulary import Outcome
+from epgate.vocabulary import Level, Outcome
 
 
 class Ledger:
@@ -23,17 +23,38 @@ class Ledger:
             if issue.corpus in (None, corpus) and expectation.names(row.case, None if issue.corpus else row.path):
                 yield issue, expectation
 
-    def assess(self, rows: Sequence[Row], corpus: str | None, setting: Setting) -> list[Row]:
+    def assess(
+        self, rows: Sequence[Row], corpus: str | None, setting: Setting, *, allow_fallback: bool = False
+    ) -> list[Row]:
         """The rows of one case on one build, with `expected`, `known` and `regression` set."""
         pairs = list(self.about(rows[0], corpus, setting)) if rows else []
-        return [_assess(row, pairs, in_corpus=corpus is not None) for row in rows]
+        assessed = [_assess(row, pairs, in_corpus=corpus is not None, allow_fallback=allow_fallback) for row in rows]
+        if setting.can_fall_back and any(row.regression for row in assessed):
+            of_the_cpu = list(self.about(rows[0], corpus, setting.on_the_cpu()))
+            return [_inherit(row, of_the_cpu) if row.regression else row for row in assessed]
+        return assessed
 
 
-def _assess(row: Row, pairs: Sequence[tuple[KnownIssue, Expectation]], *, in_corpus: bool) -> Row:
+def _inherit(row: Row, of_the_cpu: Sequence[tuple[KnownIssue, Expectation]]) -> Row:
+    """Every provider shares ORT's optimizer and its CPU kernels, and so their known issues.
+
+    A CPU kernel that is wrong does not excuse a provider that ran the op itself and is wrong too.
+    """
+    for issue, expectation in of_the_cpu:
+        is_of_a_kernel = expectation.outcome is Outcome.WRONG and Level.NONE in expectation.levels
+        if issue.has_reason and expectation.foresees(row) and (row.off_provider or not is_of_a_kernel):
+            off_provider = row.outcome.is_failure
+            return msgspec.structs.replace(
+                row, expected=True, known=issue.id, regression=False, off_provider=off_provider
+            )
+    return row
+
+
+def _assess(row: Row, pairs: Sequence[tuple[KnownIssue, Expectation]], *, in_corpus: bool, allow_fallback: bool) -> Row:
     if row.outcome is Outcome.PASS:
         stale = next((issue.id for issue, expectation in pairs if expectation.speaks_of(row)), None)
         return msgspec.structs.replace(row, known=stale) if stale else row
-    if row.outcome is Outcome.INVALID or row.too_new:
+    if row.outcome is Outcome.INVALID or row.too_new or (row.outcome is Outcome.FALLBACK and allow_fallback):
         return row
     foreseen = [issue for issue, expectation in pairs if expectation.foresees(row)]
     if covering := next((issue for issue in foreseen if issue.has_reason), None):

@@ -44,14 +44,26 @@ def proposals(results: Results, issues: Sequence[KnownIssue]) -> Iterator[Propos
             and not is_echo
             and not any(e.foresees(row) for _, e in ledger.about(row, _corpus(row, results), setting))
         ):
-            by_cause[setting.build.lane, cause_of(row, results)].append(row)
+            by_cause[setting.lanes[0], cause_of(row, results)].append(row)
     for (lane, cause), rows in by_cause.items():
-        missing = _MISSING_OP.search(rows[0].detail) if cause.outcome is Outcome.UNSUPPORTED else None
-        op = (missing[1] or missing[2]) if missing else ""
-        name = f"{cause.family} no {op} kernel" if op else f"{rows[0].case} {cause.outcome}"
-        reason = "" if cause.outcome.is_failure else f"The build has no {op or 'such'} kernel for this type and opset."
+        name, reason, op = _described(cause, rows[0])
         slug = "-".join(re.findall(r"\w+", f"{'' if lane == 'cpu' else lane} {name}".lower()))
         yield Proposal(slug, reason, _expectations(lane, rows, op, results), rows[0])
+
+
+def _described(cause: Cause, example: Row) -> tuple[str, str, str]:
+    """An entry's name, its reason if that needs no person, and the text that its failures contain."""
+    if cause.outcome is Outcome.FALLBACK:
+        op = cause.symptom.partition(" ")[0]
+        if cause.symptom.startswith("no node"):
+            return "takes nothing", "The provider takes no node of these models.", ""
+        return f"leaves {op}", f"The provider takes other nodes of these models, but leaves {op} to another.", ""
+    if cause.outcome is Outcome.UNSUPPORTED:
+        missing = _MISSING_OP.search(example.detail)
+        op = (missing[1] or missing[2]) if missing else ""
+        reason = f"The build has no {op or 'such'} kernel for this type and opset."
+        return f"{cause.family} no {op} kernel" if op else f"{example.case} unsupported", reason, op
+    return f"{example.case} {cause.outcome}", "", ""
 
 
 def closed_ranges(results: Results, issues: Sequence[KnownIssue]) -> Iterator[tuple[KnownIssue, int, str]]:
@@ -62,7 +74,7 @@ def closed_ranges(results: Results, issues: Sequence[KnownIssue]) -> Iterator[tu
         setting = settings[row.build]
         for issue, expectation in ledger.about(row, _corpus(row, results), setting):
             if expectation.speaks_of(row):
-                seen[issue, expectation][release_of(setting.build.version)].append(row)
+                seen[issue, expectation][release_of(setting.version)].append(row)
     cases_of = cache(_cases_of)
     for (issue, expectation), by_release in seen.items():
         newest_first = sorted(by_release, reverse=True)
@@ -112,7 +124,7 @@ def _expectations(lane: str, rows: Sequence[Row], message: str, results: Results
 
 
 def _settings(results: Results) -> dict[str, Setting]:
-    return {build.build: Setting(build, results.machine.cpu_features) for build in results.builds}
+    return {build.build: Setting.of(build, results.machine.cpu_features) for build in results.builds}
 
 
 def _corpus(row: Row, results: Results) -> str | None:

@@ -71,7 +71,8 @@ def _home_of(proposal: Proposal, results: Results) -> Path:
     if record is None or record.corpus is None or not _is_editable(Path(record.corpus)):
         return USERS_FILE
     lane = proposal.expectations[0].lane
-    stem = proposal.example.case.partition("/")[0] if lane == "cpu" else lane
+    kind = "failures" if proposal.example.outcome.is_failure else proposal.example.outcome
+    stem = proposal.example.case.partition("/")[0] if lane == "cpu" else f"{lane}/{kind}"
     return Path(record.corpus) / CORPUS_FOLDER / f"{stem}.toml"
 
 

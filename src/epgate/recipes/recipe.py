@@ -7,7 +7,7 @@ import msgspec
 import onnx
 from onnx import numpy_helper
 
-from epgate.cases.metadata import Metadata, Rewrite
+from epgate.cases.metadata import Metadata, PlacementContract, Rewrite
 from epgate.recipes.data import Data, as_array
 from epgate.tensors.values import Array
 from epgate.vocabulary import Level
@@ -28,7 +28,7 @@ class Recipe:
 
         It has no contracts, since what the optimizer should do is just what a variation may change.
         """
-        varied = self.stating(rewrites=())
+        varied = self.stating(rewrites=(), placement=())
         for variation in variations:
             graph = onnx.GraphProto()
             graph.CopyFrom(varied.graph)
@@ -43,6 +43,10 @@ class Recipe:
         """The same case with a contract: from one level to another, the optimized graph has so many of each op."""
         levels = list(Level)[list(Level).index(Level(since)) : list(Level).index(Level(until)) + 1]
         return self.stating(rewrites=(*self.metadata.rewrites, Rewrite(tuple(levels), dict(ops), lane)))
+
+    def placed(self, *contracts: PlacementContract) -> "Recipe":
+        """The same case with contracts on which provider runs its ops."""
+        return self.stating(placement=(*self.metadata.placement, *contracts))
 
     def stating(self, **changes: object) -> "Recipe":
         """The same case with other metadata, such as the `fixed_by` of the one variation that shows a bug."""

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from epgate.reports.failures import failure_lines, merge_levels
+from epgate.reports.matrix import matrix
 from epgate.reports.text import Line, count, printable, some_of, table
 from epgate.results.schema import Results, Row
 from epgate.vocabulary import Exit, Outcome
@@ -27,6 +28,8 @@ def run_report(results: Results) -> Iterator[Line]:
     )
     yield from _known(results)
     yield from _stale([row for row in rows if row.is_stale])
+    if len(results.builds) > 1 or any(build.lane != "cpu" for build in results.builds):
+        yield from matrix(results)
     yield from _totals(results)
     yield Line()
     yield Line(verdict_line(results), VERDICTS[results.exit_code()].style)
@@ -100,7 +103,9 @@ def _stale(rows: Sequence[Row]) -> Iterator[Line]:
 
 
 def _totals(results: Results) -> Iterator[Line]:
-    tally = Counter((row.build, "known" if row.expected else str(row.outcome)) for row in results.results)
+    tally = Counter(
+        (row.build, "known" if row.expected and row.outcome.is_failure else str(row.outcome)) for row in results.results
+    )
     present = {column for _, column in tally}
     columns = ["pass", *(column for column in ("known", *list(Outcome)[1:]) if column in present)]
     rows: list[list[str | int]] = [

@@ -33,7 +33,11 @@ def table(header: Sequence[str], rows: Sequence[Sequence[str | int]]) -> Iterato
     """Numbers are set to the right, and text to the left."""
     cells = [header, *([f"{cell:,}" if isinstance(cell, int) else printable(cell) for cell in row] for row in rows)]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    numeric = [isinstance(cell, int) for cell in rows[0]] if rows else [False] * len(header)
+    numeric = (
+        [isinstance(cell, int) or bool(re.fullmatch(r"[\d,]+( ![\d,]+)?", cell)) for cell in rows[0]]
+        if rows
+        else [False] * len(header)
+    )
     for number, row in enumerate(cells):
         padded = (c.rjust(w) if right else c.ljust(w) for c, w, right in zip(row, widths, numeric, strict=True))
         yield Line("  ".join(padded).rstrip(), "" if number else "bold")

@@ -28,5 +28,7 @@ def cause_of(row: Row, results: Results) -> Cause:
     family = row.case.rpartition("/")[0]
     if row.outcome in (Outcome.ERROR, Outcome.UNSUPPORTED):
         return Cause(family, row.check, row.outcome, " ".join(_INCIDENTALS.sub(" ", row.detail).split())[:300])
+    if row.outcome is Outcome.FALLBACK:
+        return Cause("", row.check, row.outcome, re.sub(r" may be in.*|;.*", "", row.detail).partition(" ran on")[0])
     record = results.corpus.cases.get(row.case)
     return Cause(family, row.check, row.outcome, ", ".join(record.about) if record else "")

@@ -27,8 +27,14 @@ class Row(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     known: str | None = None
     """The known issue that covers it or, on a pass, the one that says it should have failed."""
     too_new: bool = False
+    off_provider: bool = False
+    """It is a failure, but of the CPU provider or the optimizer, and not of the provider under test."""
     repeat: str | None = None
     """The command that repeats a failure."""
+
+    @property
+    def really_ran(self) -> bool:
+        return self.outcome.really_ran and not self.off_provider
 
     @property
     def is_stale(self) -> bool:
@@ -44,6 +50,9 @@ class BuildRecord(msgspec.Struct, frozen=True):
     """Of the wheel if one was given, and else of the runtime's native libraries."""
     python: str = ""
     numpy: str = ""
+    extends: tuple[str, ...] = ()
+    provider: str = ""
+    options: dict[str, str] = {}
 
 
 class CaseRecord(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
@@ -93,7 +102,7 @@ class Results(msgspec.Struct, kw_only=True):
         if invalid := {row.case for row in self.results if row.outcome is Outcome.INVALID}:
             yield f"{len(invalid)} of the cases cannot be read"
         elif self.complete and not self.problems:
-            ran = {row.build for row in self.results if row.outcome.really_ran}
+            ran = {row.build for row in self.results if row.really_ran}
             for lane in dict.fromkeys(build.lane for build in self.builds):
                 if not any(build.build in ran for build in self.builds if build.lane == lane):
                     yield f"no case really ran on the lane {lane}"

@@ -14,11 +14,13 @@ class Tolerance:
 
     rtol: float | None = None
     atol: float | None = None
+    at_least: tuple[float, float] = (0, 0)
 
     def bounds(self, dtype: np.dtype[Any]) -> tuple[float, float]:
         """`rtol` and `atol` for values of one type."""
         rtol, atol = _defaults(dtype)
-        return rtol if self.rtol is None else self.rtol, atol if self.atol is None else self.atol
+        rtol, atol = rtol if self.rtol is None else self.rtol, atol if self.atol is None else self.atol
+        return max(rtol, self.at_least[0]), max(atol, self.at_least[1])
 
 
 def _defaults(dtype: np.dtype[Any]) -> tuple[float, float]:

@@ -35,7 +35,7 @@ def compare(base: Side, candidate: Side, accept: Sequence[KnownIssue] = (), *, s
     if base.results is not candidate.results and base.build.build == candidate.build.build:
         base = _relabelled(base, f"{base.build.build} (base)")
     before, after = _by_key(base), _by_key(candidate)
-    ledger, setting = Ledger(accept), Setting(candidate.build, candidate.results.machine.cpu_features)
+    ledger, setting = Ledger(accept), Setting.of(candidate.build, candidate.results.machine.cpu_features)
     changes: list[ChangeRow] = []
     groups: dict[tuple[Change, bool, object], tuple[str, IssueRecord, list[Row]]] = {}
     for key, new in after.items():
@@ -86,13 +86,19 @@ def _explained(row: Row, results: Results, accepted: KnownIssue | None) -> tuple
     if row.too_new:
         return "too new", "a newer opset or IR version", IssueRecord("")
     cause = cause_of(row, results)
+    if row.outcome is Outcome.FALLBACK:
+        return (
+            cause,
+            f"{cause.symptom} on the provider" if cause.symptom == "no node" else f"{cause.symptom} off the provider",
+            IssueRecord(""),
+        )
     ops = cause.symptom if row.outcome not in (Outcome.ERROR, Outcome.UNSUPPORTED) else ""
     where = f"{cause.family or row.case} ({some_of(ops.split(', '), 4)})" if ops else cause.family or row.case
     return cause, f"{cause.outcome} in {where}", IssueRecord("")
 
 
 def _obstacles(before: dict[_Key, Row], after: dict[_Key, Row]) -> Iterator[str]:
-    if not any(row.outcome.really_ran or before[key].outcome.really_ran for key, row in after.items() if key in before):
+    if not any(row.really_ran or before[key].really_ran for key, row in after.items() if key in before):
         yield "no case that both sides have really ran"
     if unmatched := dict.fromkeys(row.case for key, row in after.items() if row.regression and key not in before):
         yield f"the candidate fails where the base has no result: {some_of(unmatched, 3)}"

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import msgspec
 
-from epgate.builds.lanes import lanes
+from epgate.builds.lane_files import load_lanes
 from epgate.builds.spec import Range, parse_spec
 from epgate.cases.discover import discover
 from epgate.cases.select import name_filter
@@ -34,7 +34,7 @@ def gather_sides(
     sides = {text: _stored(Path(text), request) for text in texts if _is_results_file(text)}
     specs = [text for text in texts if text not in sides]
     for spec in specs:
-        if isinstance(parse_spec(spec, lanes()).source, Range):
+        if isinstance(parse_spec(spec, load_lanes(request.config)).source, Range):
             raise EpgateError(f"each side of compare is one build or one results file, but {spec} is a range")
     if specs:
         plan = make_plan(replace(request, builds=specs), notify)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
+from epgate.builds.lanes import Options
 from epgate.builds.resolve import Installation
 from epgate.cases.case import Case
 from epgate.tensors.proto import GraphProto, ModelProto
@@ -32,24 +33,36 @@ class Fault:
 
 
 @dataclass(frozen=True, slots=True)
+class Placement:
+    """The ops that ran, as the optimizer left them. A partition that a provider compiled counts as one op."""
+
+    provider: str
+    here: frozenset[str]
+    elsewhere: dict[str, str]
+    """By op, the other provider that ran it."""
+
+
+@dataclass(frozen=True, slots=True)
 class Run:
     """One session at one level: the outputs of each data set, as far as it got."""
 
-    level: Level
+    level: Level | None
     outputs: Sequence[Sequence[Value]]
     fault: Fault | None = None
+    placement: Placement | None = None
+    """None on a lane that cannot fall back."""
 
 
 @dataclass(frozen=True, slots=True)
 class Optimized:
     """What the optimizer made of a model at one level. After a fault, the graph is empty."""
 
-    level: Level
+    level: Level | None
     graph: GraphProto
     fault: Fault | None = None
 
 
-_Answer = tuple[Level, dict[str, Any], Fault | None]
+_Answer = tuple[Level | None, dict[str, Any], Fault | None]
 
 
 class Build:
@@ -58,29 +71,41 @@ class Build:
     def __init__(self, installation: Installation, levels: Sequence[Level], timeout: float) -> None:
         self.installation = installation
         self.lane = installation.lane
-        self.levels = levels
+        self.levels: Sequence[Level | None] = levels if self.lane.has_levels else [None]
         self._timeout = timeout
         self._worker: WorkerProcess | None = None
 
-    def run(self, case: Case) -> list[Run]:
-        """One run per level."""
-        request = {"ask": "run", "inputs": [wire.pack(data_set.inputs) for data_set in case.data_sets]}
+    def run(self, case: Case, options: Options | None = None) -> list[Run]:
+        """One run per level. `options` are provider options beyond the lane's."""
+        inputs = [wire.pack(data_set.inputs) for data_set in case.data_sets]
+        request = {"ask": "run", "inputs": inputs, "options": options or {}}
         return [
-            Run(level, wire.unpack(answer.get("outputs", [])), fault)
+            Run(level, wire.unpack(answer.get("outputs", [])), fault, self._placement(answer.get("placement")))
             for level, answer, fault in self._ask(case, request, self.levels)
         ]
 
-    def optimize(self, case: Case, levels: Collection[Level]) -> list[Optimized]:
+    def optimize(self, case: Case, levels: Collection[Level | None]) -> list[Optimized]:
         """The rewritten graph at those of these levels that the run includes."""
         return [
-            Optimized(level, ModelProto.FromString(answer.get("model", b"")).graph, fault)
+            Optimized(level, _graph_in(answer), fault)
             for level, answer, fault in self._ask(case, {"ask": "optimize"}, [x for x in self.levels if x in levels])
         ]
+
+    @property
+    def stderr(self) -> str:
+        """The end of what the worker has written since the last request."""
+        return self._worker.last_words() if self._worker else ""
 
     def close(self) -> None:
         if self._worker:
             self._worker.stop()
             self._worker = None
+
+    def _placement(self, ran: dict[str, list[str]] | None) -> Placement | None:
+        if ran is None:
+            return None
+        elsewhere = {op: provider for provider, ops in ran.items() if provider != self.lane.provider for op in ops}
+        return Placement(self.lane.provider, frozenset(ran.get(self.lane.provider, ())), elsewhere)
 
     def _running_worker(self) -> WorkerProcess:
         if self._worker is None or not self._worker.is_alive:
@@ -88,13 +113,14 @@ class Build:
             self._worker = WorkerProcess(self.installation)
         return self._worker
 
-    def _ask(self, case: Case, request: dict[str, Any], levels: Sequence[Level]) -> list[_Answer]:
+    def _ask(self, case: Case, request: dict[str, Any], levels: Sequence[Level | None]) -> list[_Answer]:
         """One request, and one answer per level. A level that loses the worker costs no other."""
         answers: list[_Answer] = []
         while remaining := levels[len(answers) :]:
             worker = self._running_worker()
             try:
-                worker.send({**request, "model": str(case.model_file), "levels": [*map(str, remaining)]}, self._timeout)
+                names = [level and level.value for level in remaining]
+                worker.send({**request, "model": str(case.model_file), "levels": names}, self._timeout)
                 for level in remaining:
                     answer = worker.receive(self._timeout)
                     answers.append((level, answer, _fault_in(answer, case)))
@@ -104,9 +130,17 @@ class Build:
         return answers
 
 
+def _graph_in(answer: dict[str, Any]) -> GraphProto:
+    graph = ModelProto.FromString(answer.get("model", b"")).graph
+    for op in answer.get("ops", ()):
+        graph.node.add(op_type=op)
+    return graph
+
+
 def _fault_in(answer: dict[str, Any], case: Case) -> Fault | None:
     if answer["fault"] is None:
         return None
     kind, message = answer["fault"]
-    where = case.data_sets[len(answer["outputs"])].name if "outputs" in answer else "at load"
+    stages = [*(data_set.name for data_set in case.data_sets), "after the last run"]
+    where = stages[len(answer["outputs"])] if "outputs" in answer else "at load"
     return Fault(FaultKind(kind), message, where)

@@ -26,7 +26,7 @@ def facts_of(build: Installation) -> Facts:
     """A build in the cache is asked once. An interpreter of the user's may have changed, and is asked every time."""
     if build.folder is None:
         return _ask(build)
-    kept = Path(build.folder) / f"epgate-facts-{build.lane.name}.json"
+    kept = Path(build.folder) / f"epgate-facts-{build.lane.name}-{build.lane.provider}.json"
     with contextlib.suppress(OSError, msgspec.DecodeError):
         return msgspec.json.decode(kept.read_bytes(), type=Facts)
     facts = _ask(build)

@@ -4,6 +4,7 @@ import contextlib
 import os
 import signal
 import subprocess
+import tempfile
 import threading
 import time
 from collections.abc import Iterator
@@ -12,6 +13,7 @@ from typing import Any
 
 import msgspec
 
+from epgate import bundled
 from epgate.builds.resolve import Installation
 from epgate.errors import BuildError
 from epgate.worker.guest import wire
@@ -54,14 +56,15 @@ class WorkerLostError(Exception):
 class WorkerProcess:
     def __init__(self, build: Installation) -> None:
         isolated = ["-I"] if build.folder else []
+        self._scratch = tempfile.TemporaryDirectory(prefix="epgate-", ignore_cleanup_errors=True)
         try:
             # In a session of its own, Ctrl-C does not reach it, and so never looks like a crash.
             self._process = subprocess.Popen(
-                [build.python, *isolated, "-c", _BOOTSTRAP, str(Path(wire.__file__).parent)],
+                [*build.lane.launcher, build.python, *isolated, "-c", _BOOTSTRAP, str(Path(wire.__file__).parent)],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
-                env={**os.environ, **_ENVIRONMENT},
+                env={**os.environ, **_ENVIRONMENT, "TMPDIR": self._scratch.name, **build.lane.environment},
                 start_new_session=True,
             )
         except OSError as error:
@@ -99,7 +102,7 @@ class WorkerProcess:
                 return answer
             while wire.LAST_WORDS_END not in self._stderr and self._drain.is_alive() and not self._timed_out:
                 time.sleep(0.001)
-            lost = WorkerLostError(timed_out=False, ending=_ending(answer["died"]), stderr=self._last_words())
+            lost = WorkerLostError(timed_out=False, ending=_ending(answer["died"]), stderr=self.last_words())
             self._stderr = b""
             wire.send(self._requests, "restart")
             wire.receive(self._answers)
@@ -112,12 +115,13 @@ class WorkerProcess:
         for pipe in (self._requests, self._answers):
             with contextlib.suppress(OSError):
                 pipe.close()
+        self._scratch.cleanup()
 
     def _greet(self, build: Installation) -> str | None:
         with self._within(_START_SECONDS):
             if not any(line.endswith(wire.GREETING) for line in self._answers):
                 raise EOFError
-            wire.send(self._requests, msgspec.to_builtins(build.lane))
+            wire.send(self._requests, {**msgspec.to_builtins(build.lane), "probe": str(bundled.PROBE / "model.onnx")})
             refusal: str | None = wire.receive(self._answers)
         return refusal
 
@@ -132,14 +136,14 @@ class WorkerProcess:
                 self._process.wait(5)  # for its own exit status, and not that of our kill
             self.stop()
             ending = f"no answer within {seconds:g} s" if self._timed_out else _ending(self._process.returncode)
-            raise WorkerLostError(timed_out=self._timed_out, ending=ending, stderr=self._last_words()) from None
+            raise WorkerLostError(timed_out=self._timed_out, ending=ending, stderr=self.last_words()) from None
         except BaseException:
             self.stop()
             raise
         finally:
             self._deadline = None
 
-    def _last_words(self) -> str:
+    def last_words(self) -> str:
         return self._stderr.replace(wire.LAST_WORDS_END, b"").decode(errors="replace").strip()
 
     def _enforce_deadlines(self) -> None:

@@ -1,4 +1,4 @@
-"""What the worker needs of a runtime."""
+"""What the worker needs of a runtime. `RUNTIME_adapter.py` has a class `Adapter` that is made from the lane."""
 
 from __future__ import annotations
 
@@ -23,12 +23,16 @@ class Session(Protocol):
     def run(self, inputs: dict[str, Any]) -> list[Any]:
         """Every output of the graph, in order."""
 
+    def placement(self) -> dict[str, list[str]] | None:
+        """After the last run, the ops that each provider ran. None if nothing can run anywhere else."""
+
 
 class Adapter(Protocol):
     def describe(self) -> dict[str, Any]:
         """`version`, `providers`, and `libraries`: the paths of the runtime's native code."""
 
-    def load(self, model: str, level: str) -> Session: ...
+    def load(self, model: str, level: str | None, options: dict[str, Any]) -> Session:
+        """`level` is None for a runtime without levels. `options` are provider options beyond the lane's."""
 
-    def optimize(self, model: str, level: str) -> bytes:
-        """The model as the runtime has rewritten it."""
+    def optimize(self, model: str, level: str | None) -> dict[str, Any]:
+        """The graph as the runtime has rewritten it: an ONNX `model` as bytes, or else the names of its `ops`."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib
 import re
 import tempfile
 from pathlib import Path
@@ -24,66 +25,126 @@ _NO_KERNEL = re.compile(
 )
 _ONLY_ERRORS = 3
 _OLDEST = (1, 15)
+_CPU = "CPUExecutionProvider"
 
 
 class Session:
-    def __init__(self, session: Any) -> None:
+    def __init__(self, session: Any, *, is_profiled: bool) -> None:
         self._session = session
+        self._is_profiled = is_profiled
 
     def run(self, inputs: dict[str, Any]) -> list[Any]:
         return list(self._session.run(None, inputs))
+
+    def placement(self) -> dict[str, list[str]] | None:
+        """From the profiler, the one source that tells what ran, and that every provider and release has."""
+        if not self._is_profiled:
+            return None
+        file = Path(self._session.end_profiling())
+        # A node's name goes into the file unescaped, so each event is picked from its line.
+        events = [line for line in file.read_text(errors="replace").splitlines() if '_kernel_time"' in line]
+        file.unlink()
+        ran: dict[str, set[str]] = {}
+        for event in events:
+            provider, op = (re.findall(rf'"{key}" ?: ?"([^"]*)"', event)[-1] for key in ("provider", "op_name"))
+            ran.setdefault(provider, set()).add(op)
+        return {provider: sorted(ops) for provider, ops in ran.items()}
 
 
 class Adapter:
     def __init__(self, lane: dict[str, Any]) -> None:
         if tuple(map(int, re.findall(r"\d+", ort.__version__)[:2])) < _OLDEST:
             raise RuntimeError(f"it is ONNX Runtime {ort.__version__}, and epgate drives 1.15 and later")
-        self._provider = lane["provider"]
-        available = ort.get_available_providers()
-        if self._provider not in available:
-            raise RuntimeError(f"it has no {self._provider}, only {', '.join(available)}")
         ort.set_default_logger_severity(_ONLY_ERRORS)
+        self._lane, self._provider = lane, lane["provider"]
+        self._idle_session = None
+        self._devices = self._plugin_devices() if lane["plugin"] else []
+        available = ort.get_available_providers()
+        for key, provider in (("provider", self._provider), *(("then", other) for other in lane["then"])):
+            if provider not in available and not self._devices:
+                stated = f"{lane['file']}: [lanes.{lane['name']}] `{key}`"
+                raise RuntimeError(f"it has no {provider} ({stated}), only {', '.join(available)}")
 
     def describe(self) -> dict[str, Any]:
         native = Path(ort.__file__).with_name("capi").glob("*onnxruntime*")
         return {
             "version": ort.__version__,
-            "providers": ort.get_available_providers(),
+            "providers": list(dict.fromkeys([self._provider, *ort.get_available_providers()])),
             "libraries": sorted(str(path) for path in native if re.search(r"\.(so|pyd|dll|dylib)\b", path.name)),
         }
 
-    def load(self, model: str, level: str) -> Session:
-        return Session(self._loaded(model, level))
+    def load(self, model: str, level: str | None, options: dict[str, Any]) -> Session:
+        settings = self._settings(level)
+        if self._provider != _CPU:
+            self._keep_the_device_open()
+            settings.enable_profiling = True
+            settings.profile_file_prefix = str(Path(tempfile.gettempdir(), "profile"))
+        return Session(self._loaded(model, level, settings, options), is_profiled=self._provider != _CPU)
 
-    def optimize(self, model: str, level: str) -> bytes:
-        with tempfile.TemporaryDirectory(prefix="epgate-") as scratch:
-            optimized = Path(scratch, "optimized.onnx")
-            self._loaded(model, level, str(optimized))
-            return optimized.read_bytes()
+    def optimize(self, model: str, level: str | None) -> dict[str, Any]:
+        settings, optimized = self._settings(level), Path(tempfile.gettempdir(), "optimized.onnx")
+        settings.optimized_model_filepath = str(optimized)
+        self._loaded(model, level, settings, {})
+        content = optimized.read_bytes()
+        optimized.unlink()
+        return {"model": content}
 
-    def _loaded(self, model: str, level: str, save_to: str = "") -> Any:
+    def _keep_the_device_open(self) -> None:
+        """A provider shuts its device down with its last session, and starting it costs 5 to 25 times a small case."""
+        if self._idle_session is None:
+            self._idle_session = self._loaded(self._lane["probe"], "none", self._settings("none"), {})
+
+    def _plugin_devices(self) -> list[Any]:
+        """A plugin is a library, or a Python package that knows where its library is."""
+        plugin = self._lane["plugin"]
+        stated = f"{self._lane['file']}: [lanes.{self._lane['name']}] `plugin`"
         try:
-            return self._session(model, level, save_to)
+            is_package = re.fullmatch(r"[\w.]+", plugin)
+            library = importlib.import_module(plugin).get_library_path() if is_package else plugin
+            ort.register_execution_provider_library(self._provider, library)
         except Exception as error:
-            raise RuntimeFaultError(self._kind_of_refusal(model, level, str(error)), str(error)) from None
+            raise RuntimeError(f"it cannot load {plugin} ({stated}): {error}") from None
+        devices = [device for device in ort.get_ep_devices() if device.ep_name == self._provider]
+        if not devices:
+            raise RuntimeError(f"{plugin} finds no device for {self._provider} ({stated})")
+        return devices[:1]
 
-    def _session(self, model: str, level: str, save_to: str = "") -> Any:
-        options = ort.SessionOptions()
-        options.optimized_model_filepath = save_to
-        options.graph_optimization_level = _LEVELS[level]
+    def _settings(self, level: str | None) -> Any:
+        settings = ort.SessionOptions()
+        settings.graph_optimization_level = _LEVELS[level or "all"]
         # Cases run side by side, one to a core, and starting a thread pool costs more than most of them do.
-        options.intra_op_num_threads = 1
-        session = ort.InferenceSession(model, options, providers=[self._provider], enable_fallback=0)
+        settings.intra_op_num_threads = 1
+        for key, value in self._lane["session"].items():
+            settings.add_session_config_entry(key, str(int(value) if isinstance(value, bool) else value))
+        return settings
+
+    def _loaded(self, model: str, level: str | None, settings: Any, options: dict[str, Any]) -> Any:
+        try:
+            return self._session(model, settings, options)
+        except Exception as error:
+            raise RuntimeFaultError(self._kind_of_refusal(model, level, options, str(error)), str(error)) from None
+
+    def _session(self, model: str, settings: Any, more: dict[str, Any]) -> Any:
+        options = {key: str(value) for key, value in {**self._lane["options"], **more}.items()}
+        if self._devices:
+            settings.add_provider_for_devices(self._devices, options)
+            session = ort.InferenceSession(model, settings, enable_fallback=0)
+        else:
+            providers = [(self._provider, options), *self._lane["then"]]
+            session = ort.InferenceSession(model, settings, providers=providers, enable_fallback=0)
+        # Up to 1.22 a provider that raises is dropped whatever we ask, and CUDA without its libraries always is.
+        if self._provider not in session.get_providers():
+            raise RuntimeError(f"{self._provider} failed to start, and ONNX Runtime dropped it from the session")
         session.disable_fallback()
         return session
 
-    def _kind_of_refusal(self, model: str, level: str, message: str) -> str:
+    def _kind_of_refusal(self, model: str, level: str | None, options: dict[str, Any], message: str) -> str:
         """A model that loads as written was broken by the optimizer, even if what is missing then is a kernel."""
         if _TOO_NEW.search(message):
             return TOO_NEW
         if level != "none":
             try:
-                self._session(model, "none")
+                self._session(model, self._settings("none"), options)
             except Exception as error:
                 if _NO_KERNEL.search(str(error)) and not _NO_KERNEL.search(message):
                     return ERROR

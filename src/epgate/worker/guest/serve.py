@@ -27,13 +27,13 @@ def main() -> None:
     answers.flush()
     lane = wire.receive(requests)
     try:
-        adapter = importlib.import_module(f".{lane['runtime']}_adapter", __package__).Adapter(lane)
+        adapter = importlib.import_module(f".{lane['runtime'].replace('-', '_')}_adapter", __package__).Adapter(lane)
     except Exception as error:
         cannot_import = f"it cannot import {lane['runtime']}: " if isinstance(error, ImportError) else ""
         wire.send(answers, f"{cannot_import}{error}")
         return
     with contextlib.suppress(EOFError, BrokenPipeError):
-        if lane["forks"] and sys.platform == "linux":
+        if lane["provider"] == "CPUExecutionProvider" and sys.platform == "linux":
             _fork_a_worker_each_time_one_dies(requests, answers)
         wire.send(answers, None)
         while True:
@@ -42,7 +42,10 @@ def main() -> None:
 
 
 def _fork_a_worker_each_time_one_dies(requests: IO[bytes], answers: IO[bytes]) -> None:
-    """Returns only in a child. This process has imported the runtime and run nothing, so a crash costs no new start."""
+    """Returns only in a child. This process has imported the runtime and run nothing, so a crash costs no new start.
+
+    Other providers start threads as they load, which a fork would lose.
+    """
     while child := os.fork():
         status = os.waitpid(child, 0)[1]
         os.write(2, wire.LAST_WORDS_END)
@@ -95,19 +98,20 @@ def _describe(adapter: Adapter) -> dict[str, Any]:
     return {**facts, "sha256": digest.hexdigest(), "python": platform.python_version(), "numpy": np.__version__}
 
 
-def _run(adapter: Adapter, request: dict[str, Any], level: str, answer: dict[str, Any]) -> None:
+def _run(adapter: Adapter, request: dict[str, Any], level: str | None, answer: dict[str, Any]) -> None:
     """The session is gone before the answer is sent, so a crash in its destructor is blamed on this level."""
-    session = adapter.load(request["model"], level)
+    session = adapter.load(request["model"], level, request["options"])
     answer["outputs"] = []
     for packed in request["inputs"]:
         # An output can alias an input, so the inputs outlive the packing. They are copies, since a faulty kernel can
         # write to them.
         inputs = {name: _writable(wire.unpack(value)) for name, value in packed.items()}
         answer["outputs"].append(wire.pack(session.run(inputs)))
+    answer["placement"] = session.placement()
 
 
-def _optimize(adapter: Adapter, request: dict[str, Any], level: str, answer: dict[str, Any]) -> None:
-    answer["model"] = adapter.optimize(request["model"], level)
+def _optimize(adapter: Adapter, request: dict[str, Any], level: str | None, answer: dict[str, Any]) -> None:
+    answer.update(adapter.optimize(request["model"], level))
 
 
 def _writable(value: Any) -> Any:

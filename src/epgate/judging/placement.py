@@ -1,0 +1,54 @@
+"""Where a case's nodes ran. A provider that hands its nodes to the CPU would pass any test of outputs."""
+
+from epgate.builds.lanes import Lane
+from epgate.cases.case import Case
+from epgate.cases.metadata import Metadata, PlacementContract
+from epgate.cases.model_file import graphs_in
+from epgate.versions import in_range
+from epgate.worker.build import Placement
+
+# What ORT itself puts between a provider's nodes and the CPU's.
+_GLUE = frozenset({"Cast", "MemcpyFromHost", "MemcpyToHost", "ReorderInput", "ReorderOutput", "Transpose"})
+
+
+def placement_contracts(metadata: Metadata, lane: Lane) -> list[PlacementContract]:
+    return [c for c in metadata.placement if lane.answers_to(c.lane) and in_range(lane.version, c.versions)]
+
+
+def why_fallback(placement: Placement | None, case: Case) -> str | None:
+    """Why a run says nothing about the provider under test, if it does not."""
+    if placement is None:
+        return None
+    if not placement.here - (_GLUE - _ops_of(case)):
+        return f"no node ran on {placement.provider}"
+    return "; ".join(filter(None, (_where_else(op, placement, case) for op in case.metadata.about))) or None
+
+
+def breaches(contract: PlacementContract, placement: Placement | None, case: Case) -> list[str]:
+    ops = _ops_of(case)
+    found = [f"the model has no {op}" for op in (*contract.on, *contract.off) if op not in ops]
+    if placement is None:
+        return [*found, *(f"{op} ran on the provider, which takes every node" for op in contract.off)]
+    if contract.on and not placement.here:
+        found.append(f"no node ran on {placement.provider}")
+    else:
+        found += filter(None, (_where_else(op, placement, case) for op in contract.on))
+    # A compiled partition does not name its ops, so an op is off the provider only if it was seen elsewhere.
+    for op in contract.off:
+        if op in placement.here or (placement.here and op not in placement.elsewhere):
+            found.append(f"{op} was not kept off {placement.provider}")
+    return found
+
+
+def _where_else(op: str, placement: Placement, case: Case) -> str | None:
+    if op in placement.elsewhere:
+        return f"{op} ran on {placement.elsewhere[op]}"
+    # An op that is nowhere to be seen was compiled or fused. If another provider ran a fused node, it may be in that.
+    fused = sorted(placement.elsewhere.keys() - _ops_of(case) - _GLUE)
+    if fused and op not in placement.here:
+        return f"{op} may be in {fused[0]}, which ran on {placement.elsewhere[fused[0]]}"
+    return None
+
+
+def _ops_of(case: Case) -> set[str]:
+    return {node.op_type for graph in graphs_in(case.model.graph) for node in graph.node}

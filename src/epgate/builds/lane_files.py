@@ -82,7 +82,7 @@ def _tidy(table: Any, folder: Path) -> dict[str, Any]:
         if isinstance(value, str):
             value = value.strip().lower() if key in ("extends", "runtime") else value.strip()
             if key in ("command", "launcher", "flags"):
-                value = shlex.split(value)
+                value = _words(key, value)
             elif key in ("requires", "then", "needs"):
                 value = [value]
         if key in ("plugin", "build") and isinstance(value, str):
@@ -91,6 +91,13 @@ def _tidy(table: Any, folder: Path) -> dict[str, Any]:
             value = [_anchored(value[0], folder), *value[1:]]
         stated[key] = value
     return stated
+
+
+def _words(key: str, text: str) -> list[str]:
+    try:
+        return shlex.split(text, posix=os.name != "nt")
+    except ValueError as error:
+        raise ValueError(f"`{key}` cannot be split into words: {str(error).lower()}") from None
 
 
 def _anchored(text: str, folder: Path) -> str:

@@ -5,7 +5,7 @@ from typing import Literal, TypeAlias
 
 import msgspec
 
-from epgate.versions import in_range, parse_range, release_of
+from epgate.versions import in_range, parse_range
 
 DEFAULT_LANE = "cpu"
 CPU_PROVIDER = "CPUExecutionProvider"
@@ -69,8 +69,8 @@ class Lane(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=True
     def __post_init__(self) -> None:
         if self.runtime == "onnxruntime" and not self.provider:
             raise ValueError("`provider` is missing")
-        if self.version:
-            release_of(self.version)
+        if self.version and not self.version[0].isdigit():
+            raise ValueError(f"`version` must be a release, such as 1.20.1, not {self.version!r}")
 
     @property
     def has_levels(self) -> bool:

@@ -20,7 +20,7 @@ class FaultKind(StrEnum):
     REFUSED = adapter.REFUSED
     NO_KERNEL = adapter.NO_KERNEL
     TOO_NEW = adapter.TOO_NEW
-    CRASH = "crash"
+    CRASH = adapter.CRASH
     TIMEOUT = "timeout"
 
 

@@ -9,6 +9,7 @@ ERROR = "error"
 REFUSED = "refused"  # at load, even with no optimization: either the runtime is wrong, or the model is invalid
 NO_KERNEL = "no-kernel"
 TOO_NEW = "too-new"  # the model's opset or IR version
+CRASH = "crash"  # of a process that the adapter started
 
 
 class RuntimeFaultError(Exception):

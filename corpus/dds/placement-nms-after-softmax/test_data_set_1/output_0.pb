@@ -1,0 +1,2 @@
+B
+confidenceJuõm>‘R9>OT>UÁ‚>ªK>ÎMã=

@@ -11,7 +11,7 @@ from onnx import helper
 from epgate.cases.case import DataSet
 from epgate.cases.metadata import Metadata
 from epgate.cases.model_file import graphs_in
-from epgate.recipes.profiles import profiles_of
+from epgate.recipes.profiles import with_profiles
 from epgate.recipes.recipe import Recipe
 from epgate.recipes.signature import contradiction, declare_inputs, declare_outputs
 from epgate.reference.evaluator import Reference, Step
@@ -47,7 +47,7 @@ def cook(recipe: Recipe, trace: list[Step] | None = None) -> Cooked:
         for number, (feed, golden) in enumerate(zip(recipe.feeds, goldens, strict=True))
     )
     _check_consistency(recipe, model, data_sets)
-    metadata = msgspec.structs.replace(recipe.metadata, profiles=profiles_of(model.graph, recipe.feeds))
+    metadata = with_profiles(recipe.metadata, model.graph, recipe.feeds)
     return Cooked(model, data_sets, _with_tolerance(metadata, tensors[0].values()))
 
 

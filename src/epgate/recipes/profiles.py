@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 
+import msgspec
 import numpy as np
 import onnx
 
-from epgate.cases.metadata import Profile
+from epgate.cases.metadata import Metadata, Profile
 from epgate.cases.model_file import graphs_in
 from epgate.tensors.values import Array
 
@@ -18,7 +19,9 @@ _SHAPE_INPUTS = {
     "Resize": (3,),
     "Slice": (1, 2, 3, 4),
 }
-_READ_NO_VALUES = ("Shape", "Size")
+# Shape and Size read no values. What a loop computes, TensorRT takes for data.
+_PASS_NO_VALUES = ("Loop", "Scan", "Shape", "Size")
+_MIS_SET_SHAPE_TENSOR = "https://github.com/microsoft/onnxruntime/pull/18253"
 
 
 def shape_tensors(graph: onnx.GraphProto, feed: Mapping[str, Array]) -> list[str]:
@@ -29,7 +32,7 @@ def shape_tensors(graph: onnx.GraphProto, feed: Mapping[str, Array]) -> list[str
         more := {
             name
             for node in nodes
-            if node.op_type not in _READ_NO_VALUES and deciding & {*node.output}
+            if node.op_type not in _PASS_NO_VALUES and deciding & {*node.output}
             for name in node.input
         }
         - deciding
@@ -38,11 +41,20 @@ def shape_tensors(graph: onnx.GraphProto, feed: Mapping[str, Array]) -> list[str
     return [name for name, value in feed.items() if name in deciding and value.dtype.kind == "i" and value.ndim < 2]
 
 
-def profiles_of(graph: onnx.GraphProto, feeds: Sequence[Mapping[str, Array]]) -> dict[str, Profile]:
+def with_profiles(metadata: Metadata, graph: onnx.GraphProto, feeds: Sequence[Mapping[str, Array]]) -> Metadata:
+    """A case that has profiles guards the upstream fix for them, too."""
+    if not (profiles := _profiles_of(graph, feeds)):
+        return metadata
+    return msgspec.structs.replace(metadata, profiles=profiles, upstream=(*metadata.upstream, _MIS_SET_SHAPE_TENSOR))
+
+
+def _profiles_of(graph: onnx.GraphProto, feeds: Sequence[Mapping[str, Array]]) -> dict[str, Profile]:
     """A case that feeds a shape tensor has profiles if its first three data sets are a min, an opt and a max."""
     by_value = shape_tensors(graph, feeds[0])
     if not by_value or len(feeds) < 3 or any(feed.keys() != feeds[0].keys() for feed in feeds):
         return {}
+    # An input with a symbolic dimension needs a profile even if no data set moves it.
+    dynamic = {i.name for i in graph.input if not all(d.HasField("dim_value") for d in i.type.tensor_type.shape.dim)}
     profiles = {}
     for name in feeds[0]:
         points = [tuple(feed[name].ravel().tolist()) if name in by_value else feed[name].shape for feed in feeds]
@@ -50,6 +62,6 @@ def profiles_of(graph: onnx.GraphProto, feeds: Sequence[Mapping[str, Array]]) ->
             (np.array(points) >= points[0]) & (np.array(points) <= points[2])
         ):
             return {}
-        if name in by_value or points[0] != points[2]:
+        if name in by_value or name in dynamic:
             profiles[name] = Profile(points[0], points[1], points[2], shape_tensor=name in by_value)
     return profiles

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import signal
 import subprocess
 import tempfile
@@ -19,7 +20,10 @@ from epgate.errors import BuildError
 from epgate.worker.guest import wire
 
 _START_SECONDS = 120
-_STDERR_BYTES = 1500
+_STDERR_BYTES = 2**16
+_LAST_WORDS_LENGTH = 1500
+# Rust prints one when a panic reaches C, whatever RUST_BACKTRACE says, and it would push out the panic's message.
+_RUST_BACKTRACE = re.compile(r"^stack backtrace:\n(?: .*\n)*", re.MULTILINE)
 _WATCH_SECONDS = 0.05
 
 # Loads `guest/` as a package of its own, since epgate is not installed in the build, and keeps the working folder off
@@ -144,7 +148,8 @@ class WorkerProcess:
             self._deadline = None
 
     def last_words(self) -> str:
-        return self._stderr.replace(wire.LAST_WORDS_END, b"").decode(errors="replace").strip()
+        text = self._stderr.replace(wire.LAST_WORDS_END, b"").decode(errors="replace")
+        return _RUST_BACKTRACE.sub("", text).strip()[-_LAST_WORDS_LENGTH:]
 
     def _enforce_deadlines(self) -> None:
         while self._process.returncode is None:

@@ -28,6 +28,14 @@ def test_a_sample_really_runs_on_the_lane(lane):
     assert len({row["case"] for row in done.rows if row["outcome"] == "pass"}) >= 10
 
 
+def test_a_shader_that_an_earlier_case_cached_does_not_spoil_an_isolated_op():
+    need("webgpu")
+    done = judged(
+        "run", "qdq/add", "qdq/maxpool-to-float-negative-scale", "--build", "webgpu", "--level", "none", "-n", 0
+    )
+    assert [row["outcome"] for row in done.rows if "maxpool" in row["case"]] == ["pass"]
+
+
 @pytest.mark.parametrize("lane", ["dnnl", "xnnpack"])
 def test_a_case_that_the_provider_leaves_to_the_cpu_is_not_green(lane, brought):
     need(lane)

@@ -8,6 +8,7 @@ from typing import Any
 from epgate.builds.lanes import Options
 from epgate.builds.resolve import Installation
 from epgate.cases.case import Case
+from epgate.cases.model_file import graphs_in
 from epgate.tensors.proto import GraphProto, ModelProto
 from epgate.tensors.values import Value
 from epgate.vocabulary import Level
@@ -77,6 +78,8 @@ class Build:
 
     def run(self, case: Case, options: Options | None = None) -> list[Run]:
         """One run per level. `options` are provider options beyond the lane's."""
+        if self._must_isolate(case):
+            self.close()
         inputs = [wire.pack(data_set.inputs) for data_set in case.data_sets]
         request = {"ask": "run", "inputs": inputs, "options": options or {}}
         return [
@@ -100,6 +103,10 @@ class Build:
         if self._worker:
             self._worker.stop()
             self._worker = None
+
+    def _must_isolate(self, case: Case) -> bool:
+        ops = self.lane.isolate
+        return bool(ops) and any(node.op_type in ops for graph in graphs_in(case.model.graph) for node in graph.node)
 
     def _placement(self, ran: dict[str, list[str]] | None) -> Placement | None:
         if ran is None:

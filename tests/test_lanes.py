@@ -1,6 +1,7 @@
 """A sample of the corpus on each lane that this machine can run. A skipped test says what the machine lacks."""
 
 import json
+import platform
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +19,8 @@ MIXED = "g (float[2,2] x) => (int64[2,N] y) { r = MatMul(x, x)  y = NonZero(r) }
 def need(lane):
     if missing := what_is_missing(load_lanes()[lane]):
         pytest.skip(f"the lane {lane} cannot run here: {missing}")
+    if platform.machine() != "x86_64":
+        pytest.skip(f"the known issues of the lane {lane} were recorded on x86-64")
 
 
 @pytest.mark.parametrize("lane", [name for name in load_lanes() if name != "cpu"])
@@ -84,6 +87,7 @@ def test_a_placement_contract_passes_and_fails_on_a_real_provider():
 
 
 def test_a_provider_that_is_listed_but_has_no_driver_exits_2(brought):
+    need("webgpu")
     done = epgate("run", brought / "passes/plain", "--build", "webgpu", env={"VK_ICD_FILENAMES": "/nowhere.json"})
     assert done.code == 2
     assert "Vulkan driver" in done.stderr

@@ -77,6 +77,12 @@ def test_a_different_failure_is_a_new_failure(changes):
     assert (row.expected, row.regression) == (False, True)
 
 
+def test_a_pass_is_stale_unless_the_failure_is_intermittent():
+    assert assess(outcome=Outcome.PASS).is_stale
+    assert not assess(ENTRY + "intermittent = true", outcome=Outcome.PASS).is_stale
+    assert assess(ENTRY + "intermittent = true").expected
+
+
 def test_a_missing_kernel_needs_an_entry_only_in_a_corpus():
     assert assess(outcome=Outcome.UNSUPPORTED, corpus="/corpus").regression
     assert not assess(outcome=Outcome.UNSUPPORTED, corpus="/corpus", too_new=True).regression

@@ -49,6 +49,8 @@ class Expectation(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_on
     levels: tuple[Level, ...] = tuple(Level)
     message: str = ""
     """Text that the failure's detail must contain."""
+    intermittent: bool = False
+    """It does not show on every run, so a pass does not mean that it is fixed."""
 
     def __post_init__(self) -> None:
         parse_range(self.versions)
@@ -79,7 +81,8 @@ class Expectation(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_on
         return any(_matcher((name,))(end) for name, end in ends)
 
     def speaks_of(self, row: Row) -> bool:
-        return self.check == row.check and self._includes(row.level)
+        """It says that this row must fail."""
+        return self.check == row.check and self._includes(row.level) and not self.intermittent
 
     def foresees(self, row: Row) -> bool:
         """A different failure is a new failure. But a model that does not load for `outputs` loads for no check."""

@@ -153,6 +153,14 @@ def test_an_update_needs_a_reason_before_the_gate_accepts_it(brought):
     assert "The golden is off on purpose." in epgate("known", "list", "-k", "purpose").stdout
 
 
+def test_the_list_is_narrowed_by_release_and_by_lane():
+    def ids(build):
+        return epgate("known", "list", "--build", build).stdout.splitlines()
+
+    assert "skip-simplified-drops-bias" in set(ids("1.20.0")) - set(ids("1.20.1"))
+    assert "qnn-fp16" in set(ids("qnn")) - set(ids("1.32.0"))
+
+
 def test_a_fixed_issue_fails_only_under_strict_and_an_update_closes_its_range():
     shutil.copytree(ROOT / "corpus/layernorm/skip-simplified-bias", "mine")
     file = Path("known-issues.toml")

@@ -54,6 +54,8 @@ class Lane(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=True
     command: tuple[str, ...] = ()
     flags: tuple[str, ...] = ()
     tolerance: LaneTolerance | None = None
+    corpus_memory_gib: int = 0
+    """What the worker may allocate for a case of a corpus, which is tiny. Zero is no limit."""
     isolate: tuple[str, ...] = ()
     """Ops whose results depend on what the process ran before. A case that has one gets a new worker."""
 

@@ -12,8 +12,8 @@ app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="List and up
 
 @app.command("list")
 def list_issues(
-    release: Annotated[
-        str | None, typer.Option("--build", metavar="RELEASE", help="Only those that this release has.")
+    build: Annotated[
+        str | None, typer.Option("--build", metavar="SPEC", help="Only those of a release, a lane, or LANE@RELEASE.")
     ] = None,
     keyword: Annotated[
         str, typer.Option("-k", metavar="EXPR", help="Only those whose id, reason or cases match.", show_default=False)
@@ -26,7 +26,7 @@ def list_issues(
     from epgate.known.file import load_issues, users_files
     from epgate.known.listing import issue_listing
 
-    show(issue_listing(load_issues([bundled.CORPUS], users_files(known or [])), release, keyword))
+    show(issue_listing(load_issues([bundled.CORPUS], users_files(known or [])), build, keyword))
 
 
 @app.command()

@@ -11,6 +11,7 @@ from epgate.cases.read import read_case
 from epgate.known.issue import KnownIssue
 from epgate.reports.text import Line, count, printable
 from epgate.tensors.values import Value, describe
+from epgate.vocabulary import Outcome
 
 _VALUES_SHOWN = 6
 _LONGEST_LINE = 160
@@ -56,7 +57,11 @@ def _page(folder: CaseFolder, issues: Sequence[KnownIssue]) -> Iterator[Line]:
         points = " <= ".join(str(list(point)) for point in (profile.min, profile.opt, profile.max))
         yield Line(f"  {'profile':<10} {name}: {'values' if profile.shape_tensor else 'dimensions'} {points}")
     for issue in issues:
-        if ranges := dict.fromkeys(f"{e.lane} {e.versions}" for e in issue.expectations if e.names(folder.name)):
+        if ranges := dict.fromkeys(
+            f"{e.lane} {e.versions}"
+            for e in issue.expectations
+            if e.outcome is not Outcome.FALLBACK and e.names(folder.name)
+        ):
             yield Line(f"  {'known':<10} {issue.id} ({'; '.join(ranges)}): {issue.reason}")
     yield Line()
     for line in to_text(case.model).splitlines():

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from packaging.version import InvalidVersion
 
+from epgate.builds.lanes import DEFAULT_LANE
 from epgate.cases.select import name_filter
 from epgate.errors import EpgateError
 from epgate.known.issue import Expectation, KnownIssue
@@ -12,15 +13,26 @@ from epgate.versions import in_range, release_of
 from epgate.vocabulary import Level
 
 
-def issue_listing(issues: Sequence[KnownIssue], release: str | None, keyword: str) -> list[Line]:
+def issue_listing(issues: Sequence[KnownIssue], build: str | None, keyword: str) -> list[Line]:
+    """`build` is a release of the lane `cpu`, a lane, or both: `openvino@1.24.1`."""
     matches = name_filter(keyword)
+    lane, _, release = (build or "").strip().lower().rpartition("@")
+    lanes = sorted({DEFAULT_LANE, *(expectation.lane for issue in issues for expectation in issue.expectations)})
+    if not lane and release in lanes:
+        lane, release = release, ""
     try:
-        version = None if release is None else str(release_of(release))
+        version = str(release_of(release)) if release else None
     except InvalidVersion:
-        raise EpgateError(f"--build must be a release here, such as 1.20.1, not {release!r}") from None
+        raise EpgateError(
+            f"--build {build!r} is neither a release nor a lane with issues ({', '.join(lanes)})"
+        ) from None
     lines, shown = [], 0
     for issue in issues:
-        expectations = [e for e in issue.expectations if version is None or in_range(version, e.versions)]
+        expectations = [
+            e
+            for e in issue.expectations
+            if not build or (e.lane == (lane or DEFAULT_LANE) and (version is None or in_range(version, e.versions)))
+        ]
         if expectations and matches(" ".join([issue.id, issue.reason, *(c for e in expectations for c in e.cases)])):
             lines += [Line(printable(text), style) for text, style in _issue(issue, expectations)]
             shown += 1

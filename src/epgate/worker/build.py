@@ -123,11 +123,14 @@ class Build:
     def _ask(self, case: Case, request: dict[str, Any], levels: Sequence[Level | None]) -> list[_Answer]:
         """One request, and one answer per level. A level that loses the worker costs no other."""
         answers: list[_Answer] = []
+        memory = self.lane.corpus_memory_gib * 2**30 if case.folder.corpus else 0
         while remaining := levels[len(answers) :]:
             worker = self._running_worker()
             try:
                 names = [level and level.value for level in remaining]
-                worker.send({**request, "model": str(case.model_file), "levels": names}, self._timeout)
+                worker.send(
+                    {**request, "model": str(case.model_file), "levels": names, "memory": memory}, self._timeout
+                )
                 for level in remaining:
                     answer = worker.receive(self._timeout)
                     answers.append((level, answer, _fault_in(answer, case)))

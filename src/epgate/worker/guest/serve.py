@@ -18,6 +18,7 @@ from . import wire
 from .adapter import ERROR, Adapter, RuntimeFaultError
 
 _PR_SET_PDEATHSIG = 1
+_FIRST_LIMITS: dict[str, tuple[int, int]] = {}
 
 
 def main() -> None:
@@ -75,10 +76,20 @@ def _leave_nothing_behind() -> None:
             ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, int(signal.SIGKILL))
 
 
+def _limit_memory(size: int) -> None:
+    """Zero puts back the limit that the process was started with."""
+    if sys.platform == "linux":
+        import resource
+
+        soft, hard = _FIRST_LIMITS.setdefault("data", resource.getrlimit(resource.RLIMIT_DATA))
+        resource.setrlimit(resource.RLIMIT_DATA, (size if size and not 0 <= soft < size else soft, hard))
+
+
 def _answer(adapter: Adapter, request: dict[str, Any], answers: IO[bytes]) -> None:
     if request["ask"] == "describe":
         wire.send(answers, _describe(adapter))
         return
+    _limit_memory(request["memory"])
     work = _run if request["ask"] == "run" else _optimize
     for level in request["levels"]:
         answer: dict[str, Any] = {"fault": None}

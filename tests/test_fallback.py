@@ -10,7 +10,7 @@ from epgate.judging.placement import why_fallback
 from epgate.known.file import read_issues
 from epgate.known.issue import Setting
 from epgate.known.ledger import Ledger
-from epgate.results.schema import BuildRecord, Row
+from epgate.results.schema import BuildRecord, Results, Row
 from epgate.vocabulary import Level, Outcome
 from epgate.worker.build import Placement
 from support.user_cases import case
@@ -52,3 +52,11 @@ def test_a_provider_shares_only_the_faults_that_are_not_its_own(levels, off_prov
     setting = Setting.of(BuildRecord("b", "lane", "1.20.0", provider=provider), ())
     [assessed] = Ledger(read_issues(Path("k.toml"))).assess([row], None, setting)
     assert (assessed.expected, assessed.regression, assessed.really_ran) == (covered, not covered, not covered)
+
+
+def test_a_kept_contract_on_the_graph_is_no_proof_that_anything_ran():
+    rewrite = Row("c", "/c", "b", "rewrites", Level.ALL, Outcome.PASS, False, "")
+    fallback = Row("c", "/c", "b", "outputs", Level.ALL, Outcome.FALLBACK, True, "")
+    builds = [BuildRecord("b", "lane", "1.20.0")]
+    assert Results(builds=builds, results=[rewrite, fallback]).exit_code() == 2
+    assert Results(builds=builds, results=[rewrite]).exit_code() == 0

@@ -41,6 +41,7 @@ def test_options_follow_the_release():
     lane = load_lanes()["openvino"]
     assert lane.on("1.17.1").options == {"device_type": "CPU_FP32"}
     assert lane.on("1.18.0").options == lane.options
+    assert lanes_from(MINE)["mine"].on("1.17.1").options == {"device_type": "CPU_FP32", "num_streams": 2}
 
 
 @pytest.mark.parametrize(
@@ -64,7 +65,10 @@ def test_a_file_reads_the_same_however_it_was_saved(content):
         ("options = {}", "`provider` is missing"),
         ('extends = "opnvino"', "`extends` must name a lane above it. Did you mean openvino?"),
         ('provider = "X"\npackage = "other"', "`version` is missing"),
-        ('provider = "X"\nversion = "new"', "`version`"),
+        ('provider = "X"\nversion = "1.x"', "`version`"),
+        ('provider = "X"\nrequires = ["a b c"]', "`requires`"),
+        ('provider = "X"\nenvironment = { "A=B" = "1" }', "`environment`"),
+        ('runtime = "onnx-mlir"', "`command` is missing"),
         ('provider = "X"\ntolerance = { rtol = 0.1, atol = 0.1 }', "`reason`"),
         ('provider = "X"\nneeds = "luck"', "at `needs[0]`"),
         ('provider = "X"\nlauncher = "a \'b"', "`launcher`"),

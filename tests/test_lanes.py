@@ -69,6 +69,13 @@ def test_it_is_a_fallback_only_if_an_op_that_the_case_is_about_ran_elsewhere():
     assert epgate("run", ".", "--build", "dnnl", "--level", "all", "--strict").code == 0
 
 
+def test_a_mistyped_op_cannot_pass_for_one_that_the_provider_ran():
+    need("dnnl")
+    mixed_case("mistyped", about=["nonzero"])
+    done = judged("run", ".", "--build", "dnnl", "--level", "all", "--check", "outputs", "--allow-fallback")
+    assert (done.code, done.outcomes()) == (2, ["fallback"])
+
+
 def test_a_placement_contract_passes_and_fails_on_a_real_provider():
     need("dnnl")
     mixed_case("kept", placement=[{"lane": "dnnl", "on": ["MatMul"], "off": ["NonZero"]}])

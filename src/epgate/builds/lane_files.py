@@ -62,6 +62,9 @@ def _lane(name: str, table: Any, file: Path, lanes: dict[str, Lane]) -> Lane:
         fields |= dict.fromkeys(_PINS, "")
     for key, value in stated.items():
         fields[key] = {**fields.get(key, {}), **value} if key in _MERGED and isinstance(value, dict) else value
+    if isinstance(options := stated.get("options"), dict) and "when" not in stated:
+        # Or the lane would lose its own options on those releases, and test something else in silence.
+        fields["when"] = [{**when, "options": {**when["options"], **options}} for when in fields.get("when", ())]
     lane = msgspec.convert({**fields, "name": name, "file": str(file)}, Lane)
     if lane.command or any(getattr(lane, pin) for pin in _PINS):
         return lane

@@ -4,8 +4,10 @@ import math
 from typing import Literal, TypeAlias
 
 import msgspec
+from packaging.requirements import InvalidRequirement, Requirement
+from packaging.version import InvalidVersion, Version
 
-from epgate.versions import in_range, parse_range
+from epgate.versions import in_range, parse_range, release_of
 
 DEFAULT_LANE = "cpu"
 CPU_PROVIDER = "CPUExecutionProvider"
@@ -73,8 +75,18 @@ class Lane(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=True
     def __post_init__(self) -> None:
         if self.runtime == "onnxruntime" and not self.provider:
             raise ValueError("`provider` is missing")
-        if self.version and not self.version[0].isdigit():
-            raise ValueError(f"`version` must be a release, such as 1.20.1, not {self.version!r}")
+        if self.runtime == "onnx-mlir" and not self.command:
+            raise ValueError("`command` is missing")
+        if any(not name or "=" in name or "\0" in name + value for name, value in self.environment.items()):
+            raise ValueError("`environment` has a name that is empty or has `=`, or a null character")
+        try:
+            Version(self.version or "0")
+            for requirement in self.requires:
+                Requirement(requirement)
+        except InvalidVersion:
+            raise ValueError(f"`version` must be a release, such as 1.20.1, not {self.version!r}") from None
+        except InvalidRequirement:
+            raise ValueError(f"`requires` has {requirement!r}, which is not a pip requirement") from None
 
     @property
     def has_levels(self) -> bool:
@@ -90,4 +102,4 @@ class Lane(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=True
     def on(self, version: str) -> "Lane":
         """The lane as it runs on one release."""
         options = next((when.options for when in self.when if in_range(version, when.versions)), self.options)
-        return msgspec.structs.replace(self, version=version, options=options, when=())
+        return msgspec.structs.replace(self, version=str(release_of(version)), options=options, when=())

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from epgate.cases.case import Case
 from epgate.cases.metadata import PlacementContract
 from epgate.judging.faults import judge_fault
-from epgate.judging.placement import breaches, why_fallback
+from epgate.judging.placement import breaches, is_idle, why_fallback
 from epgate.judging.verdict import PASS, Verdict
 from epgate.tensors.compare import difference
 from epgate.vocabulary import Outcome
@@ -25,9 +25,10 @@ def judge_placement(run: Run, contract: PlacementContract, case: Case) -> Verdic
     """An op that a contract keeps off the provider is no fallback. But the provider must have run something."""
     if run.fault:
         return judge_fault(run.fault, case)
+    idle = run.placement is not None and is_idle(run.placement, case)
     if wrong := "; ".join(breaches(contract, run.placement, case)) or _what_is_wrong(run, case):
-        return Verdict(Outcome.WRONG, wrong)
-    if run.placement and not run.placement.here:
+        return Verdict(Outcome.WRONG, wrong, off_provider=idle)
+    if run.placement and idle:
         return Verdict(Outcome.FALLBACK, f"no node ran on {run.placement.provider}")
     return PASS
 

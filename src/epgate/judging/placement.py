@@ -15,11 +15,16 @@ def placement_contracts(metadata: Metadata, lane: Lane) -> list[PlacementContrac
     return [c for c in metadata.placement if lane.answers_to(c.lane) and in_range(lane.version, c.versions)]
 
 
+def is_idle(placement: Placement, case: Case) -> bool:
+    """The provider ran nothing, or only what ORT added."""
+    return not placement.here - (_GLUE - _ops_of(case))
+
+
 def why_fallback(placement: Placement | None, case: Case) -> str | None:
     """Why a run says nothing about the provider under test, if it does not."""
     if placement is None:
         return None
-    if not placement.here - (_GLUE - _ops_of(case)):
+    if is_idle(placement, case):
         return f"no node ran on {placement.provider}"
     return "; ".join(filter(None, (_where_else(op, placement, case) for op in case.metadata.about))) or None
 
@@ -29,10 +34,10 @@ def breaches(contract: PlacementContract, placement: Placement | None, case: Cas
     found = [f"the model has no {op}" for op in (*contract.on, *contract.off) if op not in ops]
     if placement is None:
         return [*found, *(f"{op} ran on the provider, which takes every node" for op in contract.off)]
-    if contract.on and not placement.here:
+    if contract.on and is_idle(placement, case):
         found.append(f"no node ran on {placement.provider}")
     else:
-        found += filter(None, (_where_else(op, placement, case) for op in contract.on))
+        found += filter(None, (_where_else(op, placement, case) for op in contract.on if op in ops))
     # A compiled partition does not name its ops, so an op is off the provider only if it was seen elsewhere.
     for op in contract.off:
         if op in placement.here or (placement.here and op not in placement.elsewhere):
@@ -41,6 +46,8 @@ def breaches(contract: PlacementContract, placement: Placement | None, case: Cas
 
 
 def _where_else(op: str, placement: Placement, case: Case) -> str | None:
+    if op not in _ops_of(case):
+        return f"{op} is not in the model"
     if op in placement.elsewhere:
         return f"{op} ran on {placement.elsewhere[op]}"
     # An op that is nowhere to be seen was compiled or fused. If another provider ran a fused node, it may be in that.

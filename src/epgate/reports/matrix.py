@@ -18,10 +18,11 @@ def matrix(results: Results) -> Iterator[Line]:
     for row in results.results:
         for family in (row.case.rpartition("/")[0], "all"):
             cases[family].add(row.case)
-            if row.really_ran:
-                ran[family, row.build].add(row.case)
             if row.regression:
                 regressed[family, row.build].add(row.case)
+    for row in results.really_run():
+        for family in (row.case.rpartition("/")[0], "all"):
+            ran[family, row.build].add(row.case)
 
     def cell(family: str, build: str) -> str:
         failing = len(regressed[family, build])

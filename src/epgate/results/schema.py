@@ -94,6 +94,11 @@ class Results(msgspec.Struct, kw_only=True):
     known_issues: dict[str, IssueRecord] = {}
     results: list[Row]
 
+    def really_run(self) -> list[Row]:
+        """A look at the optimized graph runs nothing, and counts only where no more than that was asked for."""
+        asked_to_run = {row.build for row in self.results if row.check != "rewrites"}
+        return [r for r in self.results if r.really_ran and (r.check != "rewrites" or r.build not in asked_to_run)]
+
     def obstacles(self) -> Iterator[str]:
         """Each reason why these results cannot be green, even with no regression in them."""
         yield from self.problems
@@ -102,7 +107,7 @@ class Results(msgspec.Struct, kw_only=True):
         if invalid := {row.case for row in self.results if row.outcome is Outcome.INVALID}:
             yield f"{len(invalid)} of the cases cannot be read"
         elif self.complete and not self.problems:
-            ran = {row.build for row in self.results if row.really_ran}
+            ran = {row.build for row in self.really_run()}
             for lane in dict.fromkeys(build.lane for build in self.builds):
                 if not any(build.build in ran for build in self.builds if build.lane == lane):
                     yield f"no case really ran on the lane {lane}"

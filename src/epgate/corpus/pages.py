@@ -45,8 +45,9 @@ def _bugs(all_issues: Sequence[KnownIssue], releases: Sequence[str]) -> Iterator
     yield from ("# Which bug lives in which release", "", _NOTICE, "")
     first, last = releases[0], releases[-1]
     yield (
-        f"On the CPU provider, the corpus shows {len(bugs)} faults in the {len(releases)} releases from {first} to "
-        f"{last}, and {alive} of them in {last}. Their causes are model-labelled. "
+        f"On the CPU provider, the corpus has {len(bugs)} entries for the {len(releases)} releases from {first} to "
+        f"{last}, and {alive} of them in {last}. Their causes are model-labelled, and one that shows "
+        "in several families can have an entry in each. "
         f"`epgate run --build {first}..{last} --strict` checks every range, and `epgate known list -k ID` "
         "names an entry's cases. An empty last column means that we know of no upstream report, "
         "though not each was searched for."

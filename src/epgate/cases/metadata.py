@@ -68,6 +68,8 @@ class Metadata(msgspec.Struct, frozen=True, omit_defaults=True, kw_only=True):
     """URLs of upstream reports."""
     fixed_by: tuple[int, ...] = ()
     """The pull requests of microsoft/onnxruntime that fixed what it guards."""
+    goldens: str = ""
+    """Where the goldens came from: `reference`, or the build that gave them."""
     rtol: float | None = None
     atol: float | None = None
     rewrites: tuple[Rewrite, ...] = ()

@@ -1,5 +1,8 @@
 """A case as the files of ONNX's test layout."""
 
+import os
+import shutil
+import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -9,6 +12,7 @@ from onnx import numpy_helper
 
 from epgate.cases import metadata
 from epgate.cases.case import DataSet
+from epgate.cases.layout import list_folder
 from epgate.errors import FileError
 from epgate.tensors.values import Value
 
@@ -34,6 +38,62 @@ def write_files(folder: Path, files: Mapping[str, bytes]) -> None:
             path.write_bytes(content)
         except OSError as error:
             raise FileError(path, f"cannot be written: {error.strerror or error}") from None
+
+
+def check_free(folder: Path, *, overwrite: bool) -> None:
+    """Before the long work of making a case. Only a case is ever overwritten, and never a folder of other things."""
+    try:
+        if not os.path.lexists(folder):
+            nearest = next(above for above in folder.absolute().parents if os.path.lexists(above))
+            if not nearest.is_dir():
+                raise FileError(folder, f"cannot be written: {nearest} is not a folder")
+            return
+        if not folder.is_dir():
+            raise FileError(folder, "exists, and is not a folder")
+        if not any(folder.iterdir()):
+            return
+    except OSError as error:
+        raise FileError(folder, error) from None
+    listing = list_folder(folder)
+    if not (listing.models and listing.data_sets):
+        raise FileError(folder, "is not empty, and is not a case; name a new folder")
+    if not overwrite:
+        raise FileError(folder, "holds a case already; name a new folder, or add --force to replace it")
+
+
+def save_case(folder: Path, files: Mapping[str, bytes], *, overwrite: bool = False) -> None:
+    """Writes a case whole or not at all. Of a case that it replaces, files such as a README stay."""
+    check_free(folder, overwrite=overwrite)
+    target = folder.resolve()
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=f".{target.name[:100]}.", dir=target.parent) as scratch:
+            write_files(Path(scratch, "new"), files)
+            if target.exists():
+                _exchange(target, Path(scratch, "new"), Path(scratch, "old"))
+            else:
+                Path(scratch, "new").rename(target)
+    except OSError as error:
+        raise FileError(folder, f"cannot be written: {error.strerror or error}") from None
+
+
+def _exchange(folder: Path, new: Path, old: Path) -> None:
+    """Entry by entry, since the folder may be someone's working folder."""
+    listing, arriving = list_folder(folder), list(new.iterdir())
+    leaving = {*listing.models, *listing.data_sets, *(folder / entry.name for entry in arriving)}
+    leaving |= {listing.metadata} if listing.metadata else set()
+    old.mkdir()
+    moves = [(entry, old / entry.name) for entry in leaving if os.path.lexists(entry)]
+    moves += [(entry, folder / entry.name) for entry in arriving]
+    done = []
+    try:
+        for source, destination in moves:
+            shutil.move(source, destination)
+            done.append((source, destination))
+    except BaseException:
+        for source, destination in reversed(done):
+            shutil.move(destination, source)
+        raise
 
 
 def _encode(name: str, value: Value) -> bytes:

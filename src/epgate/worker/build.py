@@ -52,6 +52,8 @@ class Run:
     fault: Fault | None = None
     placement: Placement | None = None
     """None on a lane that cannot fall back."""
+    log: str = ""
+    """What the runtime said of its work, if it was asked to."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,6 +62,17 @@ class Optimized:
 
     level: Level | None
     graph: GraphProto
+    fault: Fault | None = None
+    model: ModelProto | None = None
+    """The model around the graph, from a runtime that writes one."""
+
+
+@dataclass(frozen=True, slots=True)
+class Timing:
+    """The seconds of each pass through a case's data sets, on one warm session."""
+
+    wall: Sequence[float]
+    cpu: Sequence[float]
     fault: Fault | None = None
 
 
@@ -76,23 +89,39 @@ class Build:
         self._timeout = timeout
         self._worker: WorkerProcess | None = None
 
-    def run(self, case: Case, options: Options | None = None) -> list[Run]:
-        """One run per level. `options` are provider options beyond the lane's."""
+    def run(
+        self,
+        case: Case,
+        options: Options | None = None,
+        *,
+        levels: Sequence[Level | None] | None = None,
+        disabled: Collection[str] = (),
+        log: bool = False,
+    ) -> list[Run]:
+        """One run per level. `options` are provider options beyond the lane's. `disabled` names optimizers."""
         if self._must_isolate(case):
             self.close()
-        inputs = [wire.pack(data_set.inputs) for data_set in case.data_sets]
-        request = {"ask": "run", "inputs": inputs, "options": options or {}}
+        setup = {"options": options or {}, "disabled": tuple(disabled), "log": log}
+        request = {"ask": "run", "inputs": _inputs_of(case), "setup": setup}
         return [
-            Run(level, wire.unpack(answer.get("outputs", [])), fault, self._placement(answer.get("placement")))
-            for level, answer, fault in self._ask(case, request, self.levels)
+            Run(level, wire.unpack(a.get("outputs", [])), fault, self._placement(a.get("placement")), a.get("log", ""))
+            for level, a, fault in self._ask(case, request, levels or self.levels)
         ]
 
-    def optimize(self, case: Case, levels: Collection[Level | None]) -> list[Optimized]:
+    def optimize(
+        self, case: Case, levels: Collection[Level | None], *, disabled: Collection[str] = ()
+    ) -> list[Optimized]:
         """The rewritten graph at those of these levels that the run includes."""
-        return [
-            Optimized(level, _graph_in(answer), fault)
-            for level, answer, fault in self._ask(case, {"ask": "optimize"}, [x for x in self.levels if x in levels])
-        ]
+        request = {"ask": "optimize", "setup": {"options": {}, "disabled": tuple(disabled)}}
+        return [_optimized(*answer) for answer in self._ask(case, request, [x for x in self.levels if x in levels])]
+
+    def time(self, case: Case, level: Level | None, seconds: float) -> Timing:
+        """Runs the data sets over and over on a new session, for about so long and at least three times."""
+        setup = {"options": {}, "profile": False}
+        request = {"ask": "time", "inputs": _inputs_of(case), "setup": setup, "seconds": seconds}
+        _, answer, fault = self._ask(case, request, [level])[0]
+        times = answer.get("times", ())
+        return Timing([wall for wall, _ in times], [cpu for _, cpu in times], fault)
 
     @property
     def stderr(self) -> str:
@@ -140,11 +169,15 @@ class Build:
         return answers
 
 
-def _graph_in(answer: dict[str, Any]) -> GraphProto:
-    graph = ModelProto.FromString(answer.get("model", b"")).graph
+def _inputs_of(case: Case) -> list[Any]:
+    return [wire.pack(data_set.inputs) for data_set in case.data_sets]
+
+
+def _optimized(level: Level | None, answer: dict[str, Any], fault: Fault | None) -> Optimized:
+    model = ModelProto.FromString(answer.get("model", b""))
     for op in answer.get("ops", ()):
-        graph.node.add(op_type=op)
-    return graph
+        model.graph.node.add(op_type=op)
+    return Optimized(level, model.graph, fault, model if "model" in answer else None)
 
 
 def _fault_in(answer: dict[str, Any], case: Case) -> Fault | None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 # Why a runtime did not give outputs.
 ERROR = "error"
@@ -20,6 +20,22 @@ class RuntimeFaultError(Exception):
         self.kind = kind
 
 
+class Setup(NamedTuple):
+    """How a model is to be loaded."""
+
+    model: str
+    level: str | None
+    """None for a runtime without levels."""
+    options: dict[str, Any]
+    """Provider options beyond the lane's."""
+    disabled: tuple[str, ...] = ()
+    """Optimizers that are switched off."""
+    log: bool = False
+    """Say on stderr what the optimizer does."""
+    profile: bool = True
+    """Keep track of where each node runs, which costs time."""
+
+
 class Session(Protocol):
     def run(self, inputs: dict[str, Any]) -> list[Any]:
         """Every output of the graph, in order."""
@@ -32,8 +48,8 @@ class Adapter(Protocol):
     def describe(self) -> dict[str, Any]:
         """`version`, `providers`, and `libraries`: the paths of the runtime's native code."""
 
-    def load(self, model: str, level: str | None, options: dict[str, Any]) -> Session:
-        """`level` is None for a runtime without levels. `options` are provider options beyond the lane's."""
+    def load(self, setup: Setup) -> Session:
+        """A session that is ready to run."""
 
-    def optimize(self, model: str, level: str | None) -> dict[str, Any]:
+    def optimize(self, setup: Setup) -> dict[str, Any]:
         """The graph as the runtime has rewritten it: an ONNX `model` as bytes, or else the names of its `ops`."""

@@ -17,7 +17,7 @@ from typing import Any
 import numpy as np
 import onnx
 
-from .adapter import CRASH, ERROR, NO_KERNEL, REFUSED, RuntimeFaultError
+from .adapter import CRASH, ERROR, NO_KERNEL, REFUSED, RuntimeFaultError, Setup
 
 # Anchored, since an unnamed node also gets an attribute like "onnx.Gelu_0".
 _OP = re.compile(r'^\s*(?:%[^=\n]+= )?"?onnx\.(\w+)', re.MULTILINE)
@@ -103,19 +103,21 @@ class Adapter:
         files = [shutil.which(self._command[0]), *filter(os.path.isfile, self._command[1:])]
         return {"version": self._version, "providers": [], "libraries": list(filter(None, files))}
 
-    def load(self, model: str, level: str | None, options: dict[str, Any]) -> Session:
-        graph = onnx.load(model, load_external_data=False).graph
+    def load(self, setup: Setup) -> Session:
+        graph = onnx.load(setup.model, load_external_data=False).graph
         for value in (*graph.input, *graph.output):
             if not value.type.HasField("tensor_type"):
                 raise RuntimeFaultError(NO_KERNEL, f"a compiled model takes and gives only tensors: {value.name}")
         constants = {tensor.name for tensor in (*graph.initializer, *(s.values for s in graph.sparse_initializer))}
         with tempfile.TemporaryDirectory() as folder:
-            library = self._compile(model, "--EmitLib", Path(folder, "model.so"))
+            library = self._compile(setup.model, "--EmitLib", Path(folder, "model.so"))
             return Session(library, [value.name for value in graph.input if value.name not in constants])
 
-    def optimize(self, model: str, level: str | None) -> dict[str, Any]:
+    def optimize(self, setup: Setup) -> dict[str, Any]:
         with tempfile.TemporaryDirectory() as folder:
-            text = self._compile(model, "--EmitONNXIR", Path(folder, "model.onnx.mlir")).read_text(errors="replace")
+            text = self._compile(setup.model, "--EmitONNXIR", Path(folder, "model.onnx.mlir")).read_text(
+                errors="replace"
+            )
         if "onnx.EntryPoint" not in text:
             raise RuntimeFaultError(ERROR, "the compiler wrote something other than IR in the ONNX dialect")
         return {"ops": [op for op in _OP.findall(text) if op not in _NOT_NODES]}

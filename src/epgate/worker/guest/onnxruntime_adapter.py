@@ -10,7 +10,7 @@ from typing import Any
 
 import onnxruntime as ort
 
-from .adapter import ERROR, NO_KERNEL, REFUSED, TOO_NEW, RuntimeFaultError
+from .adapter import ERROR, NO_KERNEL, REFUSED, TOO_NEW, RuntimeFaultError, Setup
 
 _LEVELS = {
     "none": ort.GraphOptimizationLevel.ORT_DISABLE_ALL,
@@ -23,7 +23,7 @@ _NO_KERNEL = re.compile(
     r"Could not find an implementation for|Failed to find kernel for|Kernel not found"
     r"|is not a registered function/op|No Op registered for"
 )
-_ONLY_ERRORS = 3
+_INFO, _ONLY_ERRORS = 1, 3
 _OLDEST = (1, 15)
 _CPU = "CPUExecutionProvider"
 
@@ -73,18 +73,19 @@ class Adapter:
             "libraries": sorted(str(path) for path in native if re.search(r"\.(so|pyd|dll|dylib)\b", path.name)),
         }
 
-    def load(self, model: str, level: str | None, options: dict[str, Any]) -> Session:
-        settings = self._settings(level)
+    def load(self, setup: Setup) -> Session:
+        settings, is_profiled = self._settings(setup.level), setup.profile and self._provider != _CPU
         if self._provider != _CPU:
             self._keep_the_device_open()
+        if is_profiled:
             settings.enable_profiling = True
             settings.profile_file_prefix = str(Path(tempfile.gettempdir(), "profile"))
-        return Session(self._loaded(model, level, settings, options), is_profiled=self._provider != _CPU)
+        return Session(self._loaded(setup, settings), is_profiled=is_profiled)
 
-    def optimize(self, model: str, level: str | None) -> dict[str, Any]:
-        settings, optimized = self._settings(level), Path(tempfile.gettempdir(), "optimized.onnx")
+    def optimize(self, setup: Setup) -> dict[str, Any]:
+        settings, optimized = self._settings(setup.level), Path(tempfile.gettempdir(), "optimized.onnx")
         settings.optimized_model_filepath = str(optimized)
-        self._loaded(model, level, settings, {})
+        self._loaded(setup, settings)
         content = optimized.read_bytes()
         optimized.unlink()
         return {"model": content}
@@ -92,7 +93,7 @@ class Adapter:
     def _keep_the_device_open(self) -> None:
         """A provider shuts its device down with its last session, and starting it costs 5 to 25 times a small case."""
         if self._idle_session is None:
-            self._idle_session = self._loaded(self._lane["probe"], "none", self._settings("none"), {})
+            self._idle_session = self._loaded(Setup(self._lane["probe"], "none", {}), self._settings("none"))
 
     def _plugin_devices(self) -> list[Any]:
         """A plugin is a library, or a Python package that knows where its library is."""
@@ -118,33 +119,36 @@ class Adapter:
             settings.add_session_config_entry(key, str(int(value) if isinstance(value, bool) else value))
         return settings
 
-    def _loaded(self, model: str, level: str | None, settings: Any, options: dict[str, Any]) -> Any:
+    def _loaded(self, setup: Setup, settings: Any) -> Any:
+        if setup.log:
+            settings.log_severity_level = _INFO
         try:
-            return self._session(model, settings, options)
+            return self._session(setup, settings)
         except Exception as error:
-            raise RuntimeFaultError(self._kind_of_refusal(model, level, options, str(error)), str(error)) from None
+            raise RuntimeFaultError(self._kind_of_refusal(setup, str(error)), str(error)) from None
 
-    def _session(self, model: str, settings: Any, more: dict[str, Any]) -> Any:
-        options = {key: str(value) for key, value in {**self._lane["options"], **more}.items()}
+    def _session(self, setup: Setup, settings: Any) -> Any:
+        options = {key: str(value) for key, value in {**self._lane["options"], **setup.options}.items()}
+        more = {"enable_fallback": 0, "disabled_optimizers": set(setup.disabled)}
         if self._devices:
             settings.add_provider_for_devices(self._devices, options)
-            session = ort.InferenceSession(model, settings, enable_fallback=0)
+            session = ort.InferenceSession(setup.model, settings, **more)
         else:
             providers = [(self._provider, options), *self._lane["then"]]
-            session = ort.InferenceSession(model, settings, providers=providers, enable_fallback=0)
+            session = ort.InferenceSession(setup.model, settings, providers=providers, **more)
         # Up to 1.22 a provider that raises is dropped whatever we ask, and CUDA without its libraries always is.
         if self._provider not in session.get_providers():
             raise RuntimeError(f"{self._provider} failed to start, and ONNX Runtime dropped it from the session")
         session.disable_fallback()
         return session
 
-    def _kind_of_refusal(self, model: str, level: str | None, options: dict[str, Any], message: str) -> str:
+    def _kind_of_refusal(self, setup: Setup, message: str) -> str:
         """A model that loads as written was broken by the optimizer, even if what is missing then is a kernel."""
         if _TOO_NEW.search(message):
             return TOO_NEW
-        if level != "none":
+        if setup.level != "none":
             try:
-                self._session(model, self._settings("none"), options)
+                self._session(setup, self._settings("none"))
             except Exception as error:
                 if _NO_KERNEL.search(str(error)) and not _NO_KERNEL.search(message):
                     return ERROR

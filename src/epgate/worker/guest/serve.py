@@ -9,15 +9,18 @@ import os
 import platform
 import signal
 import sys
+import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
 
-from . import wire
-from .adapter import ERROR, Adapter, RuntimeFaultError
+from . import timing, wire
+from .adapter import ERROR, Adapter, RuntimeFaultError, Setup
 
 _PR_SET_PDEATHSIG = 1
+_LONGEST_LOG = 2**24
 _FIRST_LIMITS: dict[str, tuple[int, int]] = {}
 
 
@@ -90,15 +93,31 @@ def _answer(adapter: Adapter, request: dict[str, Any], answers: IO[bytes]) -> No
         wire.send(answers, _describe(adapter))
         return
     _limit_memory(request["memory"])
-    work = _run if request["ask"] == "run" else _optimize
+    work = {"run": _run, "optimize": _optimize, "time": _time}[request["ask"]]
     for level in request["levels"]:
         answer: dict[str, Any] = {"fault": None}
+        setup = Setup(request["model"], level, **request["setup"])
         try:
-            work(adapter, request, level, answer)
+            with _keeping_stderr(answer) if setup.log else contextlib.nullcontext():
+                work(adapter, setup, request, answer)
         except Exception as error:
             kind = error.kind if isinstance(error, RuntimeFaultError) else ERROR
             answer["fault"] = (kind, str(error) or type(error).__name__)
         wire.send(answers, answer)
+
+
+@contextlib.contextmanager
+def _keeping_stderr(answer: dict[str, Any]) -> Iterator[None]:
+    with tempfile.TemporaryFile() as log:
+        stderr = os.dup(2)
+        os.dup2(log.fileno(), 2)
+        try:
+            yield
+        finally:
+            os.dup2(stderr, 2)
+            os.close(stderr)
+            log.seek(0)
+            answer["log"] = log.read(_LONGEST_LOG).replace(b"\0", b"").decode(errors="replace")  # Windows logs UTF-16
 
 
 def _describe(adapter: Adapter) -> dict[str, Any]:
@@ -109,20 +128,30 @@ def _describe(adapter: Adapter) -> dict[str, Any]:
     return {**facts, "sha256": digest.hexdigest(), "python": platform.python_version(), "numpy": np.__version__}
 
 
-def _run(adapter: Adapter, request: dict[str, Any], level: str | None, answer: dict[str, Any]) -> None:
+def _run(adapter: Adapter, setup: Setup, request: dict[str, Any], answer: dict[str, Any]) -> None:
     """The session is gone before the answer is sent, so a crash in its destructor is blamed on this level."""
-    session = adapter.load(request["model"], level, request["options"])
+    session = adapter.load(setup)
     answer["outputs"] = []
     for packed in request["inputs"]:
         # An output can alias an input, so the inputs outlive the packing. They are copies, since a faulty kernel can
         # write to them.
-        inputs = {name: _writable(wire.unpack(value)) for name, value in packed.items()}
+        inputs = _inputs(packed)
         answer["outputs"].append(wire.pack(session.run(inputs)))
     answer["placement"] = session.placement()
 
 
-def _optimize(adapter: Adapter, request: dict[str, Any], level: str | None, answer: dict[str, Any]) -> None:
-    answer.update(adapter.optimize(request["model"], level))
+def _optimize(adapter: Adapter, setup: Setup, request: dict[str, Any], answer: dict[str, Any]) -> None:
+    answer.update(adapter.optimize(setup))
+
+
+def _time(adapter: Adapter, setup: Setup, request: dict[str, Any], answer: dict[str, Any]) -> None:
+    session = adapter.load(setup)
+    answer["outputs"] = []
+    answer["times"] = timing.repetitions(session, list(map(_inputs, request["inputs"])), request["seconds"])
+
+
+def _inputs(packed: dict[str, Any]) -> dict[str, Any]:
+    return {name: _writable(wire.unpack(value)) for name, value in packed.items()}
 
 
 def _writable(value: Any) -> Any:

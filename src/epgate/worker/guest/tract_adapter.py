@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 import tract
 
-from .adapter import ERROR, NO_KERNEL, REFUSED, RuntimeFaultError
+from .adapter import ERROR, NO_KERNEL, REFUSED, RuntimeFaultError, Setup
 
 _NOT_IMPLEMENTED = re.compile(
     r"Unimplemented\(|can not be typed|Unknown DatumType|\b(?:[Uu]nsupported|not supported|does not support)\b"
@@ -63,11 +63,11 @@ class Adapter:
         libraries = sorted(str(path) for path in files if path.suffix in (".so", ".pyd"))
         return {"version": tract.version(), "providers": [], "libraries": libraries}
 
-    def load(self, model: str, level: str | None, options: dict[str, Any]) -> Session:
+    def load(self, setup: Setup) -> Session:
         with _faults_as(REFUSED):
-            return Session(model)
+            return Session(setup.model)
 
-    def optimize(self, model: str, level: str | None) -> dict[str, Any]:
+    def optimize(self, setup: Setup) -> dict[str, Any]:
         raise RuntimeFaultError(NO_KERNEL, "tract does not show its optimized graph")
 
 

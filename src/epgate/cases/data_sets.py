@@ -69,7 +69,7 @@ def _bind(
         try:
             bound[target.name] = decode(content, target.type)
             if role == "input":
-                _check_fit(bound[target.name], target)
+                check_fit(bound[target.name], target)
         except ValueError as error:
             raise FileError(file, str(error)) from None
     return bound
@@ -91,7 +91,7 @@ def _from_archive(path: Path, signature: Signature) -> tuple[dict[str, Value], d
             raise FileError(path, f"holds {len(values)} {role}s, but the model has {len(declared)}")
     try:
         for value, target in zip(inputs, signature.required, strict=False):
-            _check_fit(value, target)
+            check_fit(value, target)
     except ValueError as error:
         raise FileError(path, str(error)) from None
     return (
@@ -104,7 +104,7 @@ def _unstack(stack: Array) -> list[Array]:
     return [np.asarray(value, object if stack.dtype.kind == "U" else None) for value in stack]
 
 
-def _check_fit(value: Value, declared: ValueInfoProto) -> None:
+def check_fit(value: Value, declared: ValueInfoProto) -> None:
     """An input that contradicts the model is the case's fault, and must not be blamed on the runtime."""
     if not isinstance(value, np.ndarray) or not declared.type.HasField("tensor_type"):
         return

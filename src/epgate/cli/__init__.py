@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from epgate import __version__
-from epgate.cli import builds, compare, corpus, known, run
+from epgate.cli import bisect, builds, compare, corpus, known, run
 from epgate.errors import EpgateError
 from epgate.vocabulary import Exit
 
@@ -22,6 +22,7 @@ app = typer.Typer(
 )
 app.command()(run.run)
 app.command()(compare.compare)
+app.command()(bisect.bisect)
 app.add_typer(corpus.app, name="corpus")
 app.add_typer(known.app, name="known")
 app.add_typer(builds.app, name="builds")
@@ -46,12 +47,14 @@ def _epgate(
     """
 
 
-def _run_app() -> None:
+def _run_app(not_judged: int) -> None:
     try:
         app(prog_name="epgate")
     except SystemExit as leaving:
         if leaving.code == 128 + signal.SIGINT:  # what Typer makes of a KeyboardInterrupt
             raise EpgateError("interrupted") from None
+        if leaving.code == Exit.NOT_JUDGED:
+            sys.exit(not_judged)
         raise
 
 
@@ -59,13 +62,14 @@ def main() -> None:
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     # A CI job that is cancelled gets SIGTERM, and must stop an install and clean up just as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    not_judged = bisect.GIT_ABORT if bisect.runs_under_git(sys.argv[1:]) else Exit.NOT_JUDGED
     try:
-        _run_app()
+        _run_app(not_judged)
     except EpgateError as error:
         from epgate.cli.terminal import notify
 
         notify(f"epgate: {error}")
-        sys.exit(Exit.NOT_JUDGED)
+        sys.exit(not_judged)
     except Exception:  # a fault of our own must not exit 1, which means a regression
         sys.excepthook(*sys.exc_info())
-        sys.exit(Exit.NOT_JUDGED)
+        sys.exit(not_judged)

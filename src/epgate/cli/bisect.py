@@ -1,0 +1,104 @@
+"""`epgate bisect`."""
+
+from collections.abc import Sequence
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from epgate.cli import options
+from epgate.errors import EpgateError
+from epgate.vocabulary import DEFAULT_TIMEOUT
+
+GIT_ABORT = 128
+"""Ends `git bisect run`, which would take our exit 2 for a bad commit."""
+
+
+class Goal(StrEnum):
+    BREAK = "break"
+    FIX = "fix"
+
+
+def runs_under_git(arguments: Sequence[str]) -> bool:
+    """Read from the raw arguments, since it must be known of those that do not parse too."""
+    return "bisect" in arguments and any(word.partition("=")[0] == "--git" for word in arguments)
+
+
+def bisect(
+    paths: Annotated[
+        list[Path],
+        typer.Argument(metavar="PATH...", help="A case, a folder of cases, or a family or case of the corpus."),
+    ],
+    builds: Annotated[
+        list[str],
+        typer.Option(
+            "--build",
+            metavar="RANGE",
+            help="A range of releases, such as 1.18.0..1.22.1 or 1.15.0.. for all. Or repeat it with any builds, "
+            "oldest first.",
+        ),
+    ],
+    git: Annotated[
+        bool, typer.Option("--git", help="Judge one build for `git bisect run`: exit 0, 1, 125 to skip, 128 to abort.")
+    ] = False,
+    find: Annotated[
+        Goal | None, typer.Option(help="With --git: the commit to look for. Default: break.", case_sensitive=False)
+    ] = None,
+    checks: options.Checks = None,
+    levels: options.Levels = None,
+    keyword: options.Keyword = "",
+    processes: options.Processes = "auto",
+    timeout: options.Timeout = DEFAULT_TIMEOUT,
+    python: options.Python = None,
+    known: options.Known = None,
+    config: options.Config = None,
+    json: options.Json = None,
+) -> None:
+    """Find every build at which a case broke or was fixed.
+
+    \b
+    Examples:
+      epgate bisect my-case --build 1.15.0..
+      epgate bisect my-case --build monday.whl --build tuesday.whl --build friday.whl
+      git bisect run sh -c './make-wheel.sh || exit 125; epgate bisect ~/my-case --git --build dist/'
+    """
+    from epgate.cli.terminal import notify, progress, show
+    from epgate.engine.plan import Plan, Request, make_plan
+    from epgate.engine.run import run_plan
+    from epgate.results.file import write_results
+    from epgate.results.schema import Results
+    from epgate.triage.bisection.git_step import take_step
+    from epgate.triage.bisection.history import exit_code, histories_of
+    from epgate.triage.bisection.report import bisection_report
+
+    if find and not git:
+        raise EpgateError("--find goes with --git; without it, bisect finds both breaks and fixes")
+    options.check_writable(json)
+    count = options.process_count(processes)
+    request = Request(paths, builds, checks or (), levels or (), keyword, timeout, python, known or (), config=config)
+
+    def run(plan: Plan) -> Results:
+        with progress("Running") as advance:
+            return run_plan(plan, count, advance)
+
+    if git:
+        step = take_step(request, run, notify, seek_fix=find is Goal.FIX)
+        if json and step.results:
+            write_results(json, step.results, transitions=[])
+        show(step.report())
+        raise typer.Exit(step.mark)
+    plan = make_plan(request, notify)
+    if len(plan.builds) < 2:
+        raise EpgateError(
+            f"bisect needs two builds or more, and got only {plan.builds[0].record.build}: give a range such as "
+            "1.20.0..1.22.1, or repeat --build. For `git bisect run`, add --git"
+        )
+    results = run(plan)
+    histories = histories_of(results)
+    try:
+        if json:
+            write_results(json, results, transitions=[each for history in histories for each in history.transitions])
+    finally:
+        show(bisection_report(results, histories))
+    raise typer.Exit(exit_code(results, histories))

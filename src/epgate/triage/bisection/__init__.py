@@ -1,0 +1,1 @@
+"""Since when, and until when, a case fails: over builds that exist, or one commit at a time for git."""

@@ -54,3 +54,6 @@ class Exit(IntEnum):
 
 DEFAULT_TIMEOUT = 30.0
 """The seconds that one level of one case may take."""
+
+SPEED = "speed"
+"""The one check that is no suite: it holds one build against another, and runs only when asked for."""

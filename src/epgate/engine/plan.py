@@ -22,7 +22,7 @@ from epgate.machine import Machine, this_machine
 from epgate.progress import Notify
 from epgate.results.schema import BuildRecord
 from epgate.suggest import chosen
-from epgate.vocabulary import DEFAULT_TIMEOUT, Level
+from epgate.vocabulary import DEFAULT_TIMEOUT, SPEED, Level
 
 
 @dataclass(frozen=True)
@@ -77,14 +77,14 @@ def suite_files() -> dict[str, Path]:
     return {file.stem.removeprefix("test_"): file for file in sorted(bundled.SUITES.glob("test_*.py"))}
 
 
-def make_plan(request: Request, notify: Notify) -> Plan:
-    """The quick checks come first, so that a typo costs no install."""
+def make_plan(request: Request, notify: Notify, cases: list[CaseFolder] | None = None) -> Plan:
+    """The quick checks come first, so that a typo costs no install. `cases` replace those that the request selects."""
     if not (math.isfinite(request.timeout) and request.timeout > 0):
         raise EpgateError(f"the timeout must be a number of seconds above zero, not {request.timeout:g}")
     checks, levels = chosen_checks(request), chosen_levels(request)
     lanes = load_lanes(request.config)
     specs = [parse_spec(text, lanes) for text in request.builds or [DEFAULT_LANE]]
-    cases = select_cases(request.paths, request.keyword)
+    cases = cases or select_cases(request.paths, request.keyword)
     corpora = sorted({case.corpus for case in cases if case.corpus})
     names = sorted({name for spec in specs for name in (spec.lane.name, *spec.lane.extends)})
     issues = load_issues(corpora, users_files(request.known), names)
@@ -113,7 +113,15 @@ def make_plan(request: Request, notify: Notify) -> Plan:
 
 
 def chosen_checks(request: Request) -> list[str]:
+    """The suites to run: by default, all of them."""
+    if SPEED in named_checks(request):
+        raise EpgateError(f"the check {SPEED} needs two builds: epgate compare BASE CANDIDATE --check {SPEED}")
     return chosen("check", request.checks, list(suite_files()))
+
+
+def named_checks(request: Request) -> list[str]:
+    """Those that were asked for by name, `speed` among them."""
+    return chosen("check", request.checks, [*suite_files(), SPEED]) if request.checks else []
 
 
 def chosen_levels(request: Request) -> list[Level]:

@@ -1,8 +1,10 @@
 """Gets the two sides of a comparison, each by running a build or by reading a stored results file."""
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TypeAlias
 
 import msgspec
 
@@ -10,11 +12,17 @@ from epgate.builds.lane_files import load_lanes
 from epgate.builds.spec import Range, parse_spec
 from epgate.cases.discover import discover
 from epgate.cases.select import name_filter
-from epgate.engine.plan import Plan, Request, chosen_checks, chosen_levels, make_plan
+from epgate.engine.plan import Plan, Request, chosen_checks, chosen_levels, make_plan, named_checks
 from epgate.errors import EpgateError, FileError
-from epgate.progress import Notify
+from epgate.progress import Advance, Notify
 from epgate.results.file import read_results
 from epgate.results.schema import BuildRecord, Results, Row
+from epgate.triage.speed import SpeedCheck
+from epgate.triage.speed_set import cases_to_time
+from epgate.vocabulary import SPEED, Level
+
+Progress: TypeAlias = Callable[[str], AbstractContextManager[Advance]]
+"""Takes the name of a piece of work, and shows how far it is."""
 
 
 @dataclass(frozen=True)
@@ -27,15 +35,26 @@ class Side:
 
 
 def gather_sides(
-    base: str, candidate: str, request: Request, run: Callable[[Plan], Results], notify: Notify
+    base: str,
+    candidate: str,
+    request: Request,
+    run: Callable[[Plan], Results],
+    notify: Notify,
+    progress: Progress = lambda _: nullcontext(lambda done, total: None),
 ) -> tuple[Side, Side]:
     """Two builds share one run. A stored file is read first, so that a bad one costs no run."""
     texts = [base.strip(), candidate.strip()]
+    is_timed = SPEED in named_checks(request)
+    if is_timed and (stored := next(filter(_is_results_file, texts), None)):
+        cause = f"is a results file, but the check {SPEED} times both builds in turns on this machine; name a build"
+        raise FileError(Path(stored), cause)
     sides = {text: _stored(Path(text), request) for text in texts if _is_results_file(text)}
     specs = [text for text in texts if text not in sides]
     for spec in specs:
         if isinstance(parse_spec(spec, load_lanes(request.config)).source, Range):
             raise EpgateError(f"each side of compare is one build or one results file, but {spec} is a range")
+    if is_timed:
+        return _timed(replace(request, builds=specs), run, notify, progress)
     if specs:
         plan = make_plan(replace(request, builds=specs), notify)
         results = run(plan)
@@ -43,6 +62,31 @@ def gather_sides(
             rows = [row for row in results.results if row.build == planned.record.build]
             sides |= dict.fromkeys(planned.specs, Side(planned.record, rows, results))
     return sides[texts[0]], sides[texts[1]]
+
+
+def _timed(request: Request, run: Callable[[Plan], Results], notify: Notify, progress: Progress) -> tuple[Side, Side]:
+    """The other checks that were named run first, and are over before the timing begins."""
+    others = [check for check in named_checks(request) if check != SPEED]
+    levels = chosen_levels(request) if request.levels else [Level.ALL]
+    timed = cases_to_time(request.paths, request.keyword, notify)
+    of_the_corpus = discover(()) if others and not request.paths else []
+    matches = name_filter(request.keyword)
+    cases = [case for case in of_the_corpus if matches(case.name)] or timed
+    plan = make_plan(replace(request, checks=others), notify, cases)
+    base, candidate = (next(build for build in plan.builds if spec in build.specs) for spec in request.builds)
+    earlier = run(plan) if others else None
+    speed = SpeedCheck(msgspec.structs.replace(plan, cases=timed, levels=levels), base, candidate)
+    if earlier is None or "interrupted" not in earlier.problems:
+        with progress("Timing") as advance:
+            speed.run(advance)
+    results = speed.results(earlier)
+    before, after = (
+        [*(row for row in (earlier.results if earlier else ()) if row.build == side.record.build), *rows]
+        for side, rows in zip((base, candidate), speed.rows, strict=True)
+    )
+    # The two sides of one build have one name. Given results of its own, the base gets another.
+    of_the_base = msgspec.structs.replace(results, problems=[]) if base is candidate else results
+    return Side(base.record, before, of_the_base), Side(candidate.record, after, results)
 
 
 def _is_results_file(text: str) -> bool:

@@ -1,0 +1,43 @@
+"""The times that `compare --check speed` measured, which a green comparison shows as well."""
+
+from collections.abc import Iterator
+
+from epgate.reports.text import Line, count, table
+from epgate.results.changes import Comparison
+from epgate.results.schema import Row
+from epgate.vocabulary import SPEED, Outcome
+
+_SHOWN = 20
+_WIDTH = 110
+
+
+def speed_report(comparison: Comparison, *, verbose: bool = False) -> Iterator[Line]:
+    rows = [row for row in comparison.results.results if row.check == SPEED and row.build == comparison.candidate]
+    if not rows:
+        return
+    base = {(r.case, r.level): r for r in comparison.results.results if r.check == SPEED and r.build == comparison.base}
+    said = [(row, _said_of(row, base.get((row.case, row.level)))) for row in rows]
+    if not verbose and len(said) > _SHOWN:
+        said = sorted(said, key=lambda pair: _interest(pair[1]), reverse=True)[:_SHOWN]
+    yield from table(("Speed", "level", "candidate"), [(row.case, row.level or "-", text) for row, text in said])
+    if len(said) < len(rows):
+        yield Line(f"and {count(len(rows) - len(said), 'other')}; --verbose lists all", "dim")
+    yield Line()
+
+
+def _said_of(row: Row, base: Row | None) -> str:
+    if row.outcome is not Outcome.PASS and not _is_slower(row):
+        return f"not timed, {row.outcome}: {' '.join(row.detail.split())}"[:_WIDTH]
+    return f"faster: {row.detail}" if base and _is_slower(base) else row.detail
+
+
+def _is_slower(row: Row) -> bool:
+    return row.outcome is Outcome.WRONG and row.detail.startswith("slower: ")
+
+
+def _interest(text: str) -> tuple[int, float]:
+    """Confirmed changes come first, then what has no plain ratio, then the highest ratios."""
+    try:
+        return 0, float(text.partition("x the base's")[0])
+    except ValueError:
+        return (3 if text.startswith("slower") else 2 if text.startswith(("faster", "too noisy")) else 1), 0

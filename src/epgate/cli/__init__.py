@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from epgate import __version__
-from epgate.cli import bisect, builds, compare, corpus, known, run
+from epgate.cli import add, bisect, builds, compare, corpus, known, run
 from epgate.errors import EpgateError
 from epgate.vocabulary import Exit
 
@@ -23,6 +23,7 @@ app = typer.Typer(
 app.command()(run.run)
 app.command()(compare.compare)
 app.command()(bisect.bisect)
+app.command()(add.add)
 app.add_typer(corpus.app, name="corpus")
 app.add_typer(known.app, name="known")
 app.add_typer(builds.app, name="builds")

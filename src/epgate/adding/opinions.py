@@ -1,0 +1,61 @@
+"""Holds a new case against a build, with the judge that `run` uses, and says what a disagreement may mean."""
+
+import shlex
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from epgate.builds.lane_files import load_lanes
+from epgate.builds.resolve import Installation, resolve
+from epgate.builds.spec import Range, parse_spec
+from epgate.cases.case import Case
+from epgate.engine.readiness import make_ready
+from epgate.errors import EpgateError
+from epgate.judging.outputs import judge_outputs
+from epgate.judging.verdict import Verdict
+from epgate.progress import Notify
+from epgate.results.schema import BuildRecord
+from epgate.vocabulary import Level, Outcome
+from epgate.worker.build import Build
+
+
+@dataclass(frozen=True)
+class Opinion:
+    build: str
+    verdicts: dict[Level | None, Verdict]
+
+    @property
+    def agrees(self) -> bool:
+        return all(verdict.outcome is Outcome.PASS for verdict in self.verdicts.values())
+
+    def warning(self, source: str, case_path: str) -> Iterator[str]:
+        """`source` gave the goldens."""
+        level, verdict = next(pair for pair in self.verdicts.items() if pair[1].outcome is not Outcome.PASS)
+        at = f" at level {level}" if level else ""
+        explain = shlex.join(["epgate", "explain", case_path, "--build", self.build])
+        if verdict.outcome is not Outcome.WRONG:
+            yield f"{self.build} does not confirm the goldens: {verdict.outcome}{at}: {verdict.detail}"
+            if verdict.outcome.is_failure:
+                yield f"If the inputs are valid for this model, that is a bug in the build: {explain}"
+            return
+        yield f"{source} and {self.build} disagree{at}: {verdict.detail}"
+        if level not in (None, Level.NONE):
+            yield f"They agree at level none, so suspect an optimizer: {explain}"
+        else:
+            yield f"If this is the bug that the case is for, all is well. To find the node: {explain}"
+            yield "If the build is right, add it again with --force, and a wider --atol or --goldens-from that build."
+
+
+def one_build(text: str, python: str | None, config: Path | None, notify: Notify) -> tuple[Installation, BuildRecord]:
+    spec = parse_spec(text, load_lanes(config))
+    if isinstance(spec.source, Range):
+        raise EpgateError(f"add takes one build, but {text} is a range")
+    return make_ready(resolve([spec], python, notify)[0][0])
+
+
+def opinion_of(installation: Installation, label: str, case: Case, timeout: float) -> Opinion:
+    if coarse := installation.lane.tolerance:
+        case = replace(case, least_tolerance=(coarse.rtol, coarse.atol))
+    with closing(Build(installation, list(Level), timeout)) as build:
+        return Opinion(label, {run.level: judge_outputs(run, case) for run in build.run(case)})

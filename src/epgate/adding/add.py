@@ -122,8 +122,8 @@ def _inputs(order: Order, model: UsersModel, added: Added, notify: Notify) -> li
 def _way_out(error: NoGoldensError, added: Added, model_file: Path) -> str:
     lines = [f"the reference {error}."]
     if objection := checker_objection(model_file):
-        lines.append(f"ONNX's checker calls the model invalid: {objection[:500]}")
-    elif added.origins and not isinstance(error, UnknownOpError):
+        return f"{lines[0]}\nONNX's checker calls the model invalid, so mend that first: {objection[:500]}"
+    if added.origins and not isinstance(error, UnknownOpError):
         lines.append("The generated inputs may not suit it: give --inputs, or set --dim, --shape, --range or --value.")
     elif not isinstance(error, UnknownOpError):
         lines.append("Check that the inputs are valid for this model.")

@@ -136,7 +136,11 @@ def _draw(role: Role, shape: Sequence[int], dtype: np.dtype[Any], random: np.ran
         return np.asarray(random.choice(_WORDS, tuple(shape))).astype(object)
     if not _is_whole(dtype):
         drawn = random.uniform(*role.ends, tuple(shape)) if role.ends else np.resize(role.values, shape)
-        return np.asarray(np.rint(drawn) if role.meaning == "indices" else drawn).astype(dtype)
+        with np.errstate(over="ignore"):
+            array = np.asarray(np.rint(drawn) if role.meaning == "indices" else drawn).astype(dtype)
+        if (np.isfinite(drawn) & ~np.isfinite(array)).any():
+            raise ValueError(f"is {dtype.name}, which cannot hold values so large")
+        return array
     least, most = _limits(dtype)
     numbers = [math.ceil(role.ends[0]), math.floor(role.ends[1])] if role.ends else list(role.values)
     if role.ends and role.meaning != "as asked":

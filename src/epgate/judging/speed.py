@@ -12,6 +12,8 @@ LEAST_SECONDS = 20e-6
 """Less than this, for one data set, can be the cost of the call from Python."""
 MARGIN = 1.25
 """How far above the noise a ratio must be."""
+DOUBTFUL = 1.2
+"""A ratio that is measured again, since one unlucky worker can give it, and can shrink a large one to it."""
 TURNS = 5
 """How often each build runs in one round."""
 CONFIRMATIONS = 3
@@ -62,11 +64,8 @@ class Round:
 
 
 def needs_another(rounds: Sequence[Round]) -> bool:
-    """Whether a large difference, either way, is neither confirmed nor out of reach."""
-    return not rounds or any(
-        _pooled(seen).looks_slower and 0 < CONFIRMATIONS - _confirmed(seen) <= MOST_ROUNDS - len(seen)
-        for seen in (rounds, _mirrored(rounds))
-    )
+    """Whether a difference, either way, is neither confirmed nor out of reach."""
+    return not rounds or _is_open(rounds) or _is_open(_mirrored(rounds))
 
 
 def judge_speed(rounds: Sequence[Round]) -> tuple[Verdict, Verdict]:
@@ -77,6 +76,12 @@ def judge_speed(rounds: Sequence[Round]) -> tuple[Verdict, Verdict]:
 def duration(seconds: float) -> str:
     scale, unit = next((pair for pair in ((1, "s"), (1e-3, "ms")) if seconds >= pair[0]), (1e-6, "us"))
     return f"{_figure(seconds / scale)} {unit}"
+
+
+def _is_open(rounds: Sequence[Round]) -> bool:
+    fast, slow = _pooled(rounds).best
+    is_doubtful = slow >= DOUBTFUL * fast and slow - fast >= LEAST_SECONDS
+    return is_doubtful and 0 < CONFIRMATIONS - _confirmed(rounds) <= MOST_ROUNDS - len(rounds)
 
 
 def _verdict(rounds: Sequence[Round], others: str) -> Verdict:

@@ -11,6 +11,10 @@ class Level(StrEnum):
     EXTENDED = "extended"
     ALL = "all"
 
+    @property
+    def in_onnxruntime(self) -> str:
+        return "ORT_DISABLE_ALL" if self is Level.NONE else f"ORT_ENABLE_{self.name}"
+
 
 class Outcome(StrEnum):
     """What became of one check of one case, on one build, at one level."""

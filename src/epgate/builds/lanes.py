@@ -96,6 +96,10 @@ class Lane(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=True
     def can_fall_back(self) -> bool:
         return self.runtime == "onnxruntime" and self.provider != CPU_PROVIDER
 
+    @property
+    def least_tolerance(self) -> tuple[float, float]:
+        return (self.tolerance.rtol, self.tolerance.atol) if self.tolerance else (0, 0)
+
     def answers_to(self, name: str) -> bool:
         return name == self.name or name in self.extends
 

@@ -1,6 +1,6 @@
 """A case, before and after it is read."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from epgate.cases.metadata import Metadata
@@ -40,6 +40,9 @@ class Case:
     metadata: Metadata
     least_tolerance: tuple[float, float] = (0, 0)
     """The `rtol` and `atol` of a lane that has less precision."""
+
+    def on(self, least_tolerance: tuple[float, float]) -> "Case":
+        return self if least_tolerance == self.least_tolerance else replace(self, least_tolerance=least_tolerance)
 
     @property
     def tolerance(self) -> Tolerance:

@@ -32,6 +32,27 @@ def read_model(path: Path) -> ModelProto:
     return model
 
 
+def with_its_data(model: ModelProto, path: Path) -> ModelProto:
+    """A copy of a model that was read from the path, which holds its external data itself."""
+    whole = ModelProto()
+    whole.CopyFrom(model)
+    size = whole.ByteSize()
+    for tensor in (tensor for graph in graphs_in(whole.graph) for tensor in graph.initializer):
+        if tensor.data_location == TensorProto.EXTERNAL:
+            file, start, length = _check_external_data(tensor, path)
+            if (size := size + length) >= PROTOBUF_LIMIT:
+                raise FileError(path, "has 2 GiB of weights or more, which is too much to edit in memory")
+            try:
+                with file.open("rb") as data:
+                    data.seek(start)
+                    tensor.raw_data = data.read(length)
+            except OSError as error:
+                raise FileError(file, error) from None
+            tensor.ClearField("data_location")
+            tensor.ClearField("external_data")
+    return whole
+
+
 def graphs_in(graph: GraphProto) -> Iterator[GraphProto]:
     """The graph, and the bodies of its control-flow nodes at any depth."""
     yield graph
@@ -52,7 +73,8 @@ def checker_objection(path: Path) -> str | None:
     return None
 
 
-def _check_external_data(tensor: TensorProto, model_file: Path) -> None:
+def _check_external_data(tensor: TensorProto, model_file: Path) -> tuple[Path, int, int]:
+    """The file that holds a tensor, and the offset and the length there."""
     entries = {entry.key: entry.value for entry in tensor.external_data}
     location = PurePosixPath(entries.get("location", "").replace("\\", "/"))
     if location.is_absolute() or ".." in location.parts or not location.parts:
@@ -61,8 +83,9 @@ def _check_external_data(tensor: TensorProto, model_file: Path) -> None:
     if not file.is_file():
         raise FileError(file, f"is missing; {model_file.name} keeps the data of {tensor.name!r} there")
     try:
-        end = int(entries.get("offset", 0)) + int(entries.get("length", 0))
+        start, length = int(entries.get("offset", 0)), int(entries.get("length", 0))
     except ValueError:
         raise FileError(model_file, f"gives {tensor.name!r} an offset or a length that is not a number") from None
-    if file.stat().st_size < end:
-        raise FileError(file, f"is truncated; the data of {tensor.name!r} ends at byte {end:,}")
+    if (size := file.stat().st_size) < start + length:
+        raise FileError(file, f"is truncated; the data of {tensor.name!r} ends at byte {start + length:,}")
+    return file, start, length or size - start

@@ -16,6 +16,13 @@ Paths = Annotated[
         show_default=False,
     ),
 ]
+OneCase = Annotated[
+    Path, typer.Argument(metavar="PATH", help="A case: its folder, or its name in the corpus.", show_default=False)
+]
+OneBuild = Annotated[
+    str | None,
+    typer.Option("--build", metavar="SPEC", help="The build on which it fails. Default: the pinned release."),
+]
 Checks = Annotated[list[str] | None, typer.Option("--check", metavar="NAME", help="Run this check only. Repeatable.")]
 Levels = Annotated[
     list[str] | None,

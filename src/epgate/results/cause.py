@@ -23,11 +23,15 @@ class Cause(NamedTuple):
     symptom: str
 
 
+def symptom_in(message: str) -> str:
+    return " ".join(_INCIDENTALS.sub(" ", message).split())[:300]
+
+
 def cause_of(row: Row, results: Results) -> Cause:
     """An error is known by its message. A wrong value or a crash says little, and is known by the case's ops."""
     family = row.case.rpartition("/")[0]
     if row.outcome in (Outcome.ERROR, Outcome.UNSUPPORTED):
-        return Cause(family, row.check, row.outcome, " ".join(_INCIDENTALS.sub(" ", row.detail).split())[:300])
+        return Cause(family, row.check, row.outcome, symptom_in(row.detail))
     if row.outcome is Outcome.FALLBACK:
         return Cause("", row.check, row.outcome, re.sub(r" may be in.*|;.*", "", row.detail).partition(" ran on")[0])
     record = results.corpus.cases.get(row.case)

@@ -69,6 +69,14 @@ def decode(content: bytes, declared: TypeProto) -> Value:
         raise ValueError("is truncated, or is not an ONNX value") from None
 
 
+def small_values(tensor: TensorProto, most: int) -> list[Any]:
+    """The values of a tensor that has few, and else none."""
+    try:
+        return list(_array(tensor).ravel().tolist()) if math.prod(tensor.dims) <= most else []
+    except ValueError:
+        return []
+
+
 def _array(tensor: TensorProto) -> Array:
     if not tensor.data_type:
         raise ValueError("holds no tensor")

@@ -6,7 +6,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING
 
-__all__ = ["GraphProto", "ModelProto", "TensorProto", "TypeProto", "ValueInfoProto"]
+__all__ = ["GraphProto", "ModelProto", "NodeProto", "TensorProto", "TypeProto", "ValueInfoProto"]
 
 
 def _generated_module() -> ModuleType:
@@ -25,11 +25,12 @@ def _generated_module() -> ModuleType:
 
 
 if TYPE_CHECKING:
-    from onnx import GraphProto, ModelProto, TensorProto, TypeProto, ValueInfoProto
+    from onnx import GraphProto, ModelProto, NodeProto, TensorProto, TypeProto, ValueInfoProto
 else:
     _module = _generated_module()
     GraphProto = _module.GraphProto
     ModelProto = _module.ModelProto
+    NodeProto = _module.NodeProto
     TensorProto = _module.TensorProto
     TypeProto = _module.TypeProto
     ValueInfoProto = _module.ValueInfoProto

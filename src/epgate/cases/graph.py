@@ -1,0 +1,92 @@
+"""What reads what in a graph, and a graph as lines of text."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import Any
+
+from epgate.tensors.decode import small_values
+from epgate.tensors.proto import GraphProto, NodeProto, TensorProto, ValueInfoProto
+
+_VALUES_SHOWN = 8
+
+
+def reads(node: NodeProto) -> list[str]:
+    """A node's inputs, and what its bodies take from the graph around them."""
+    names = [name for name in node.input if name]
+    for body in (attribute.g for attribute in node.attribute if attribute.HasField("g")):
+        own = {value.name for value in body.input} | {tensor.name for tensor in body.initializer}
+        own |= {name for inner in body.node for name in inner.output}
+        wanted = [*(name for inner in body.node for name in reads(inner)), *(value.name for value in body.output)]
+        names += [name for name in wanted if name not in own]
+    return names
+
+
+def ancestors(nodes: Sequence[NodeProto], names: Iterable[str]) -> list[NodeProto]:
+    """The nodes that it takes to compute these values, in their order."""
+    wanted, found = set(names), []
+    for node in reversed(nodes):
+        if not wanted.isdisjoint(node.output):
+            found.append(node)
+            wanted.update(reads(node))
+    return found[::-1]
+
+
+def sinks(nodes: Sequence[NodeProto], also: Collection[str] = ()) -> list[str]:
+    """What the nodes compute and do not read themselves, and what they compute of `also`."""
+    read = {name for node in nodes for name in reads(node)}
+    return [name for node in nodes for name in node.output if name and (name not in read or name in also)]
+
+
+def graph_lines(graph: GraphProto) -> Iterator[str]:
+    """For people, and not for a parser: long constants and bodies are left out."""
+    from_outside = {tensor.name for tensor in graph.initializer}
+    yield from (f"input {_declaration(value)}" for value in graph.input if value.name not in from_outside)
+    yield from (f"const {tensor.name}: {_tensor(tensor)}" for tensor in graph.initializer)
+    yield from map(node_line, graph.node)
+    yield from (f"output {_declaration(value)}" for value in graph.output)
+
+
+def node_line(node: NodeProto) -> str:
+    """`y = com.microsoft.FastGelu(x, bias)`."""
+    op = f"{node.domain}.{node.op_type}" if node.domain else node.op_type
+    attributes = ", ".join(f"{a.name}={_attribute(a)}" for a in sorted(node.attribute, key=lambda a: a.name))
+    inputs = ", ".join(name or '""' for name in node.input)
+    return f"{', '.join(filter(None, node.output))} = {op}{f'<{attributes}>' if attributes else ''}({inputs})"
+
+
+def _attribute(attribute: Any) -> str:
+    if attribute.HasField("g"):
+        return f"{{{_listed([node.op_type for node in attribute.g.node])}}}"
+    if attribute.HasField("t"):
+        return _tensor(attribute.t)
+    for field in ("i", "f", "s"):
+        if attribute.HasField(field):
+            return _listed([getattr(attribute, field)])
+    return f"[{_listed(attribute.ints or attribute.floats or attribute.strings)}]"
+
+
+def _listed(values: Sequence[Any]) -> str:
+    def word(value: Any) -> str:
+        if isinstance(value, bytes):
+            return repr(value[:80].decode(errors="replace"))
+        return f"{value:.7g}" if isinstance(value, float) else str(value)
+
+    return ", ".join(map(word, values[:_VALUES_SHOWN])) + (", ..." if len(values) > _VALUES_SHOWN else "")
+
+
+def _tensor(tensor: TensorProto) -> str:
+    values = small_values(tensor, _VALUES_SHOWN)
+    shape = f"{_type_name(tensor.data_type)}[{','.join(map(str, tensor.dims))}]"
+    return f"{shape} {{{_listed(values)}}}" if values else shape
+
+
+def _declaration(value: ValueInfoProto) -> str:
+    if not value.type.HasField("tensor_type"):
+        return f"{value.name}: {(value.type.WhichOneof('value') or 'unknown').removesuffix('_type')}"
+    tensor = value.type.tensor_type
+    dims = [str(dim.dim_value) if dim.HasField("dim_value") else dim.dim_param or "?" for dim in tensor.shape.dim]
+    return f"{value.name}: {_type_name(tensor.elem_type)}[{','.join(dims) if tensor.HasField('shape') else '...'}]"
+
+
+def _type_name(element_type: int) -> str:
+    known = element_type in TensorProto.DataType.values()
+    return str(TensorProto.DataType.Name(element_type)).lower() if known else f"type {element_type}"

@@ -1,0 +1,59 @@
+"""`epgate explain`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from epgate.cli import options
+from epgate.vocabulary import DEFAULT_TIMEOUT
+
+
+def explain(
+    path: options.OneCase,
+    build: options.OneBuild = None,
+    timeout: options.Timeout = DEFAULT_TIMEOUT,
+    python: options.Python = None,
+    known: options.Known = None,
+    config: options.Config = None,
+    json: options.Json = None,
+    markdown: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write the text for an upstream issue here, and not on screen.")
+    ] = None,
+    script: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the script that repeats it.")] = None,
+) -> None:
+    """Name the level, the optimizer or the node, and the first tensor behind a failure, and draft a bug report.
+
+    \b
+    Examples:
+      epgate explain my-cases/decoder --build 1.24.4
+      epgate explain small/ --markdown issue.md --script repro.py
+    """
+    import msgspec
+
+    from epgate.cli.terminal import notify, show
+    from epgate.engine.plan import Request
+    from epgate.files import write_atomically
+    from epgate.reports.explanation import explanation_report
+    from epgate.results.file import write_results
+    from epgate.triage.explain import explain as explain_subject
+    from epgate.triage.subject import examine
+
+    for file in (json, markdown, script):
+        options.check_writable(file)
+    builds = [] if build is None else [build]
+    subject = examine(
+        path, Request(builds=builds, timeout=timeout, python=python, known=known or (), config=config), notify
+    )
+    found = explain_subject(subject, notify)
+    try:
+        if json:
+            write_results(json, subject.results, **msgspec.structs.asdict(found))
+        if markdown:
+            write_atomically(markdown, found.issue.encode())
+        if script and found.script:
+            write_atomically(script, f"{found.script}\n".encode())
+        elif script:
+            notify(f"{script} was not written: there is a script only for the outputs of ONNX Runtime")
+    finally:
+        show(explanation_report(found, subject.results, with_issue=not markdown))

@@ -1,0 +1,173 @@
+"""A script that repeats a failure with only onnx, NumPy and onnxruntime."""
+
+import base64
+import textwrap
+import zlib
+from collections.abc import Iterator
+
+import numpy as np
+import onnx
+
+from epgate.builds.lanes import Lane
+from epgate.cases.case import Case
+from epgate.cases.model_file import graphs_in
+from epgate.reports.text import printable
+from epgate.results.explanation import Explanation
+from epgate.tensors.proto import TensorProto
+from epgate.tensors.values import Value
+from epgate.vocabulary import Level
+
+_LONGEST = 40_000  # GitHub takes 65,536 characters in an issue
+_MOST_VALUES_SPELLED = 64
+
+_CHECK = """
+def check(name, actual, expected):
+    if isinstance(expected, (list, dict)):
+        assert len(actual) == len(expected), f"{name} has {len(actual)} elements, expected {len(expected)}"
+        for key in expected if isinstance(expected, dict) else range(len(expected)):
+            check(name, actual[key], expected[key])
+    elif expected is None:
+        assert actual is None, f"{name} should be empty"
+    else:
+        actual = np.asarray(actual)
+        assert actual.shape == expected.shape, f"{name} has the shape {actual.shape}, expected {expected.shape}"
+        if expected.dtype.kind in "fc":
+            np.testing.assert_allclose(actual, expected, *TOLERANCE[expected.dtype.name], err_msg=name)
+        else:
+            np.testing.assert_array_equal(actual, expected, err_msg=name)
+
+
+for inputs, goldens in DATA_SETS:
+    for (name, expected), actual in zip(goldens.items(), session.run(list(goldens), inputs)):
+        check(name, actual, expected)
+print("passed")"""
+
+_FROM_FILES = """# Run this in the folder of the case.
+model = MODEL_FILE
+
+
+def read(folder, role, names):
+    files = sorted(glob.glob(f"{glob.escape(folder)}/{role}*.pb"), key=lambda file: (len(file), file))
+    tensors = [onnx.load_tensor(file) for file in files]
+    return {t.name if t.name in names else n: onnx.numpy_helper.to_array(t) for n, t in zip(names, tensors)}
+
+"""
+
+
+def script_for(case: Case, lane: Lane, found: Explanation) -> str:
+    """A small case is inside the script. A large one is read from its folder. Empty where there can be none."""
+    if lane.runtime != "onnxruntime" or found.check != "outputs":
+        return ""
+    data = _inside(case) or "\n".join(_beside(case))
+    modules = [name for name in ("base64", "glob", "zlib") if f"{name}." in data]
+    imports = "".join(f"import {name}\n" for name in modules) + ("\n" if modules else "")
+    tolerance = case.on(lane.least_tolerance).tolerance
+    floats = {d.name: tolerance.bounds(d) for s in case.data_sets for d in _types(list(s.goldens.values()))}
+    return "\n".join(
+        [
+            f"{imports}import numpy as np\nimport onnx\nimport onnxruntime as ort\n",
+            data,
+            f"TOLERANCE = {floats!r}  # rtol, atol\n",
+            *_session(lane, found.level or Level.ALL),
+            "",
+            _CHECK,
+        ]
+    )
+
+
+def _session(lane: Lane, level: Level) -> Iterator[str]:
+    yield "options = ort.SessionOptions()"
+    yield f"options.graph_optimization_level = ort.GraphOptimizationLevel.{level.in_onnxruntime}"
+    yield "options.intra_op_num_threads = 1"
+    for key, value in lane.session.items():
+        yield f"options.add_session_config_entry({key!r}, {str(int(value) if isinstance(value, bool) else value)!r})"
+    stated = {key: str(value) for key, value in lane.options.items()}
+    if lane.plugin:
+        is_package = lane.plugin.replace(".", "_").isidentifier()
+        library = f"__import__({lane.plugin!r}).get_library_path()" if is_package else repr(lane.plugin)
+        yield f"ort.register_execution_provider_library({lane.provider!r}, {library})"
+        yield f"devices = [device for device in ort.get_ep_devices() if device.ep_name == {lane.provider!r}]"
+        yield f"options.add_provider_for_devices(devices[:1], {stated!r})"
+        yield "session = ort.InferenceSession(model, options)"
+    else:
+        providers = [(lane.provider, stated) if stated else lane.provider, *lane.then]
+        yield f"session = ort.InferenceSession(model, options, providers={providers!r})"
+
+
+def _inside(case: Case) -> str | None:
+    tensors = (tensor for graph in graphs_in(case.model.graph) for tensor in graph.initializer)
+    values = [value for each in case.data_sets for value in (*each.inputs.values(), *each.goldens.values())]
+    size = case.model.ByteSize() + sum(value.nbytes for value in values if isinstance(value, np.ndarray))
+    if size > 10 * _LONGEST or any(tensor.data_location == TensorProto.EXTERNAL for tensor in tensors):
+        return None
+    lines = [f"model = {_model(case.model)}", "DATA_SETS = [  # inputs, expected outputs"]
+    for data_set in case.data_sets:
+        lines += ["    (", f"        {_literal(data_set.inputs)},", f"        {_literal(data_set.goldens)},", "    ),"]
+    text = "\n".join([*lines, "]"])
+    return text if len(text) <= _LONGEST else None
+
+
+def _beside(case: Case) -> Iterator[str]:
+    yield _FROM_FILES.replace("MODEL_FILE", repr(case.model_file.name))
+    yield "DATA_SETS = ["
+    for each in case.data_sets:
+        inputs, goldens = list(each.inputs), list(each.goldens)
+        if each.name.lower().endswith(".npz"):
+            halves = ((inputs, "inputs"), (goldens, "outputs"))
+            yield f"    [{', '.join(f'dict(zip({n!r}, np.load({each.name!r})[{role!r}]))' for n, role in halves)}],"
+        else:
+            yield f"    (read({each.name!r}, 'input', {inputs!r}), read({each.name!r}, 'output', {goldens!r})),"
+    yield "]"
+
+
+def _model(model: onnx.ModelProto) -> str:
+    """As text that a person can read, if the parser gives the same model back."""
+    try:
+        text = onnx.printer.to_text(model)
+        is_plain = '"""' not in text and "\\" not in text and all(printable(x) == x for x in text.split("\n"))
+        if is_plain and len(text) < _LONGEST // 4 and _essence(onnx.parser.parse_model(text)) == _essence(model):
+            return f'onnx.parser.parse_model("""\n{text}\n""").SerializeToString()'
+    except (onnx.parser.ParseError, ValueError, RuntimeError, TypeError):
+        pass
+    return _packed(model.SerializeToString())
+
+
+def _essence(model: onnx.ModelProto) -> bytes:
+    """The model, but for the way in which its tensors are stored and the fields that hold their defaults."""
+    copy = onnx.ModelProto(ir_version=model.ir_version, graph=model.graph, functions=model.functions)
+    for graph in graphs_in(copy.graph):
+        attributes = [attribute for node in graph.node for attribute in node.attribute]
+        for tensor in (*graph.initializer, *(attribute.t for attribute in attributes if attribute.HasField("t"))):
+            tensor.CopyFrom(onnx.numpy_helper.from_array(onnx.numpy_helper.to_array(tensor), tensor.name))
+        for node in graph.node:
+            node.domain, node.name, node.doc_string = node.domain, node.name, ""
+    return bytes(copy.SerializeToString(deterministic=True))
+
+
+def _literal(value: Value) -> str:
+    if isinstance(value, dict):
+        return f"{{{', '.join(f'{key!r}: {_literal(element)}' for key, element in value.items())}}}"
+    if isinstance(value, list):
+        return f"[{', '.join(map(_literal, value))}]"
+    if value is None:
+        return "None"
+    shape = "" if value.ndim == 1 else f".reshape({value.shape!r})"
+    if value.dtype.kind == "O":
+        return f"np.array({value.ravel().tolist()!r}, object){shape}"
+    if value.size > _MOST_VALUES_SPELLED or value.dtype.kind == "c":
+        return f"np.frombuffer({_packed(value.tobytes())}, {value.dtype.name!r}){shape}"
+    words = (str(number).replace("inf", "np.inf").replace("nan", "np.nan") for number in value.flat)
+    return f"np.array([{', '.join(words)}], {value.dtype.name!r}){shape}"
+
+
+def _packed(content: bytes) -> str:
+    lines = textwrap.wrap(base64.b64encode(zlib.compress(content, 9)).decode(), 100)
+    return "zlib.decompress(base64.b64decode(\n" + "".join(f'    "{line}"\n' for line in lines) + "))"
+
+
+def _types(value: Value) -> Iterator[np.dtype[np.generic]]:
+    if isinstance(value, np.ndarray):
+        yield from [value.dtype] if value.dtype.kind in "fc" else []
+    elif value is not None:
+        for element in value.values() if isinstance(value, dict) else value:
+            yield from _types(element)

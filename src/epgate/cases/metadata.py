@@ -57,6 +57,14 @@ class Profile(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fi
             raise ValueError("a profile needs min <= opt <= max, all of one length")
 
 
+class Guard(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """A pull request that a case tests only on one lane and, if it names one, only by one check."""
+
+    pr: Annotated[int, msgspec.Meta(gt=0)]
+    lane: str
+    check: str = ""
+
+
 class Metadata(msgspec.Struct, frozen=True, omit_defaults=True, kw_only=True):
     """What a case says about itself."""
 
@@ -68,6 +76,8 @@ class Metadata(msgspec.Struct, frozen=True, omit_defaults=True, kw_only=True):
     """URLs of upstream reports."""
     fixed_by: tuple[int, ...] = ()
     """The pull requests of microsoft/onnxruntime that fixed what it guards."""
+    guards: tuple[Guard, ...] = ()
+    """The lane that a pull request needs, whether it is in `fixed_by` or mended no bug."""
     goldens: str = ""
     """Where the goldens came from: `reference`, or the build that gave them."""
     rtol: float | None = None

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from epgate.cli import options
-from epgate.errors import FileError
+from epgate.errors import EpgateError, FileError
 from epgate.vocabulary import DEFAULT_TIMEOUT
 
 
@@ -17,6 +17,11 @@ def compare(
     accept: Annotated[
         list[Path] | None, typer.Option(metavar="FILE", help="Intended changes, in the format of known issues.")
     ] = None,
+    picks: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Cherry-picks to validate: a PR's description, a table, links or a git log."),
+    ] = None,
+    require_proven: Annotated[bool, typer.Option("--require-proven", help="Fail unless every pick is proven.")] = False,
     checks: options.Checks = None,
     levels: options.Levels = None,
     keyword: options.Keyword = "",
@@ -29,26 +34,35 @@ def compare(
     json: options.Json = None,
     verbose: Annotated[bool, typer.Option("--verbose", "-v", help="List every finding and every case.")] = False,
 ) -> None:
-    """Show what a candidate fixed, broke and left broken. Only something broken fails it.
+    """Show what a candidate fixed, broke and left broken. Something broken fails it, as does a pick not fixed.
 
     \b
     Examples:
       epgate compare 1.20.0 1.20.1
+      epgate compare 1.20.0 1.20.1 --picks picks.md
       epgate compare main.json dist/ --accept intended.toml
     """
     from epgate.cli.terminal import notify, progress, show
     from epgate.engine.plan import Plan, Request
     from epgate.engine.run import run_plan
-    from epgate.known.file import load_issues
+    from epgate.known.file import load_issues, users_files
     from epgate.reports.comparison import comparison_report
-    from epgate.results.file import write_results
+    from epgate.results.comparison_file import write_comparison
     from epgate.results.schema import Results
     from epgate.triage.compare import compare as compare_sides
+    from epgate.triage.picks.links import Catalog
+    from epgate.triage.picks.listing import read_picks
+    from epgate.triage.picks.review import with_picks
     from epgate.triage.sides import gather_sides
 
     options.check_writable(json)
     if json and json.resolve() in (Path(side.strip()).resolve() for side in (base, candidate)):
         raise FileError(json, "is a side of the comparison, and --json would overwrite it")
+    if require_proven and not picks:
+        raise EpgateError("--require-proven needs --picks FILE, which names the picks to prove")
+    if json and picks and json.resolve() == picks.resolve():
+        raise FileError(json, "is the file of picks, and --json would overwrite it")
+    listed = read_picks(picks) if picks else None
     count = options.process_count(processes)
     accepted = load_issues([], accept or [])
 
@@ -57,11 +71,14 @@ def compare(
             return run_plan(plan, count, advance)
 
     request = Request(paths or (), (), checks or (), levels or (), keyword, timeout, python, known or (), config=config)
-    comparison = compare_sides(*gather_sides(base, candidate, request, run, notify), accepted, strict=strict)
+    sides = gather_sides(base, candidate, request, run, notify)
+    comparison = compare_sides(*sides, accepted, strict=strict)
+    if listed:
+        catalog = Catalog(comparison.results, request.paths, users_files(request.known))
+        comparison = with_picks(comparison, *sides, listed, catalog, require_proven=require_proven)
     try:
         if json:
-            sides = {"base": comparison.base, "candidate": comparison.candidate}
-            write_results(json, comparison.results, **sides, changes=comparison.changes)
+            write_comparison(json, comparison)
     finally:
         show(comparison_report(comparison, verbose=verbose))
     raise typer.Exit(comparison.exit_code())

@@ -42,6 +42,7 @@ def _page(folder: CaseFolder, issues: Sequence[KnownIssue]) -> Iterator[Line]:
         "about": ", ".join(about.about),
         "upstream": ", ".join(about.upstream),
         "fixed by": ", ".join(f"#{number}" for number in about.fixed_by),
+        "guards": ", ".join(f"#{guard.pr} on {guard.lane}" for guard in about.guards),
         "tolerance": "rtol {:g}, atol {:g}".format(*case.tolerance.bounds(np.dtype(np.float32))),
     }
     yield from (Line(f"  {name:<10} {fact}") for name, fact in facts.items() if fact)

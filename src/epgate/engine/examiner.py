@@ -106,4 +106,4 @@ class Examiner:
 def _record(case: Case, corpus: str | None) -> CaseRecord:
     stated = case.metadata
     ops = stated.about or tuple(sorted({node.op_type for node in case.model.graph.node}))
-    return CaseRecord(digest_of(case), corpus, stated.purpose, ops, stated.upstream, stated.fixed_by)
+    return CaseRecord(digest_of(case), corpus, stated.purpose, ops, stated.upstream, stated.fixed_by, stated.guards)

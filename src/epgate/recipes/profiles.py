@@ -6,7 +6,7 @@ import msgspec
 import numpy as np
 import onnx
 
-from epgate.cases.metadata import Metadata, Profile
+from epgate.cases.metadata import Guard, Metadata, Profile
 from epgate.cases.model_file import graphs_in
 from epgate.tensors.values import Array
 
@@ -45,7 +45,9 @@ def with_profiles(metadata: Metadata, graph: onnx.GraphProto, feeds: Sequence[Ma
     """A case that has profiles guards the upstream fix for them, too."""
     if not (profiles := _profiles_of(graph, feeds)):
         return metadata
-    return msgspec.structs.replace(metadata, profiles=profiles, upstream=(*metadata.upstream, _MIS_SET_SHAPE_TENSOR))
+    upstream = (*metadata.upstream, _MIS_SET_SHAPE_TENSOR)
+    guards = (*metadata.guards, Guard(18253, "tensorrt", "profiles"))
+    return msgspec.structs.replace(metadata, profiles=profiles, upstream=upstream, guards=guards)
 
 
 def _profiles_of(graph: onnx.GraphProto, feeds: Sequence[Mapping[str, Array]]) -> dict[str, Profile]:

@@ -7,7 +7,7 @@ import msgspec
 import onnx
 from onnx import numpy_helper
 
-from epgate.cases.metadata import Metadata, PlacementContract, Rewrite
+from epgate.cases.metadata import Guard, Metadata, PlacementContract, Rewrite
 from epgate.recipes.data import Data, as_array
 from epgate.tensors.values import Array
 from epgate.vocabulary import Level
@@ -72,6 +72,7 @@ def recipe(
     about: Sequence[str],
     upstream: Sequence[str] = (),
     fixed_by: Sequence[int] = (),
+    guards: Sequence[Guard] = (),
     rtol: float | None = None,
     atol: float | None = None,
 ) -> Recipe:
@@ -92,6 +93,12 @@ def recipe(
         for number, feed in enumerate(feeds or [{}])
     )
     metadata = Metadata(
-        purpose=purpose, about=tuple(about), upstream=tuple(upstream), fixed_by=tuple(fixed_by), rtol=rtol, atol=atol
+        purpose=purpose,
+        about=tuple(about),
+        upstream=tuple(upstream),
+        fixed_by=tuple(fixed_by),
+        guards=tuple(guards),
+        rtol=rtol,
+        atol=atol,
     )
     return Recipe(name, parsed, drawn, opset, metadata)

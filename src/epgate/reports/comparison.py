@@ -4,6 +4,7 @@ import textwrap
 from collections.abc import Iterator, Sequence
 
 from epgate.reports.failures import at_levels, evidence
+from epgate.reports.picks import picks_report, tally
 from epgate.reports.run import VERDICTS, invalid_cases
 from epgate.reports.text import Line, count, printable, some_of
 from epgate.results.changes import Change, Comparison, Finding
@@ -30,14 +31,23 @@ def comparison_report(comparison: Comparison, *, verbose: bool = False) -> Itera
             yield Line(f"{title}: {count(cases, 'case')}, {count(len(findings), 'finding')}", style)
             yield from _section(findings, verbose=verbose)
             yield Line()
+    if comparison.review:
+        yield from picks_report(comparison.review, verbose=verbose)
     yield from invalid_cases(comparison.results)
     yield from (Line(printable(f"Note: {note}"), "yellow") for note in comparison.notes)
     if comparison.unused:
         yield Line(printable(f"Accepted, but not broken: {', '.join(comparison.unused)}"), "yellow")
     word, style = VERDICTS[comparison.exit_code()]
-    outcome = "; ".join([", ".join(totals), *comparison.obstacles])
+    outcome = "; ".join([", ".join(totals), *_of_picks(comparison), *comparison.obstacles])
     verdict = f"{word}: {comparison.base} -> {comparison.candidate}: {outcome} ({count(comparison.compared, 'case')})"
     yield Line(printable(verdict), style)
+
+
+def _of_picks(comparison: Comparison) -> Iterator[str]:
+    if comparison.review:
+        yield f"picks: {tally(comparison.review)}"
+        if comparison.review.lacks_proof:
+            yield "every pick must be proven"
 
 
 def _section(findings: Sequence[Finding], *, verbose: bool) -> Iterator[Line]:

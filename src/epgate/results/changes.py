@@ -6,6 +6,7 @@ from enum import StrEnum
 
 import msgspec
 
+from epgate.results.picks import Review, Status
 from epgate.results.schema import Results, Row
 from epgate.vocabulary import Exit, Level, Outcome
 
@@ -67,9 +68,13 @@ class Comparison:
     strict: bool
     obstacles: Sequence[str]
     """Why it cannot be green, even with nothing broken."""
+    review: Review | None = None
+    """What `--picks` found."""
 
     def exit_code(self) -> Exit:
         is_broken = any(row.change is Change.BROKEN and not row.accepted for row in self.changes)
-        if is_broken or (self.strict and self.unused):
+        if is_broken or (self.strict and self.unused) or (self.review and self.review.has(Status.NOT_FIXED)):
             return Exit.REGRESSION
-        return Exit.NOT_JUDGED if self.obstacles else Exit.GREEN
+        if self.obstacles:
+            return Exit.NOT_JUDGED
+        return Exit.REGRESSION if self.review and self.review.lacks_proof else Exit.GREEN

@@ -1,6 +1,7 @@
 """Reads and writes a results file."""
 
 from pathlib import Path
+from typing import Any
 
 import msgspec
 from packaging.version import InvalidVersion
@@ -19,11 +20,20 @@ def write_results(path: Path, results: Results, **more: object) -> None:
 
 
 def read_results(path: Path) -> Results:
+    return results_in(read_document(path), path)
+
+
+def read_document(path: Path) -> dict[str, Any]:
+    """The plain data of a results file, with whatever keys other commands added."""
     data = read_json(path, _LIMIT)
     if not isinstance(data, dict) or not isinstance(data.get("format"), int):
         raise FileError(path, "is not a results file of epgate: it has no `format`")
     if data["format"] > FORMAT:
         raise FileError(path, f"has format {data['format']}, but this epgate reads up to {FORMAT}; upgrade epgate")
+    return data
+
+
+def results_in(data: dict[str, Any], path: Path) -> Results:
     try:
         results = msgspec.convert(data, Results)
     except msgspec.ValidationError as error:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import msgspec
 
+from epgate.cases.metadata import Guard
 from epgate.machine import Machine
 from epgate.vocabulary import Exit, Level, Outcome
 
@@ -63,6 +64,7 @@ class CaseRecord(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     about: tuple[str, ...] = ()
     upstream: tuple[str, ...] = ()
     fixed_by: tuple[int, ...] = ()
+    guards: tuple[Guard, ...] = ()
 
 
 class Corpus(msgspec.Struct, frozen=True):

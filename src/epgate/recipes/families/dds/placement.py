@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from epgate.cases.metadata import PlacementContract
+from epgate.cases.metadata import Guard, PlacementContract
 from epgate.recipes.data import Data, floats, integers
 from epgate.recipes.families.dds.draws import IOU_WITHOUT_TIES, SWINGS, crowd, floors, ranks, sparse
 from epgate.recipes.recipe import Recipe, recipe
@@ -19,7 +19,7 @@ def _excluding(off: tuple[str, ...], on: tuple[str, ...]) -> PlacementContract:
 def _kept_off(
     name: str, purpose: str, graph: str, *feeds: Mapping[str, Data], constants: Mapping[str, Data], on: tuple[str, ...]
 ) -> Recipe:
-    """1.20.1 and 1.20.2 exclude the three ops unasked. Later releases exclude those that an option names."""
+    """1.20.x must exclude the three ops unasked, as it does from 1.20.1. Later, an option names those to exclude."""
     off = tuple(op for op in _DDS_OPS if op in graph)
     return recipe(
         f"placement-{name}",
@@ -30,7 +30,8 @@ def _kept_off(
         about=off,
         upstream=["https://github.com/microsoft/onnxruntime/pull/22875"],
         fixed_by=[22875],
-    ).placed(PlacementContract("tensorrt", on, off, ">=1.20.1, <1.21.0"), _excluding(off, on))
+        guards=[Guard(22875, "tensorrt", "placement")],
+    ).placed(PlacementContract("tensorrt", on, off, ">=1.20.0, <1.21.0"), _excluding(off, on))
 
 
 def _suppressions() -> Iterator[Recipe]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from epgate.cases.metadata import Guard
 from epgate.recipes.data import Data
 from epgate.recipes.families.dql._inputs import activations, runs
 from epgate.recipes.recipe import Recipe, recipe
@@ -12,6 +13,7 @@ from epgate.tensors.values import Array
 
 _OP = "DynamicQuantizeLinear"
 _ONEDNN_REWRITE = "https://github.com/microsoft/onnxruntime/pull/12403"
+_ON_ONEDNN = Guard(12403, "dnnl")
 
 
 def _quantize(name: str, purpose: str, *inputs: Data) -> Recipe:
@@ -19,7 +21,16 @@ def _quantize(name: str, purpose: str, *inputs: Data) -> Recipe:
     graph = f"(x) => (y, scale, zero_point) {{ y, scale, zero_point = {_OP}(x) }}"
     feeds = ({"x": x} for x in inputs)
     return recipe(
-        f"quantize-{name}", purpose, graph, *feeds, opset=11, about=[_OP], upstream=[_ONEDNN_REWRITE], rtol=1e-6, atol=0
+        f"quantize-{name}",
+        purpose,
+        graph,
+        *feeds,
+        opset=11,
+        about=[_OP],
+        upstream=[_ONEDNN_REWRITE],
+        guards=[_ON_ONEDNN],
+        rtol=1e-6,
+        atol=0,
     )
 
 
@@ -236,6 +247,7 @@ def _neighbours() -> Iterator[Recipe]:
             *runs(2, 3, 5),
             about=[_OP],
             upstream=[_ONEDNN_REWRITE],
+            guards=[_ON_ONEDNN],
         )
 
 

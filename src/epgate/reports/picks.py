@@ -1,0 +1,85 @@
+"""The part of a comparison's report that speaks of picks."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+
+from epgate.reports.text import Line, count, printable, some_of
+from epgate.results.picks import LeftOut, MissingFix, PickRow, Review, Status, Unexplained
+
+_STYLES = {Status.NOT_FIXED: "red", Status.PROVEN: "green"}
+_FIXES_SHOWN = 10
+
+
+def _as_read(file: str, numbers: Iterable[int], left_out: Sequence[LeftOut]) -> Iterator[Line]:
+    listed = list(numbers)
+    yield Line(printable(f"Read {count(len(listed), 'pick')} from {file}: {_prs(listed)}"))
+    for entry in left_out:
+        yield Line(printable(f"  left out, line {entry.line}: {entry.text} ({entry.why})"), "yellow")
+
+
+def picks_report(review: Review, *, verbose: bool = False) -> Iterator[Line]:
+    yield from _missing(review.missing_fixes, verbose=verbose)
+    yield from _unexplained(review.unexplained, verbose=verbose)
+    yield from _as_read(review.picks_file, (pick.pr for pick in review.picks), review.left_out)
+    yield Line()
+    yield Line(f"Picks: {tally(review)}", "bold")
+    width = max((len(str(pick.pr)) for pick in review.picks), default=0)
+    for pick in review.picks:
+        yield from _pick(pick, width, verbose=verbose)
+    yield Line()
+
+
+def tally(review: Review) -> str:
+    counts = Counter(pick.status for pick in review.picks)
+    return ", ".join(f"{counts[status]} {status}" for status in Status if counts[status])
+
+
+def _pick(pick: PickRow, width: int, *, verbose: bool) -> Iterator[Line]:
+    head, style = f"  #{pick.pr:<{width}}  {pick.status:<11}  ", _STYLES.get(pick.status, "yellow")
+    indent = " " * len(head)
+    if not pick.evidence:
+        yield Line(f"{head}no case is linked to it; add one: epgate add MODEL --pr {pick.pr} --out DIR", style)
+    for number, evidence in enumerate(pick.evidence):
+        text = printable(f"{count(len(evidence.cases), 'case')} {evidence.why}")
+        yield Line(indent + text) if number else Line(head + text, style)
+        if verbose or evidence.status is Status.NOT_FIXED:
+            yield from _cases(evidence.cases, len(indent) + 2, verbose=verbose)
+
+
+def _unexplained(changes: Sequence[Unexplained], *, verbose: bool) -> Iterator[Line]:
+    if not changes:
+        yield Line("Changed with no pick to explain it: nothing", "bold")
+    else:
+        yield Line(f"Changed with no pick to explain it: {count(len(changes), 'finding')}", "bold yellow")
+    for change in changes:
+        fix = f", fixed by {_prs(change.fixed_by)}" if change.fixed_by else ""
+        yield Line(printable(f"  {change.change}: {change.finding}: {count(len(change.cases), 'case')}{fix}"))
+        if verbose:
+            yield from _cases(change.cases, 4, verbose=True)
+    yield Line()
+
+
+def _missing(fixes: Sequence[MissingFix], *, verbose: bool) -> Iterator[Line]:
+    if not fixes:
+        return
+    yield Line(f"Still in the candidate, and fixed later: {count(len(fixes), 'bug')}", "bold")
+    shown = [fix for n, fix in enumerate(fixes) if verbose or fix.fixed_by or n < _FIXES_SHOWN]
+    for fix in shown:
+        action = f"pick {_prs(fix.fixed_by)}" if fix.fixed_by else "no pull request on record"
+        release = f", fixed in {fix.fixed_in}" if fix.fixed_in else ""
+        yield Line(printable(f"  {action}: {fix.issue} ({count(len(fix.cases), 'case')}{release})"))
+        if verbose:
+            yield Line(f"    {printable(fix.reason)}")
+            yield from _cases(fix.cases, 4, verbose=True)
+    if hidden := len(fixes) - len(shown):
+        yield Line(f"  and {hidden} more with no pull request on record; --verbose lists all")
+    yield Line()
+
+
+def _cases(cases: Sequence[str], indent: int, *, verbose: bool) -> Iterator[Line]:
+    for text in cases if verbose else [some_of(cases, 3)]:
+        yield Line(" " * indent + printable(text), "dim")
+
+
+def _prs(numbers: Iterable[int]) -> str:
+    return ", ".join(f"#{number}" for number in numbers)

@@ -1,0 +1,85 @@
+"""The bugs that remain in a candidate, although they have been fixed elsewhere."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from pathlib import Path
+
+import msgspec
+from packaging.version import Version
+
+from epgate import bundled
+from epgate.cases.discover import CORPUS_MARKER
+from epgate.errors import FileError
+from epgate.files import MIB, read_json
+from epgate.known.issue import KnownIssue, Setting
+from epgate.results.picks import MissingFix
+from epgate.results.schema import Row
+from epgate.triage.picks.links import Catalog
+from epgate.triage.sides import Side
+from epgate.versions import parse_range, release_of
+from epgate.vocabulary import Outcome
+
+
+class _Marker(msgspec.Struct):
+    releases: list[str] = []
+
+
+def missing_fixes(base: Side, candidate: Side, catalog: Catalog, picked: Collection[int]) -> list[MissingFix]:
+    """Those with a pull request to pick come first. A bug whose fix was picked is the pick's to report."""
+    fixes = [fix for fix in _remaining(base, candidate, catalog) if not fix.fixed_by or {*fix.fixed_by} - {*picked}]
+    return sorted(fixes, key=lambda fix: (not fix.fixed_by, not fix.fixed_in, Version(fix.fixed_in or "0"), fix.issue))
+
+
+def _remaining(base: Side, candidate: Side, catalog: Catalog) -> Iterator[MissingFix]:
+    before = {(row.case, row.check, row.level): row for row in base.rows}
+    by_issue: dict[str, list[Row]] = defaultdict(list)
+    by_fix: dict[tuple[int, ...], dict[str, None]] = defaultdict(dict)
+    for row in candidate.rows:
+        if row.outcome in (Outcome.PASS, Outcome.INVALID) or row.too_new or row.check == "speed":
+            continue
+        # A candidate may bear the version of the release that fixed a bug, and lack the fix.
+        old = before.get((row.case, row.check, row.level))
+        if known := row.known or (old.known if old and old.outcome is row.outcome else None):
+            by_issue[known].append(row)
+        elif row.outcome.is_failure and (fixed_by := catalog.fixes_of(row.case)):
+            by_fix[fixed_by][row.case] = None
+    issues = {issue.id: issue for issue in catalog.issues}
+    releases = _releases({bundled.CORPUS, *catalog.corpora})
+    for name, rows in by_issue.items():
+        issue = issues.get(name)
+        record = issue or candidate.results.known_issues.get(name) or base.results.known_issues.get(name)
+        side = candidate if any(row.known for row in rows) else base
+        fixed_in = _fixed_in(issue, rows, side, releases) if issue else None
+        if record and (record.fixed_by or (fixed_in and any(row.outcome.is_failure for row in rows))):
+            cases = tuple(dict.fromkeys(row.case for row in rows))
+            yield MissingFix(name, record.reason, record.fixed_by, fixed_in, cases)
+    for fixed_by, names in by_fix.items():
+        case = next(iter(names))
+        about = candidate.results.corpus.cases.get(case)
+        yield MissingFix(case, about.purpose if about else "", fixed_by, None, tuple(names))
+
+
+def _fixed_in(issue: KnownIssue, rows: Sequence[Row], side: Side, releases: set[Version]) -> str | None:
+    """The first later release on which the issue expects none of these cases to fail."""
+    here = Setting.of(side.build, side.results.machine.cpu_features)
+    cases = {(row.case, None if issue.corpus else row.path) for row in rows}
+    ways = [way for way in issue.expectations if any(way.names(*case) for case in cases)]
+    ends = {release_of(bound.version) for way in ways for bound in parse_range(way.versions) if bound.operator == "<"}
+    # A range may end at a version that has no wheel, or at one newer than any that the corpus knows.
+    unlisted = {end for end in ends if all(release < end for release in releases)}
+    for lanes in (here.lanes, here.on_the_cpu().lanes):
+        if any(way.applies_to(Setting(lanes, here.version, here.cpu_features)) for way in ways):
+            later = sorted(release for release in releases | unlisted if release > release_of(here.version))
+            settings = (Setting(lanes, str(release), here.cpu_features) for release in later)
+            return next((s.version for s in settings if not any(way.applies_to(s) for way in ways)), None)
+    return None
+
+
+def _releases(corpora: Iterable[Path]) -> set[Version]:
+    releases: set[Version] = set()
+    for marker in (corpus / CORPUS_MARKER for corpus in corpora):
+        try:
+            releases.update(map(release_of, msgspec.convert(read_json(marker, MIB), _Marker).releases))
+        except (msgspec.ValidationError, ValueError) as error:
+            raise FileError(marker, f"`releases` must be a list of versions: {error}") from None
+    return releases

@@ -71,7 +71,7 @@ def compare(
             return run_plan(plan, count, advance)
 
     request = Request(paths or (), (), checks or (), levels or (), keyword, timeout, python, known or (), config=config)
-    sides = gather_sides(base, candidate, request, run, notify)
+    sides = gather_sides(base, candidate, request, run, notify, progress)
     comparison = compare_sides(*sides, accepted, strict=strict)
     if listed:
         catalog = Catalog(comparison.results, request.paths, users_files(request.known))

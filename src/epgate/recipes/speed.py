@@ -5,16 +5,20 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from epgate.cases.metadata import Guard
 from epgate.recipes.data import Draw, floats, integers
 from epgate.recipes.recipe import Recipe, recipe
 from epgate.tensors.values import Array
+from epgate.vocabulary import SPEED
 
 # BERT-base on 128 tokens.
 _TOKENS, _HIDDEN, _INNER = 128, 768, 3072
 
+_FASTER_ON_ONEDNN = Guard(12403, "dnnl", SPEED)
+
 
 def recipes() -> Iterator[Recipe]:
-    yield from _dql()
+    yield from (case.stating(guards=(_FASTER_ON_ONEDNN,)) for case in _dql())
     yield from _resize()
     yield from _gelu()
     yield _gemm()

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from epgate.reports.failures import at_levels, evidence
 from epgate.reports.picks import picks_report, tally
 from epgate.reports.run import VERDICTS, invalid_cases
+from epgate.reports.speed import speed_report
 from epgate.reports.text import Line, count, printable, some_of
 from epgate.results.changes import Change, Comparison, Finding
 
@@ -21,6 +22,7 @@ _WIDTH = 110
 
 
 def comparison_report(comparison: Comparison, *, verbose: bool = False) -> Iterator[Line]:
+    yield from speed_report(comparison, verbose=verbose)
     totals = []
     for change, accepted, title, style in _SECTIONS:
         findings = [f for f in comparison.findings if f.change is change and f.accepted is accepted]

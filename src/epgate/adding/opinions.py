@@ -3,7 +3,7 @@
 import shlex
 from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from epgate.builds.lane_files import load_lanes
@@ -55,7 +55,6 @@ def one_build(text: str, python: str | None, config: Path | None, notify: Notify
 
 
 def opinion_of(installation: Installation, label: str, case: Case, timeout: float) -> Opinion:
-    if coarse := installation.lane.tolerance:
-        case = replace(case, least_tolerance=(coarse.rtol, coarse.atol))
+    case = case.on(installation.lane.least_tolerance)
     with closing(Build(installation, list(Level), timeout)) as build:
         return Opinion(label, {run.level: judge_outputs(run, case) for run in build.run(case)})

@@ -2,7 +2,6 @@
 
 import shlex
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 from typing import TypeAlias
 
@@ -51,8 +50,7 @@ class Examiner:
         else:
             record = _record(case, corpus)
             allow_fallback |= case.metadata.allow_fallback
-            if coarse := planned.installation.lane.tolerance:
-                case = replace(case, least_tolerance=(coarse.rtol, coarse.atol))
+            case = case.on(planned.installation.lane.least_tolerance)
             self._run(suite, case, planned, verdicts)
         rows = [self._row(check, folder, planned, level, verdict) for level, verdict in verdicts.by_level.items()]
         setting = Setting.of(planned.record, self.plan.machine.cpu_features)

@@ -10,10 +10,9 @@ import onnx
 
 from epgate.builds.lanes import Lane
 from epgate.cases.case import Case
-from epgate.cases.model_file import graphs_in
+from epgate.cases.model_file import external_tensors, graphs_in
 from epgate.reports.text import printable
 from epgate.results.explanation import Explanation
-from epgate.tensors.proto import TensorProto
 from epgate.tensors.values import Value
 from epgate.vocabulary import Level
 
@@ -95,10 +94,9 @@ def _session(lane: Lane, level: Level) -> Iterator[str]:
 
 
 def _inside(case: Case) -> str | None:
-    tensors = (tensor for graph in graphs_in(case.model.graph) for tensor in graph.initializer)
     values = [value for each in case.data_sets for value in (*each.inputs.values(), *each.goldens.values())]
     size = case.model.ByteSize() + sum(value.nbytes for value in values if isinstance(value, np.ndarray))
-    if size > 10 * _LONGEST or any(tensor.data_location == TensorProto.EXTERNAL for tensor in tensors):
+    if size > 10 * _LONGEST or any(external_tensors(case.model)):
         return None
     lines = [f"model = {_model(case.model)}", "DATA_SETS = [  # inputs, expected outputs"]
     for data_set in case.data_sets:

@@ -16,7 +16,8 @@ _SECONDS_A_TURN = 0.04
 _FEWEST_PASSES = 4  # through the data sets in one turn, each of which may take as long as a level may
 
 # Filling each allocation with junk can cost more than the kernel does, and OpenMP's threads spin for a busy core.
-_ENVIRONMENT = {"MALLOC_PERTURB_": "0", "OMP_NUM_THREADS": "1"}
+# oneDNN's provider sets its own number of threads, so only the limit holds it.
+_ENVIRONMENT = {"MALLOC_PERTURB_": "0", "OMP_NUM_THREADS": "1", "OMP_THREAD_LIMIT": "1"}
 
 _NAMES = ("base", "candidate")
 

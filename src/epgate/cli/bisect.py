@@ -63,6 +63,7 @@ def bisect(
       epgate bisect my-case --build monday.whl --build tuesday.whl --build friday.whl
       git bisect run sh -c './make-wheel.sh || exit 125; epgate bisect ~/my-case --git --build dist/'
     """
+    from epgate.cli.outputs import check_outputs
     from epgate.cli.terminal import notify, progress, show
     from epgate.engine.plan import Plan, Request, make_plan
     from epgate.engine.run import run_plan
@@ -74,7 +75,7 @@ def bisect(
 
     if find and not git:
         raise EpgateError("--find goes with --git; without it, bisect finds both breaks and fixes")
-    options.check_writable(json)
+    check_outputs({"--json": json}, [*builds, config, *(known or ())])
     count = options.process_count(processes)
     request = Request(paths, builds, checks or (), levels or (), keyword, timeout, python, known or (), config=config)
 

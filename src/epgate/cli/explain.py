@@ -31,6 +31,7 @@ def explain(
     """
     import msgspec
 
+    from epgate.cli.outputs import check_outputs
     from epgate.cli.terminal import notify, show
     from epgate.engine.plan import Request
     from epgate.files import write_atomically
@@ -39,8 +40,7 @@ def explain(
     from epgate.triage.explain import explain as explain_subject
     from epgate.triage.subject import examine
 
-    for file in (json, markdown, script):
-        options.check_writable(file)
+    check_outputs({"--json": json, "--markdown": markdown, "--script": script}, [build, config, *(known or ())])
     builds = [] if build is None else [build]
     subject = examine(
         path, Request(builds=builds, timeout=timeout, python=python, known=known or (), config=config), notify

@@ -49,8 +49,8 @@ def reduce(
     builds = [] if build is None else [build]
     subject = examine(path, Request(builds=builds, timeout=timeout, python=python, config=config), notify)
     row = subject.failures[0]
-    if out.resolve() == subject.case.folder.path.resolve():
-        raise FileError(out, "is the case itself; name another folder")
+    if out.resolve().is_relative_to(subject.case.folder.path.resolve()):
+        raise FileError(out, "is the case itself, or inside it; name another folder")
     if row.check != "outputs":
         raise EpgateError(
             f"{row.case} gives the right outputs. It fails `{row.check}`, which no other graph could show"
@@ -83,7 +83,10 @@ def reduce(
         notes.append(
             "No run shows that the model is still valid, so its sizes were cut with care. --passes-on goes further."
         )
-    command = shlex.join(["epgate", "explain", str(out), "--build", row.build])
+    given = {"--build": build or row.build, "--python": python, "--config": config}
+    given["--timeout"] = None if timeout == DEFAULT_TIMEOUT else f"{timeout:g}"
+    words = (str(word) for option, value in given.items() if value for word in (option, value))
+    command = shlex.join(["epgate", "explain", str(out), *words])
     show(reduction_report(sizes[0], sizes[1], list(graph_lines(best.model.graph)), failure, notes, command))
     if stopped == "Interrupted":
         raise EpgateError("interrupted")

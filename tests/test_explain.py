@@ -3,12 +3,14 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import onnx
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from epgate.triage.minimise import minimise
+from support import user_cases
 from support.burial import bury
 from support.command import ROOT, epgate, judged
 
@@ -132,3 +134,67 @@ def test_a_refused_model_is_still_valid_once_it_is_reduced(witness):
 @given(st.sets(st.integers(0, 59), max_size=5))
 def test_minimise_keeps_just_what_is_needed(needed):
     assert minimise(range(60), needed.issubset) == sorted(needed)
+
+
+def script_errors(case, *options):
+    epgate("explain", case, "--script", "repro.py", *options)
+    done = subprocess.run(
+        [sys.executable, Path("repro.py").resolve()], cwd=case, capture_output=True, text=True, timeout=60
+    )
+    assert done.returncode == 1, done.stdout
+    return done.stderr
+
+
+def test_the_script_fails_on_a_wrong_type():
+    case = user_cases.case(Path("case"), outputs={"y": (user_cases.A - user_cases.B).astype(np.float64)})
+    assert "y has the type float32, expected float64" in script_errors(case)
+
+
+def test_the_script_of_a_large_case_reads_sequences_and_files_in_any_order():
+    a, b = np.random.default_rng(0).random((2, 200, 300), np.float32)
+    graph = """g (float[200,300] a, float[200,300] b) => (float[200,300] y, seq(float[200,300]) z)
+        { y = Sub(a, b) z = SequenceConstruct(a, b) }"""
+    case = user_cases.case(Path("case"), graph, {"b": b, "": a}, {"z": [a, b, a], "": a - b})
+    assert "z has 2 elements, expected 3" in script_errors(case)
+
+
+def test_the_script_of_a_hang_ends(brought):
+    assert "Timeout (0:00:01)" in script_errors(brought / "fails" / "timeout-in-a-loop", "--timeout", "1")
+
+
+def test_a_crash_is_not_blamed_on_the_golden(brought):
+    done = epgate("explain", brought / "fails" / "crash-on-1.20.1", "--build", "1.20.1")
+    assert "The kernel of Div" in done.stdout
+    assert "Perhaps the golden" not in done.stdout
+
+
+def test_the_issue_does_not_call_an_index_out_of_bounds_valid(brought):
+    issue = judged("explain", brought / "fails" / "error-at-run-time").data["issue"]
+    assert "valid model" not in issue
+    assert "the build may be right to refuse them" in issue
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "explain case --script case/model.onnx",
+        "explain case --json case/data.json",
+        "explain case --markdown case/weights.bin",
+        "explain case --markdown case/test_data_set_0/output_0.pb",
+        "explain case --markdown same --script ./same",
+        "explain case --known known.toml --json known.toml",
+        "bisect case --build 1.20.0..1.20.1 --json case/data.json",
+    ],
+)
+def test_no_output_overwrites_an_input_or_another_output(arguments):
+    user_cases.with_external_weights(Path("case"))
+    done = epgate(*arguments.split())
+    assert done.code == 2
+    assert "would overwrite it" in done.stderr
+
+
+def test_reduce_stays_out_of_the_case_and_hands_its_options_on():
+    user_cases.case(Path("case"), outputs={"y": user_cases.A})
+    assert "inside it" in epgate("reduce", "case", "--out", "case/test_data_set_1").stderr
+    done = epgate("reduce", "case", "--out", "small", "--timeout", "7")
+    assert "Next: epgate explain small --build 1.32.0 --timeout 7" in done.stdout

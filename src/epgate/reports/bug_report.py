@@ -10,7 +10,7 @@ from epgate.vocabulary import Level, Outcome
 _LINES_SHOWN = 30
 _SYMPTOMS = {
     Outcome.WRONG: "a wrong result",
-    Outcome.ERROR: "an error on a valid model",
+    Outcome.ERROR: "an error",
     Outcome.CRASH: "a crash",
     Outcome.TIMEOUT: "a hang",
 }
@@ -46,6 +46,9 @@ def _paragraphs(found: Explanation, results: Results) -> Iterator[str]:
     if found.node:
         yield f"The first tensor that goes wrong is {code(found.tensor)}:" if found.tensor else "This node fails:"
         yield fenced(f"{found.node}\n{found.tensor_detail}".strip())
+    if found.notes:
+        yield "Notes:"
+        yield fenced("\n".join(found.notes))
     if found.workarounds:
         yield f"Workaround: {code(found.workarounds[0])}"
     if found.script:

@@ -6,7 +6,7 @@ from epgate.reports.bug_report import shortened
 from epgate.reports.text import Line, printable
 from epgate.results.explanation import Explanation
 from epgate.results.schema import Results
-from epgate.vocabulary import Level
+from epgate.vocabulary import Level, Outcome
 
 
 def explanation_report(found: Explanation, results: Results, *, with_issue: bool = True) -> Iterator[Line]:
@@ -45,7 +45,7 @@ def _cause(found: Explanation) -> Iterator[str]:
         yield f"The optimizer {found.optimizers[0]}."
         if found.also_cured_by:
             yield f"Switching off {' or '.join(found.also_cured_by)}, which the failure needs too, cures it as well."
-    elif found.golden_in_doubt:
+    elif found.golden_in_doubt and found.outcome is Outcome.WRONG:
         yield "Perhaps the golden, and not the build."
     elif found.level is Level.NONE and found.before:
         yield f"A rewrite that cannot be switched off, or else the kernel of {found.op or 'a node'}."
@@ -56,6 +56,8 @@ def _cause(found: Explanation) -> Iterator[str]:
 
 
 def _without_a_setting(found: Explanation) -> str:
+    if found.golden_in_doubt and found.outcome is Outcome.WRONG:
+        return "No setting cures it. If the golden is wrong, `epgate add` makes the case anew with the reference's."
     subject = found.op if found.op and not found.before else "the model"
     return f"No setting cures it. Avoid this form of {subject}; `epgate bisect` shows which releases pass."
 

@@ -18,7 +18,7 @@ from epgate.triage.script import script_for
 from epgate.triage.specimen import copy_of
 from epgate.triage.subject import Subject
 from epgate.triage.truth import DoubtfulGoldenError, NoTruthError, Values, true_values
-from epgate.vocabulary import Level
+from epgate.vocabulary import Level, Outcome
 
 
 def explain(subject: Subject, notify: Notify) -> Explanation:
@@ -31,7 +31,7 @@ def explain(subject: Subject, notify: Notify) -> Explanation:
             _explain_outputs(lab, subject.case, [failure.level for failure in subject.failures], found, notify)
         else:
             _explain_contract(lab, subject.case, found)
-    found.script = script_for(subject.case, subject.build.installation.lane, found)
+    found.script = script_for(subject.case, subject.build.installation.lane, found, subject.timeout)
     found.issue = bug_report(found, subject.results)
     return found
 
@@ -74,9 +74,16 @@ def _truth(lab: Lab, case: Case, found: Explanation) -> list[Values] | None:
         return true_values(case, lab.timeout)
     except DoubtfulGoldenError as doubt:
         found.golden_in_doubt = True
-        found.notes.append(f"Check the golden before you blame the build: {doubt}.")
+        doubted = "golden" if found.outcome is Outcome.WRONG else "inputs and the golden"
+        found.notes.append(f"Check the {doubted} before you blame the build: {doubt}.")
     except NoTruthError as error:
         found.notes.append(f"The goldens were not checked: {error}.")
+        if found.level in (None, Level.NONE) and found.outcome is not Outcome.WRONG:
+            found.notes.append(
+                "The model may only be slow: try a longer --timeout."
+                if found.outcome is Outcome.TIMEOUT
+                else "Nothing shows that the model and its inputs are valid, so the build may be right to refuse them."
+            )
     return None
 
 

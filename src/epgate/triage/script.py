@@ -3,21 +3,30 @@
 import base64
 import textwrap
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 import numpy as np
 import onnx
 
 from epgate.builds.lanes import Lane
 from epgate.cases.case import Case
-from epgate.cases.model_file import external_tensors, graphs_in
+from epgate.cases.layout import value_files
+from epgate.cases.model_file import PROTOBUF_LIMIT, external_tensors, graphs_in
+from epgate.files import read_bytes
 from epgate.reports.text import printable
 from epgate.results.explanation import Explanation
+from epgate.tensors.decode import name_in
 from epgate.tensors.values import Value
-from epgate.vocabulary import Level
+from epgate.vocabulary import DEFAULT_TIMEOUT, Level, Outcome
 
 _LONGEST = 40_000  # GitHub takes 65,536 characters in an issue
 _MOST_VALUES_SPELLED = 64
+_READERS = {
+    "sequence_type": ", 'Sequence', 'to_list'",
+    "map_type": ", 'Map', 'to_dict'",
+    "optional_type": ", 'Optional', 'to_optional'",
+}
 
 _CHECK = """
 def check(name, actual, expected):
@@ -30,6 +39,8 @@ def check(name, actual, expected):
     else:
         actual = np.asarray(actual)
         assert actual.shape == expected.shape, f"{name} has the shape {actual.shape}, expected {expected.shape}"
+        if expected.dtype.kind not in "OU":
+            assert actual.dtype == expected.dtype, f"{name} has the type {actual.dtype}, expected {expected.dtype}"
         if expected.dtype.kind in "fc":
             np.testing.assert_allclose(actual, expected, *TOLERANCE[expected.dtype.name], err_msg=name)
         else:
@@ -41,24 +52,25 @@ for inputs, goldens in DATA_SETS:
         check(name, actual, expected)
 print("passed")"""
 
-_FROM_FILES = """# Run this in the folder of the case.
+_FROM_FILES = """# Run this in the folder of the case, which must go with the report.
 model = MODEL_FILE
 
 
-def read(folder, role, names):
-    files = sorted(glob.glob(f"{glob.escape(folder)}/{role}*.pb"), key=lambda file: (len(file), file))
-    tensors = [onnx.load_tensor(file) for file in files]
-    return {t.name if t.name in names else n: onnx.numpy_helper.to_array(t) for n, t in zip(names, tensors)}
+def read(file, kind="Tensor", convert="to_array"):
+    with open(file, "rb") as opened:
+        return getattr(onnx.numpy_helper, convert)(getattr(onnx, f"{kind}Proto").FromString(opened.read()))
 
 """
 
 
-def script_for(case: Case, lane: Lane, found: Explanation) -> str:
+def script_for(case: Case, lane: Lane, found: Explanation, timeout: float = DEFAULT_TIMEOUT) -> str:
     """A small case is inside the script. A large one is read from its folder. Empty where there can be none."""
     if lane.runtime != "onnxruntime" or found.check != "outputs":
         return ""
     data = _inside(case) or "\n".join(_beside(case))
-    modules = [name for name in ("base64", "glob", "zlib") if f"{name}." in data]
+    hangs = found.outcome is Outcome.TIMEOUT
+    alarm = f"faulthandler.dump_traceback_later({timeout:g}, exit=True)  # seconds\n" if hangs else ""
+    modules = [name for name in ("base64", "faulthandler", "zlib") if f"{name}." in data + alarm]
     imports = "".join(f"import {name}\n" for name in modules) + ("\n" if modules else "")
     tolerance = case.on(lane.least_tolerance).tolerance
     floats = {d.name: tolerance.bounds(d) for s in case.data_sets for d in _types(list(s.goldens.values()))}
@@ -66,7 +78,7 @@ def script_for(case: Case, lane: Lane, found: Explanation) -> str:
         [
             f"{imports}import numpy as np\nimport onnx\nimport onnxruntime as ort\n",
             data,
-            f"TOLERANCE = {floats!r}  # rtol, atol\n",
+            f"TOLERANCE = {floats!r}  # rtol, atol\n{alarm}",
             *_session(lane, found.level or Level.ALL),
             "",
             _CHECK,
@@ -114,8 +126,22 @@ def _beside(case: Case) -> Iterator[str]:
             halves = ((inputs, "inputs"), (goldens, "outputs"))
             yield f"    [{', '.join(f'dict(zip({n!r}, np.load({each.name!r})[{role!r}]))' for n, role in halves)}],"
         else:
-            yield f"    (read({each.name!r}, 'input', {inputs!r}), read({each.name!r}, 'output', {goldens!r})),"
+            input_files, golden_files = value_files(case.folder.path / each.name)
+            yield "    ("
+            yield f"        {_reads(input_files, case.model.graph.input, inputs)},"
+            yield f"        {_reads(golden_files, case.model.graph.output, goldens)},"
+            yield "    ),"
     yield "]"
+
+
+def _reads(files: Sequence[Path], declared: Sequence[onnx.ValueInfoProto], names: Sequence[str]) -> str:
+    """A file is for the value that it names, or else for the next that no file names."""
+    kinds = {value.name: _READERS.get(value.type.WhichOneof("value"), "") for value in declared}
+    stated = [name_in(read_bytes(file, PROTOBUF_LIMIT)) for file in files]
+    unclaimed = iter([name for name in names if name not in stated])
+    bound = {name if name in names else next(unclaimed, ""): file for name, file in zip(stated, files, strict=True)}
+    calls = (f"{n!r}: read({f'{bound[n].parent.name}/{bound[n].name}'!r}{kinds[n]})" for n in names)
+    return f"{{{', '.join(calls)}}}"
 
 
 def _model(model: onnx.ModelProto) -> str:

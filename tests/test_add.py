@@ -167,3 +167,10 @@ def test_generated_inputs_follow_the_options_and_the_seed():
 def test_a_bad_wish_is_explained(options, cause):
     with pytest.raises(EpgateError, match=cause):
         generated("g (uint8[batch,3] x) => (uint8[batch,3] y) { y = Identity(x) }", **options)
+
+
+def test_a_case_is_not_written_as_a_data_set_of_another(brought):
+    done = epgate("add", brought / "passes" / "plain" / "model.onnx", "--out", "case/test_data_set_1")
+    assert done.code == 2
+    assert "is the name of a data set" in done.stderr
+    assert not Path("case").exists()

@@ -43,6 +43,10 @@ _Ready: TypeAlias = tuple[Installation, BuildRecord]
 def add_case(order: Order, notify: Notify, progress: Progress) -> Added:
     added = Added(_stated(order))
     check_free(order.out, overwrite=order.force)
+    if order.out.resolve().name.lower().startswith("test_data_set"):
+        raise FileError(
+            order.out, "is the name of a data set, and add writes a whole case; repeat --inputs for more data sets"
+        )
     model = load_model(order.model)
     inputs = _inputs(order, model, added, notify)
     source = None if (order.goldens_from or "").strip().lower() == REFERENCE else order.goldens_from

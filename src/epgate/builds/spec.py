@@ -77,6 +77,10 @@ def parse_spec(text: str, lanes: Mapping[str, Lane]) -> Spec:
     return Spec(text, lanes[DEFAULT_LANE], _source(text, lanes))
 
 
+def is_range(spec: str) -> bool:
+    return any(_range(text.strip()) for text in (spec, spec.partition("@")[2]))
+
+
 def _source(text: str, lanes: Mapping[str, Lane]) -> Source:
     if not text:
         raise BuildError("a build spec is empty; is a variable not set?")

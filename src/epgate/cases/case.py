@@ -18,6 +18,8 @@ class CaseFolder:
     corpus: Path | None = None
     """The corpus that it belongs to, if any, whose known issues apply to it."""
     metadata_file: Path | None = None
+    origin: Path | None = None
+    """Where the user has it, if `path` is a copy on another machine."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,6 +3,7 @@
 import os
 import re
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 
 from epgate.cases import metadata
@@ -52,6 +53,16 @@ def value_files(data_set: Path) -> tuple[list[Path], list[Path]]:
         if match := _VALUE_FILE.fullmatch(entry.name):
             found[match[1].lower()].append(data_set / entry.name)
     return found["input"], found["output"]
+
+
+def files_of(case: Path) -> list[Path]:
+    """A case's models, data and metadata. External data is named in the model, and is not among them."""
+    try:
+        listing = list_folder(case)
+        data = [chain(*value_files(path)) if path.is_dir() else [path] for path in listing.data_sets]
+    except FileError:  # which reading the case will report
+        return []
+    return [*listing.models, *chain(*data), *filter(None, [listing.metadata])]
 
 
 def _entries(folder: Path) -> list[os.DirEntry[str]]:

@@ -63,7 +63,7 @@ def bisect(
       epgate bisect my-case --build monday.whl --build tuesday.whl --build friday.whl
       git bisect run sh -c './make-wheel.sh || exit 125; epgate bisect ~/my-case --git --build dist/'
     """
-    from epgate.cli.outputs import check_outputs
+    from epgate.cli.overwriting import check_outputs
     from epgate.cli.terminal import notify, progress, show
     from epgate.engine.plan import Plan, Request, make_plan
     from epgate.engine.run import run_plan

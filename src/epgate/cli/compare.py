@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 from epgate.cli import options
-from epgate.errors import EpgateError, FileError
+from epgate.cli.outputs import Outputs
+from epgate.errors import EpgateError
 from epgate.vocabulary import DEFAULT_TIMEOUT
 
 
@@ -31,8 +32,13 @@ def compare(
     known: options.Known = None,
     strict: Annotated[bool, typer.Option("--strict", help="Fail when an accepted change did not happen.")] = False,
     config: options.Config = None,
+    tx: options.Tx = None,
+    shard: options.Shard = None,
     json: options.Json = None,
-    verbose: Annotated[bool, typer.Option("--verbose", "-v", help="List every finding and every case.")] = False,
+    junit: options.Junit = None,
+    html: options.Html = None,
+    markdown: options.Markdown = None,
+    verbose: options.Verbose = False,
 ) -> None:
     """Show what a candidate fixed, broke and left broken. Something broken fails it, as does a pick not fixed.
 
@@ -42,12 +48,10 @@ def compare(
       epgate compare 1.20.0 1.20.1 --picks picks.md
       epgate compare main.json dist/ --accept intended.toml
     """
-    from epgate.cli.terminal import notify, progress, show
+    from epgate.cli.terminal import notify, progress
     from epgate.engine.plan import Plan, Request
     from epgate.engine.run import run_plan
     from epgate.known.file import load_issues, users_files
-    from epgate.reports.comparison import comparison_report
-    from epgate.results.comparison_file import write_comparison
     from epgate.results.schema import Results
     from epgate.triage.compare import compare as compare_sides
     from epgate.triage.picks.links import Catalog
@@ -55,13 +59,15 @@ def compare(
     from epgate.triage.picks.review import with_picks
     from epgate.triage.sides import gather_sides
 
-    options.check_writable(json)
-    if json and json.resolve() in (Path(side.strip()).resolve() for side in (base, candidate)):
-        raise FileError(json, "is a side of the comparison, and --json would overwrite it")
+    outputs = Outputs(json, junit, html, markdown)
+    outputs.check([base, candidate, picks, *(accept or ()), *(known or ()), config])
     if require_proven and not picks:
         raise EpgateError("--require-proven needs --picks FILE, which names the picks to prove")
-    if json and picks and json.resolve() == picks.resolve():
-        raise FileError(json, "is the file of picks, and --json would overwrite it")
+    if shard is not None and (picks or strict):
+        raise EpgateError(
+            "--picks and --strict need every case: shard a run of each build, merge them with `epgate report`, "
+            "and compare the two files"
+        )
     listed = read_picks(picks) if picks else None
     count = options.process_count(processes)
     accepted = load_issues([], accept or [])
@@ -70,15 +76,22 @@ def compare(
         with progress("Running") as advance:
             return run_plan(plan, count, advance)
 
-    request = Request(paths or (), (), checks or (), levels or (), keyword, timeout, python, known or (), config=config)
+    request = Request(
+        paths or (),
+        (),
+        checks or (),
+        levels or (),
+        keyword,
+        timeout,
+        python,
+        known or (),
+        config=config,
+        shard=shard,
+        tx=tx or (),
+    )
     sides = gather_sides(base, candidate, request, run, notify, progress)
     comparison = compare_sides(*sides, accepted, strict=strict)
     if listed:
         catalog = Catalog(comparison.results, request.paths, users_files(request.known))
         comparison = with_picks(comparison, *sides, listed, catalog, require_proven=require_proven)
-    try:
-        if json:
-            write_comparison(json, comparison)
-    finally:
-        show(comparison_report(comparison, verbose=verbose))
-    raise typer.Exit(comparison.exit_code())
+    outputs.deliver(comparison, verbose=verbose)

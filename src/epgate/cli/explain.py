@@ -31,7 +31,7 @@ def explain(
     """
     import msgspec
 
-    from epgate.cli.outputs import check_outputs
+    from epgate.cli.overwriting import check_outputs
     from epgate.cli.terminal import notify, show
     from epgate.engine.plan import Request
     from epgate.files import write_atomically

@@ -51,6 +51,21 @@ Config = Annotated[
 ]
 Strict = Annotated[bool, typer.Option("--strict", help="Fail when a known issue no longer fails.")]
 Json = Annotated[Path | None, typer.Option("--json", metavar="FILE", help="Write the results file.")]
+Junit = Annotated[Path | None, typer.Option("--junit", metavar="FILE", help="Write JUnit XML.")]
+Html = Annotated[Path | None, typer.Option("--html", metavar="FILE", help="Write a report in one HTML file.")]
+Markdown = Annotated[
+    Path | None, typer.Option("--markdown", metavar="FILE", help="Write a summary for a PR comment or a job.")
+]
+Shard = Annotated[
+    str | None, typer.Option("--shard", metavar="I/N", help="Run one part in N, from 1. `epgate report` merges them.")
+]
+Tx = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--tx", metavar="SPEC", help="Run on another machine: 4*ssh=HOST//python=PATH//lane=cuda. Repeatable."
+    ),
+]
+Verbose = Annotated[bool, typer.Option("--verbose", "-v", help="List every finding and every case.")]
 
 
 def process_count(text: str) -> int | None:

@@ -1,39 +1,74 @@
-"""Keeps the files that a command writes off those that it reads."""
+"""Writes the reports that a command was asked for, and its last screen."""
 
+import importlib
 import os
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING, NoReturn
 
-from epgate.cases import metadata
-from epgate.cases.layout import list_folder, value_files
-from epgate.cases.model_file import external_tensors, place_of, read_model
-from epgate.cli.options import check_writable
-from epgate.errors import FileError
+import typer
 
+from epgate.errors import EpgateError, FileError
 
-def check_outputs(by_option: Mapping[str, Path | None], inputs: Iterable[Path | str | None] = ()) -> None:
-    """Before a long run, and not after it. `inputs` may hold build specs, of which some are paths."""
-    named = [str(each).strip() for each in inputs if each]
-    taken = {os.path.realpath(path): "an input" for each in named for path in (each, each.partition("@")[2]) if path}
-    for option, file in by_option.items():
-        check_writable(file)
-        if file is None or (file.exists() and not file.is_file()):  # /dev/stdout can take them all
-            continue
-        real = os.path.realpath(file)
-        if real in taken:
-            raise FileError(file, f"is {taken[real]}, and {option} would overwrite it")
-        if any(real == os.path.realpath(part) for near in {file, Path(real)} for part in _case_files_in(near.parent)):
-            raise FileError(file, f"is part of a case, and {option} would overwrite it")
-        taken[real] = f"the file of {option}"
+if TYPE_CHECKING:
+    from epgate.results.changes import Comparison
+    from epgate.results.schema import Results
 
 
-def _case_files_in(folder: Path) -> Iterator[Path]:
-    """With `data.json` even if there is none yet, since a case would read it."""
-    with suppress(FileError):
-        yield from (file for files in value_files(folder) for file in files)
-        listing = list_folder(folder)
-        if listing.models and listing.data_sets:
-            yield from (*listing.models, *listing.data_sets, listing.metadata or folder / metadata.FILE_NAME)
-            for model in listing.models:
-                yield from (place_of(tensor, model)[0] for tensor in external_tensors(read_model(model)))
+@dataclass(frozen=True)
+class Outputs:
+    """Each file but the first is rendered by the module of its name under `epgate.reports`."""
+
+    json: Path | None = None
+    junit: Path | None = None
+    html: Path | None = None
+    markdown: Path | None = None
+
+    def check(self, inputs: Iterable[Path | str | None] = ()) -> None:
+        """Before a long run, and not after it."""
+        from epgate.cli.overwriting import check_outputs
+
+        check_outputs({f"--{kind}": path for kind, path in self._wanted()}, inputs)
+
+    def deliver(self, subject: "Results | Comparison", *, verbose: bool = False) -> NoReturn:
+        """One file that cannot be written costs no other, nor the last screen."""
+        from epgate.cli.terminal import show
+        from epgate.reports.comparison import comparison_report
+        from epgate.reports.run import run_report
+        from epgate.results.schema import Results
+
+        faults = []
+        for kind, path in self._wanted():
+            try:
+                _write(kind, path, subject)
+            except FileError as error:
+                faults.append(str(error))
+        if os.environ.get("GITHUB_ACTIONS") == "true":
+            print(_rendered("annotations", subject), end="")
+        show(run_report(subject) if isinstance(subject, Results) else comparison_report(subject, verbose=verbose))
+        if faults:
+            raise EpgateError("\n".join(faults))
+        raise typer.Exit(subject.exit_code())
+
+    def _wanted(self) -> list[tuple[str, Path]]:
+        return [(kind, path) for kind, path in vars(self).items() if path]
+
+
+def _write(kind: str, path: Path, subject: "Results | Comparison") -> None:
+    from epgate.files import write_atomically
+    from epgate.results.comparison_file import write_comparison
+    from epgate.results.file import write_results
+    from epgate.results.schema import Results
+
+    if kind != "json":
+        write_atomically(path, _rendered(kind, subject).encode())
+    elif isinstance(subject, Results):
+        write_results(path, subject)
+    else:
+        write_comparison(path, subject)
+
+
+def _rendered(kind: str, subject: "Results | Comparison") -> str:
+    text: str = importlib.import_module(f"epgate.reports.{kind}").render(subject)
+    return text

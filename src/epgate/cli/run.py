@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from epgate.cli import options
+from epgate.cli.outputs import Outputs
 from epgate.vocabulary import DEFAULT_TIMEOUT
 
 
@@ -31,7 +32,12 @@ def run(
     allow_fallback: Annotated[
         bool, typer.Option("--allow-fallback", help="Do not fail a case that the provider left to the CPU.")
     ] = False,
+    tx: options.Tx = None,
+    shard: options.Shard = None,
     json: options.Json = None,
+    junit: options.Junit = None,
+    html: options.Html = None,
+    markdown: options.Markdown = None,
 ) -> None:
     """Run cases on builds, and fail on any regression.
 
@@ -42,13 +48,12 @@ def run(
       epgate run --build openvino --build webgpu
       epgate run resize -k cubic --build 1.20.0..1.22.1 --json results.json
     """
-    from epgate.cli.terminal import notify, progress, show
+    from epgate.cli.terminal import notify, progress
     from epgate.engine.plan import Request, make_plan
     from epgate.engine.run import run_plan
-    from epgate.reports.run import run_report
-    from epgate.results.file import write_results
 
-    options.check_writable(json)
+    outputs = Outputs(json, junit, html, markdown)
+    outputs.check([*(builds or ()), *(known or ()), config])
     count = options.process_count(processes)
     request = Request(
         paths or (),
@@ -62,13 +67,10 @@ def run(
         strict,
         config,
         allow_fallback,
+        shard,
+        tx or (),
     )
     plan = make_plan(request, notify)
     with progress("Running") as advance:
         results = run_plan(plan, count, advance)
-    try:
-        if json:
-            write_results(json, results)
-    finally:
-        show(run_report(results))
-    raise typer.Exit(results.exit_code())
+    outputs.deliver(results)

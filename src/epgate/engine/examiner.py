@@ -2,7 +2,6 @@
 
 import shlex
 from collections.abc import Callable
-from pathlib import Path
 from typing import TypeAlias
 
 import msgspec
@@ -78,21 +77,21 @@ class Examiner:
         repeat = self._repeat(check, folder, label, level) if verdict.outcome.is_failure else None
         return Row(
             case=folder.name,
-            path=str(folder.path),
+            path=str(folder.origin or folder.path),
             build=label,
             check=check,
             level=level,
             outcome=verdict.outcome,
             expected=False,
-            detail=verdict.detail,
+            detail=verdict.detail.replace(str(folder.path), str(folder.origin)) if folder.origin else verdict.detail,
             too_new=verdict.too_new,
             off_provider=verdict.off_provider,
             repeat=repeat,
         )
 
     def _repeat(self, check: str, folder: CaseFolder, build: str, level: Level | None) -> str:
-        here = Path.cwd()
-        path = str(folder.path.relative_to(here) if here in folder.path.parents else folder.path)
+        here, there = self.plan.here, folder.origin or folder.path
+        path = str(there.relative_to(here) if here in there.parents else there)
         words = ["epgate", "run", f"./{path}" if path.startswith(("-", "~")) else path, "--build", build]
         words += ["--check", check] if check != "outputs" else []
         words += ["--level", level] if level else []

@@ -9,18 +9,20 @@ import msgspec
 
 from epgate import bundled
 from epgate.builds.lane_files import load_lanes
-from epgate.builds.lanes import DEFAULT_LANE
-from epgate.builds.resolve import Installation, resolve
+from epgate.builds.lanes import DEFAULT_LANE, Lane
 from epgate.builds.spec import parse_spec
 from epgate.cases.case import CaseFolder
 from epgate.cases.select import select_cases
-from epgate.engine.readiness import make_ready
+from epgate.engine.posts import Post, lane_of, open_posts, parse_tx, share_out
+from epgate.engine.readiness import PlannedBuild as PlannedBuild
+from epgate.engine.readiness import planned_builds
+from epgate.engine.shards import take_shard
 from epgate.errors import EpgateError
 from epgate.known.file import load_issues, users_files
 from epgate.known.issue import KnownIssue
 from epgate.machine import Machine, this_machine
 from epgate.progress import Notify
-from epgate.results.schema import BuildRecord
+from epgate.results.schema import Shard
 from epgate.suggest import chosen
 from epgate.vocabulary import DEFAULT_TIMEOUT, SPEED, Level
 
@@ -40,13 +42,9 @@ class Request:
     strict: bool = False
     config: Path | None = None
     allow_fallback: bool = False
-
-
-class PlannedBuild(msgspec.Struct, frozen=True):
-    installation: Installation
-    record: BuildRecord
-    specs: tuple[str, ...]
-    """Those of the request that gave it."""
+    shard: str | None = None
+    """`I/N`."""
+    tx: Sequence[str] = ()
 
 
 class Plan(msgspec.Struct, frozen=True):
@@ -63,6 +61,11 @@ class Plan(msgspec.Struct, frozen=True):
     allow_fallback: bool
     issues: list[KnownIssue]
     machine: Machine
+    shard: Shard | None = None
+    crews: list[list[Post]] = []
+    """Other machines. Those of one crew share the work on their builds, and any other build runs here."""
+    here: Path = msgspec.field(default_factory=Path.cwd)
+    """Where the user is, from which a command that repeats a failure names its case."""
 
     def encode(self) -> bytes:
         return msgspec.json.encode(self, enc_hook=str)
@@ -79,28 +82,37 @@ def suite_files() -> dict[str, Path]:
 
 def make_plan(request: Request, notify: Notify, cases: list[CaseFolder] | None = None) -> Plan:
     """The quick checks come first, so that a typo costs no install. `cases` replace those that the request selects."""
+    lanes = load_lanes(request.config)
+    texts = request.builds or [DEFAULT_LANE]
+    shares = share_out(texts, [parse_tx(text, lanes) for text in request.tx], lanes)
+    specs = {text: parse_spec(text, lanes) for text in shares.pop((), [])}
+    plan = _outline(request, [lane_of(text, lanes) for text in texts], cases)
+    crews = [open_posts(txs, own, plan.cases, lanes, request.python, notify) for txs, own in shares.items()]
+    builds = [*planned_builds(specs, request.python, notify), *(build for crew in crews for build in crew[0].builds)]
+    builds.sort(key=lambda build: texts.index(build.specs[0]))
+    return msgspec.structs.replace(plan, builds=builds, crews=crews)
+
+
+def _outline(request: Request, lanes: Sequence[Lane], cases: list[CaseFolder] | None = None) -> Plan:
+    """A plan but for its builds, which belong to the machine that runs them."""
     if not (math.isfinite(request.timeout) and request.timeout > 0):
         raise EpgateError(f"the timeout must be a number of seconds above zero, not {request.timeout:g}")
     checks, levels = chosen_checks(request), chosen_levels(request)
-    lanes = load_lanes(request.config)
-    specs = [parse_spec(text, lanes) for text in request.builds or [DEFAULT_LANE]]
-    cases = cases or select_cases(request.paths, request.keyword)
+    cases, shard = cases or select_cases(request.paths, request.keyword), None
     corpora = sorted({case.corpus for case in cases if case.corpus})
-    names = sorted({name for spec in specs for name in (spec.lane.name, *spec.lane.extends)})
+    names = sorted({name for lane in lanes for name in (lane.name, *lane.extends)})
     issues = load_issues(corpora, users_files(request.known), names)
-    wanted_by: dict[str, tuple[Installation, list[str]]] = {}
-    typed = request.builds or [DEFAULT_LANE]
-    for text, installations in zip(typed, resolve(specs, request.python, notify), strict=True):
-        for installation in installations:
-            wanted_by.setdefault(installation.label, (installation, []))[1].append(text)
-    builds = [PlannedBuild(*make_ready(build), tuple(texts)) for build, texts in wanted_by.values()]
+    if request.shard is not None:
+        cases, shard = take_shard(
+            request.shard, cases, issues, [checks, levels, request.timeout, request.allow_fallback]
+        )
     repeated = [
         *(["--python", request.python] if request.python else []),
         *(["--config", str(request.config)] if request.config else []),
     ]
     return Plan(
         cases,
-        builds,
+        [],
         checks,
         levels,
         request.timeout,
@@ -109,6 +121,7 @@ def make_plan(request: Request, notify: Notify, cases: list[CaseFolder] | None =
         request.allow_fallback,
         issues,
         this_machine(),
+        shard,
     )
 
 

@@ -1,21 +1,40 @@
 """Makes sure that a build starts, and that its provider can run a model, before any case is blamed for it."""
 
+from collections.abc import Mapping
 from contextlib import closing
 
 import msgspec
 
 from epgate import bundled
 from epgate.builds.lanes import DEFAULT_LANE
-from epgate.builds.resolve import Installation
+from epgate.builds.resolve import Installation, resolve
+from epgate.builds.spec import Spec
 from epgate.cases.case import CaseFolder
 from epgate.cases.read import read_case
 from epgate.errors import BuildError
+from epgate.progress import Notify
 from epgate.results.schema import BuildRecord
 from epgate.vocabulary import Level
 from epgate.worker.build import Build
 from epgate.worker.facts import facts_of
 
 _SECONDS = 300  # a first session may have to start a device
+
+
+class PlannedBuild(msgspec.Struct, frozen=True):
+    installation: Installation
+    record: BuildRecord
+    specs: tuple[str, ...]
+    """Those of the request that gave it."""
+
+
+def planned_builds(specs: Mapping[str, Spec], python: str | None, notify: Notify) -> list[PlannedBuild]:
+    """Installs and starts the builds of each spec, which is keyed by the text that gave it."""
+    wanted_by: dict[str, tuple[Installation, list[str]]] = {}
+    for text, installations in zip(specs, resolve(list(specs.values()), python, notify), strict=True):
+        for installation in installations:
+            wanted_by.setdefault(installation.label, (installation, []))[1].append(text)
+    return [PlannedBuild(*make_ready(build), tuple(texts)) for build, texts in wanted_by.values()]
 
 
 def make_ready(build: Installation) -> tuple[Installation, BuildRecord]:

@@ -1,7 +1,6 @@
 """The plugin on the controller: hands out the plan, gathers the rows, and knows whether all of them came."""
 
 import contextlib
-import hashlib
 import signal
 import sys
 import time
@@ -17,8 +16,7 @@ from epgate.engine.examiner import Examination
 from epgate.engine.items import REPORT_KEY
 from epgate.engine.plan import Plan
 from epgate.progress import Advance
-from epgate.results.schema import CaseRecord, Corpus, IssueRecord, Results, Row
-from epgate.vocabulary import Level
+from epgate.results.schema import CaseRecord, Corpus, IssueRecord, Results, Row, in_order
 
 PLAN_KEY = "epgate_plan"
 
@@ -35,6 +33,7 @@ class Recorder:
         self._cases: dict[str, CaseRecord] = {}
         self._problems: dict[str, None] = {}
         self._finished = 0
+        self._is_collected = False
         self.other_failures = 0
         """Failed tests that are not checks, when pytest was given more than the suites."""
 
@@ -46,7 +45,7 @@ class Recorder:
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:
-        node.workerinput[PLAN_KEY] = self.plan.encode()
+        node.workerinput.setdefault(PLAN_KEY, self.plan.encode())  # a worker on another machine has its own
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_handlecrashitem(self, crashitem: str) -> None:
@@ -70,6 +69,9 @@ class Recorder:
             if self._advance and self._session:
                 self._advance(self._finished, self._session.testscollected)
 
+    def pytest_sessionfinish(self, exitstatus: int) -> None:
+        self._is_collected = exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED
+
     def pytest_keyboard_interrupt(self, excinfo: pytest.ExceptionInfo[BaseException]) -> None:
         if excinfo.type is KeyboardInterrupt:
             self.note_problem("interrupted")
@@ -84,32 +86,28 @@ class Recorder:
 
     def results(self) -> Results:
         wanted = self._session.testscollected if self._session else 0
-        if not self._rows and wanted == self._finished and not self._problems:
+        shard = self.plan.shard  # which may be empty, and is still a part of its run
+        is_collected = wanted > 0 or (shard is not None and self._is_collected)
+        if not self._rows and wanted == self._finished and not self._problems and not shard:
             self.note_problem("nothing was selected: no check applies to these cases on these builds and levels")
         known = {row.known for row in self._rows}
-        cases = dict(sorted(self._cases.items()))
-        digest = hashlib.sha256(msgspec.json.encode({name: case.digest for name, case in cases.items()}))
+        builds = [build.record for build in self.plan.builds]
         return Results(
             epgate=__version__,
             started=self._started.isoformat(timespec="seconds"),
             seconds=round(time.monotonic() - self._clock, 2),
-            complete=0 < wanted == self._finished and not self._problems,
+            complete=is_collected and wanted == self._finished and not self._problems,
             strict=self.plan.strict,
             problems=list(self._problems),
             machine=self.plan.machine,
-            builds=[build.record for build in self.plan.builds],
-            corpus=Corpus(digest.hexdigest(), cases),
+            builds=builds,
+            shard=shard and msgspec.structs.replace(shard, rows=len(self._rows)),
+            corpus=Corpus.of(self._cases),
             known_issues={
                 i.id: IssueRecord(i.reason, i.upstream, i.fixed_by) for i in self.plan.issues if i.id in known
             },
-            results=self._rows_in_order(),
+            results=in_order(self._rows, builds),
         )
-
-    def _rows_in_order(self) -> list[Row]:
-        """The same order however many processes ran them."""
-        builds = {build.record.build: number for number, build in enumerate(self.plan.builds)}
-        levels = {level: number for number, level in enumerate((None, *Level))}
-        return sorted(self._rows, key=lambda row: (row.case, builds[row.build], row.check, levels[row.level]))
 
 
 def kill_descendants() -> None:

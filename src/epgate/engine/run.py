@@ -4,15 +4,18 @@ import contextlib
 import os
 from collections.abc import Iterator
 
+import msgspec
 import pytest
 
 from epgate import bundled
+from epgate.engine.dispatch import Dispatch
 from epgate.engine.items import Checks
 from epgate.engine.plan import Plan, suite_files
 from epgate.engine.recorder import Recorder, kill_descendants
 from epgate.machine import usable_cores
 from epgate.progress import Advance
-from epgate.results.schema import Results
+from epgate.results.schema import Results, in_order
+from epgate.results.union import union
 
 # An xdist worker takes as long to start as about this many items take to run.
 _ITEMS_WORTH_A_PROCESS = 100
@@ -32,14 +35,30 @@ _PYTEST_VARIABLES = ("PYTEST_ADDOPTS", "PYTEST_PLUGINS")
 
 def run_plan(plan: Plan, processes: int | None = None, advance: Advance | None = None) -> Results:
     """`processes` is xdist's `-n`. None chooses by the cores and the amount of work."""
-    if processes is None:
-        weight = sum(_WEIGHT_OF_A_PROVIDER if build.installation.lane.can_fall_back else 1 for build in plan.builds)
-        worthwhile = min(usable_cores(), len(plan.cases) * weight // _ITEMS_WORTH_A_PROCESS)
-        processes = worthwhile if worthwhile > 1 else 0
+    if not plan.crews:
+        return _run(plan, None, processes, advance)
+    away = {build.record.build for crew in plan.crews for build in crew[0].builds}
+    parts = []
+    if builds := [build for build in plan.builds if build.record.build not in away]:
+        parts.append(_run(msgspec.structs.replace(plan, builds=builds, crews=[]), None, processes, advance))
+    for crew in plan.crews:
+        if not any("interrupted" in part.problems for part in parts):
+            own = msgspec.structs.replace(plan, builds=crew[0].builds, machine=crew[0].machine, crews=[])
+            parts.append(_run(own, Dispatch(own, crew), 0, advance))
+            parts[-1].machines = [post.machine for post in crew]
+    results = union(parts)
+    results.builds = [build.record for build in plan.builds]
+    results.results = in_order(results.results, results.builds)
+    results.shard = plan.shard and msgspec.structs.replace(plan.shard, rows=len(results.results))
+    return results
+
+
+def _run(plan: Plan, dispatch: Dispatch | None, processes: int | None, advance: Advance | None) -> Results:
     recorder = Recorder(plan, advance)
+    arguments = [*_common_arguments(), *(dispatch.arguments() if dispatch else _local_arguments(plan, processes))]
     try:
         with _own_environment():
-            status = pytest.main(_arguments(plan, processes), plugins=[recorder, Checks(plan)])
+            status = pytest.main(arguments, plugins=[recorder, Checks(plan), *filter(None, [dispatch])])
         if status is pytest.ExitCode.USAGE_ERROR:
             recorder.note_problem("pytest did not start")
     except KeyboardInterrupt:
@@ -48,13 +67,24 @@ def run_plan(plan: Plan, processes: int | None = None, advance: Advance | None =
     return recorder.results()
 
 
-def _arguments(plan: Plan, processes: int) -> list[str]:
+def _common_arguments() -> list[str]:
+    """xdist hands them to every worker, so none is a path."""
+    return [
+        *(f"--config-file={os.devnull}", "--noconftest", "--import-mode=importlib"),
+        *("--disable-plugin-autoload", "--assert=plain", "--capture=no", "-pepgate.plugin"),
+        *(f"-pno:{plugin}" for plugin in _UNUSED_PLUGINS),
+    ]
+
+
+def _local_arguments(plan: Plan, processes: int | None) -> list[str]:
+    if processes is None:
+        weight = sum(_WEIGHT_OF_A_PROVIDER if build.installation.lane.can_fall_back else 1 for build in plan.builds)
+        worthwhile = min(usable_cores(), len(plan.cases) * weight // _ITEMS_WORTH_A_PROCESS)
+        processes = worthwhile if worthwhile > 1 else 0
     return [
         *(str(suite_files()[check]) for check in plan.checks),
-        *("-c", os.devnull, f"--rootdir={bundled.SUITES}", "--noconftest", "--import-mode=importlib"),
-        *("--disable-plugin-autoload", "--assert=plain", "--capture=no", "-p", "epgate.plugin"),
-        *(f"-pno:{plugin}" for plugin in _UNUSED_PLUGINS),
-        *(["-p", "xdist.plugin", "-n", str(processes)] if processes else []),
+        f"--rootdir={bundled.SUITES}",
+        *(["-pxdist.plugin", "-n", str(processes)] if processes else []),
     ]
 
 

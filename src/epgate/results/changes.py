@@ -1,6 +1,6 @@
 """What `compare` finds: the rows that it adds to a results file, and their grouping."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -52,6 +52,12 @@ class Finding:
         return list(dict.fromkeys(row.case for row in self.rows))
 
 
+def in_report_order(findings: Iterable[Finding]) -> list[Finding]:
+    return sorted(
+        findings, key=lambda f: (list(Change).index(f.change), f.accepted, -len(f.cases), f.cases[0], f.title)
+    )
+
+
 @dataclass(frozen=True)
 class Comparison:
     base: str
@@ -72,6 +78,8 @@ class Comparison:
     """What `--picks` found."""
 
     def exit_code(self) -> Exit:
+        if self.results.merge_faults:
+            return Exit.NOT_JUDGED
         is_broken = any(row.change is Change.BROKEN and not row.accepted for row in self.changes)
         if is_broken or (self.strict and self.unused) or (self.review and self.review.has(Status.NOT_FIXED)):
             return Exit.REGRESSION

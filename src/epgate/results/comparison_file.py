@@ -1,6 +1,7 @@
 """Writes all that a comparison's report shows into the results file, and reads it back."""
 
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
@@ -42,7 +43,10 @@ def write_comparison(path: Path, comparison: Comparison) -> None:
 
 def read_comparison(path: Path) -> Comparison | None:
     """None for the results of a plain run."""
-    document = read_document(path)
+    return comparison_in(read_document(path), path)
+
+
+def comparison_in(document: dict[str, Any], path: Path) -> Comparison | None:
     if "changes" not in document:
         return None
     results = results_in(document, path)

@@ -1,6 +1,7 @@
 """The results file. Its fields are a contract: add to them, and never rename or remove one."""
 
-from collections.abc import Iterator
+import hashlib
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import msgspec
 
@@ -73,6 +74,23 @@ class Corpus(msgspec.Struct, frozen=True):
     digest: str = ""
     cases: dict[str, CaseRecord] = {}
 
+    @classmethod
+    def of(cls, cases: Mapping[str, CaseRecord]) -> "Corpus":
+        ordered = dict(sorted(cases.items()))
+        digests = msgspec.json.encode({name: case.digest for name, case in ordered.items()})
+        return cls(hashlib.sha256(digests).hexdigest(), ordered)
+
+
+class Shard(msgspec.Struct, frozen=True):
+    """Which part of a run the file holds."""
+
+    index: int
+    """From 1."""
+    count: int
+    run: dict[str, str]
+    """Digests of the whole run's cases, options and known issues, which all of its shards share."""
+    rows: int = 0
+
 
 class IssueRecord(msgspec.Struct, frozen=True):
     reason: str
@@ -90,7 +108,12 @@ class Results(msgspec.Struct, kw_only=True):
     strict: bool = False
     problems: list[str] = []
     """What kept the run from judging, other than an invalid case."""
+    shard: Shard | None = None
+    merge_faults: list[str] = []
+    """The files that were missing, repeated, incomplete or of another run when this one was merged from them."""
     machine: Machine = Machine()
+    machines: list[Machine] = []
+    """All that took part, if they were not alike. `machine` is then the first."""
     builds: list[BuildRecord] = []
     corpus: Corpus = msgspec.field(default_factory=Corpus)
     known_issues: dict[str, IssueRecord] = {}
@@ -103,8 +126,9 @@ class Results(msgspec.Struct, kw_only=True):
 
     def obstacles(self) -> Iterator[str]:
         """Each reason why these results cannot be green, even with no regression in them."""
+        yield from self.merge_faults
         yield from self.problems
-        if not self.complete:
+        if not self.complete and not self.merge_faults:
             yield "the run is incomplete"
         if invalid := {row.case for row in self.results if row.outcome is Outcome.INVALID}:
             yield f"{len(invalid)} of the cases cannot be read"
@@ -115,6 +139,15 @@ class Results(msgspec.Struct, kw_only=True):
                     yield f"no case really ran on the lane {lane}"
 
     def exit_code(self) -> Exit:
+        if self.merge_faults:
+            return Exit.NOT_JUDGED
         if any(row.regression or (self.strict and row.is_stale) for row in self.results):
             return Exit.REGRESSION
         return Exit.NOT_JUDGED if any(self.obstacles()) or not self.results else Exit.GREEN
+
+
+def in_order(rows: Iterable[Row], builds: Sequence[BuildRecord]) -> list[Row]:
+    """The same order however many processes or machines ran them."""
+    numbers = {build.build: number for number, build in enumerate(builds)}
+    levels = {level: number for number, level in enumerate((None, *Level))}
+    return sorted(rows, key=lambda row: (row.case, numbers[row.build], row.check, levels[row.level]))

@@ -9,7 +9,7 @@ from epgate.known.issue import KnownIssue, Setting
 from epgate.known.ledger import Ledger
 from epgate.reports.text import count, some_of
 from epgate.results.cause import cause_of
-from epgate.results.changes import Change, ChangeRow, Comparison, Finding
+from epgate.results.changes import Change, ChangeRow, Comparison, Finding, in_report_order
 from epgate.results.schema import Corpus, IssueRecord, Results, Row
 from epgate.triage.sides import Side
 from epgate.vocabulary import Level, Outcome
@@ -56,7 +56,6 @@ def compare(base: Side, candidate: Side, accept: Sequence[KnownIssue] = (), *, s
         Finding(change, accepted, title, record.reason, record.fixed_by, rows)
         for (change, accepted, _), (title, record, rows) in groups.items()
     ]
-    findings.sort(key=lambda finding: (list(Change).index(finding.change), finding.accepted, -len(finding.cases)))
     merged = _merged(base, candidate)
     used = {finding.title for finding in findings if finding.accepted}
     return Comparison(
@@ -64,7 +63,7 @@ def compare(base: Side, candidate: Side, accept: Sequence[KnownIssue] = (), *, s
         candidate=candidate.build.build,
         results=merged,
         changes=changes,
-        findings=findings,
+        findings=in_report_order(findings),
         compared=len({key[0] for key in before.keys() & after.keys()}),
         notes=list(_notes(base, candidate, accept)),
         unused=[issue.id for issue in accept if issue.has_reason and issue.id not in used],
@@ -134,10 +133,13 @@ def _merged(base: Side, candidate: Side) -> Results:
     old, new = base.results, candidate.results
     if old is new:
         return new
+    shard = new.shard or old.shard
     return msgspec.structs.replace(
         new,
         complete=old.complete and new.complete,
         problems=[*old.problems, *new.problems],
+        merge_faults=[*old.merge_faults, *new.merge_faults],
+        shard=shard and msgspec.structs.replace(shard, rows=len(base.rows) + len(candidate.rows)),
         builds=[base.build, candidate.build],
         corpus=Corpus(new.corpus.digest, old.corpus.cases | new.corpus.cases),
         known_issues=old.known_issues | new.known_issues,

@@ -8,15 +8,14 @@ from typing import TypeAlias
 
 import msgspec
 
-from epgate.builds.lane_files import load_lanes
-from epgate.builds.spec import Range, parse_spec
+from epgate.builds.spec import is_range
 from epgate.cases.discover import discover
-from epgate.cases.select import name_filter
+from epgate.cases.select import name_filter, select_cases
 from epgate.engine.plan import Plan, Request, chosen_checks, chosen_levels, make_plan, named_checks
 from epgate.errors import EpgateError, FileError
 from epgate.progress import Advance, Notify
 from epgate.results.file import read_results
-from epgate.results.schema import BuildRecord, Results, Row
+from epgate.results.schema import BuildRecord, Corpus, Results, Row
 from epgate.triage.speed import SpeedCheck
 from epgate.triage.speed_set import cases_to_time
 from epgate.vocabulary import SPEED, Level
@@ -50,14 +49,22 @@ def gather_sides(
         raise FileError(Path(stored), cause)
     sides = {text: _stored(Path(text), request) for text in texts if _is_results_file(text)}
     specs = [text for text in texts if text not in sides]
+    if request.shard is not None and (is_timed or not specs):
+        raise EpgateError(
+            f"--shard splits a run, and {f'the check {SPEED} is not split' if specs else 'both sides are files'}"
+        )
+    if request.tx and is_timed:
+        raise EpgateError(f"the check {SPEED} times both builds on this machine; run the command on the other one")
     for spec in specs:
-        if isinstance(parse_spec(spec, load_lanes(request.config)).source, Range):
+        if is_range(spec):
             raise EpgateError(f"each side of compare is one build or one results file, but {spec} is a range")
     if is_timed:
         return _timed(replace(request, builds=specs), run, notify, progress)
     if specs:
         plan = make_plan(replace(request, builds=specs), notify)
         results = run(plan)
+        if plan.shard:
+            sides = {text: _share_of(side, plan, request) for text, side in sides.items()}
         for planned in plan.builds:
             rows = [row for row in results.results if row.build == planned.record.build]
             sides |= dict.fromkeys(planned.specs, Side(planned.record, rows, results))
@@ -89,6 +96,18 @@ def _timed(request: Request, run: Callable[[Plan], Results], notify: Notify, pro
     return Side(base.record, before, of_the_base), Side(candidate.record, after, results)
 
 
+def _share_of(stored: Side, plan: Plan, request: Request) -> Side:
+    """A stored side's cases that the plan's shard has. The first shard answers for those that the run lacks."""
+    names = {case.name for case in plan.cases}
+    if plan.shard and plan.shard.index == 1:
+        names |= {row.case for row in stored.rows} - {
+            case.name for case in select_cases(request.paths, request.keyword)
+        }
+    rows = [row for row in stored.rows if row.case in names]
+    corpus = Corpus.of({name: case for name, case in stored.results.corpus.cases.items() if name in names})
+    return Side(stored.build, rows, msgspec.structs.replace(stored.results, results=rows, corpus=corpus))
+
+
 def _is_results_file(text: str) -> bool:
     if text.lower().endswith(".json"):
         return True
@@ -102,6 +121,8 @@ def _is_results_file(text: str) -> bool:
 def _stored(path: Path, request: Request) -> Side:
     """The rows of the file that the request selects."""
     results = read_results(path)
+    if results.shard and results.shard.count > 1:
+        raise FileError(path, f"is one shard of {results.shard.count}; merge them all with `epgate report --json FILE`")
     if len(results.builds) != 1:
         names = ", ".join(build.build for build in results.builds) or "none"
         raise FileError(path, f"must hold the results of one build to be a side of compare, but holds {names}")
@@ -112,4 +133,4 @@ def _stored(path: Path, request: Request) -> Side:
         for row in results.results
         if row.check in checks and row.level in levels and matches(row.case) and (named is None or row.case in named)
     ]
-    return Side(results.builds[0], rows, msgspec.structs.replace(results, results=rows))
+    return Side(results.builds[0], rows, msgspec.structs.replace(results, results=rows, shard=None))

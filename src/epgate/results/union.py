@@ -1,0 +1,27 @@
+"""Results that have no row in common, as those of one run."""
+
+from collections.abc import Sequence
+
+import msgspec
+
+from epgate.results.schema import Corpus, Results, in_order
+
+
+def union(parts: Sequence[Results]) -> Results:
+    builds = list({build.build: build for part in parts for build in part.builds}.values())
+    machines = list(dict.fromkeys(machine for part in parts for machine in part.machines or [part.machine]))
+    cases = {name: case for part in parts for name, case in part.corpus.cases.items()}
+    return msgspec.structs.replace(
+        parts[0],
+        started=min(part.started for part in parts),
+        seconds=round(sum(part.seconds for part in parts), 2),
+        complete=all(part.complete for part in parts),
+        problems=list(dict.fromkeys(problem for part in parts for problem in part.problems)),
+        merge_faults=[fault for part in parts for fault in part.merge_faults],
+        shard=None,
+        machines=machines if len(machines) > 1 else [],
+        builds=builds,
+        corpus=Corpus.of(cases),
+        known_issues={name: issue for part in parts for name, issue in part.known_issues.items()},
+        results=in_order((row for part in parts for row in part.results), builds),
+    )

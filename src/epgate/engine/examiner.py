@@ -8,9 +8,11 @@ import msgspec
 
 from epgate.cases.case import Case, CaseFolder
 from epgate.cases.digest import digest_of
+from epgate.cases.outline import outline_of
 from epgate.cases.read import read_case
 from epgate.engine.plan import Plan, PlannedBuild
 from epgate.errors import BuildError, FileError
+from epgate.judging.evidence import FailureEvidence
 from epgate.judging.verdict import Verdict, Verdicts
 from epgate.known.issue import Setting
 from epgate.known.ledger import Ledger
@@ -26,6 +28,7 @@ class Examination(msgspec.Struct):
 
     case: CaseRecord
     rows: list[Row]
+    evidence: dict[str, FailureEvidence] = {}
 
 
 class Examiner:
@@ -51,9 +54,17 @@ class Examiner:
             allow_fallback |= case.metadata.allow_fallback
             case = case.on(planned.installation.lane.least_tolerance)
             self._run(suite, case, planned, verdicts)
+            if any(v.outcome is not Outcome.PASS and not v.too_new for v in verdicts.by_level.values()):
+                record = msgspec.structs.replace(record, graph=outline_of(case.model.graph))
         rows = [self._row(check, folder, planned, level, verdict) for level, verdict in verdicts.by_level.items()]
+        evidence = {}
+        for number, verdict in enumerate(verdicts.by_level.values()):
+            if verdict.evidence:
+                found = verdict.evidence()
+                evidence[key := found.key()] = found
+                rows[number] = msgspec.structs.replace(rows[number], evidence=key)
         setting = Setting.of(planned.record, self.plan.machine.cpu_features)
-        return Examination(record, self._ledger.assess(rows, corpus, setting, allow_fallback=allow_fallback))
+        return Examination(record, self._ledger.assess(rows, corpus, setting, allow_fallback=allow_fallback), evidence)
 
     def close(self) -> None:
         if self._build:

@@ -15,8 +15,9 @@ from epgate import __version__
 from epgate.engine.examiner import Examination
 from epgate.engine.items import REPORT_KEY
 from epgate.engine.plan import Plan
+from epgate.judging.evidence import FailureEvidence
 from epgate.progress import Advance
-from epgate.results.schema import CaseRecord, Corpus, IssueRecord, Results, Row, in_order
+from epgate.results.schema import CaseRecord, Corpus, IssueRecord, Results, Row, add_cases, in_order
 
 PLAN_KEY = "epgate_plan"
 
@@ -31,6 +32,7 @@ class Recorder:
         self._session: pytest.Session | None = None
         self._rows: list[Row] = []
         self._cases: dict[str, CaseRecord] = {}
+        self._evidence: dict[str, FailureEvidence] = {}
         self._problems: dict[str, None] = {}
         self._finished = 0
         self._is_collected = False
@@ -59,7 +61,8 @@ class Recorder:
         if encoded := getattr(report, REPORT_KEY, None):
             examination = _decode(encoded)
             self._rows += examination.rows
-            self._cases.update((row.case, examination.case) for row in examination.rows[:1])
+            add_cases(self._cases, {row.case: examination.case for row in examination.rows[:1]})
+            self._evidence |= examination.evidence
         elif hasattr(report, REPORT_KEY):
             self.note_problem(report.longrepr if isinstance(report.longrepr, str) else _fault_in(report))
         else:
@@ -106,6 +109,7 @@ class Recorder:
             known_issues={
                 i.id: IssueRecord(i.reason, i.upstream, i.fixed_by) for i in self.plan.issues if i.id in known
             },
+            evidence=dict(sorted(self._evidence.items())),
             results=in_order(self._rows, builds),
         )
 

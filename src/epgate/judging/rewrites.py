@@ -1,11 +1,13 @@
 """Holds an optimized graph against a case's contracts."""
 
 from collections import Counter
+from functools import partial
 
 from epgate.builds.lanes import Lane
 from epgate.cases.case import Case
 from epgate.cases.metadata import Metadata
 from epgate.cases.model_file import graphs_in
+from epgate.judging.evidence import evidence_of_graph
 from epgate.judging.faults import judge_fault
 from epgate.judging.verdict import PASS, Verdict
 from epgate.vocabulary import Level, Outcome
@@ -39,4 +41,5 @@ def judge_rewrites(optimized: Optimized, wanted: dict[str, int], case: Case) -> 
         return PASS
     census = Counter(node.op_type for node in nodes).most_common(_OPS_SHOWN)
     listed = ", ".join(op if number == 1 else f"{number} {op}" for op, number in census) or "no node"
-    return Verdict(Outcome.WRONG, f"the optimized graph {'; '.join(breaches)} (it is {listed})")
+    detail = f"the optimized graph {'; '.join(breaches)} (it is {listed})"
+    return Verdict(Outcome.WRONG, detail, evidence=partial(evidence_of_graph, optimized.graph))

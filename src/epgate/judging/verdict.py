@@ -1,7 +1,9 @@
 """A verdict, and the list that a suite records them in."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from epgate.judging.evidence import FailureEvidence
 from epgate.vocabulary import Level, Outcome
 
 
@@ -13,6 +15,8 @@ class Verdict:
     """It is `unsupported` only because the model's opset or IR version is newer than the build."""
     off_provider: bool = False
     """It is wrong, but the provider under test did not run what the case is about."""
+    evidence: Callable[[], FailureEvidence] | None = field(default=None, compare=False, repr=False)
+    """Gathers what a report shows of the failure. Only a verdict that becomes a row pays for it."""
 
 
 PASS = Verdict(Outcome.PASS)

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 import msgspec
 
 from epgate.cases.metadata import Guard
+from epgate.cases.outline import Outline
+from epgate.judging.evidence import FailureEvidence
 from epgate.machine import Machine
 from epgate.vocabulary import Exit, Level, Outcome
 
@@ -33,6 +35,8 @@ class Row(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     """It is a failure, but of the CPU provider or the optimizer, and not of the provider under test."""
     repeat: str | None = None
     """The command that repeats a failure."""
+    evidence: str | None = None
+    """Its key in the file's `evidence`."""
 
     @property
     def really_ran(self) -> bool:
@@ -66,6 +70,18 @@ class CaseRecord(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     upstream: tuple[str, ...] = ()
     fixed_by: tuple[int, ...] = ()
     guards: tuple[Guard, ...] = ()
+    graph: Outline | None = None
+    """Only of a case that some build did not pass."""
+
+
+def add_cases(cases: dict[str, CaseRecord], more: Mapping[str, CaseRecord]) -> dict[str, CaseRecord]:
+    """Adds to `cases`, and returns it. The later record stands, unless all it would do is lose the graph."""
+    for name, record in more.items():
+        if record.graph or name not in cases or cases[name].digest != record.digest:
+            cases[name] = record
+        else:
+            cases[name] = msgspec.structs.replace(record, graph=cases[name].graph)
+    return cases
 
 
 class Corpus(msgspec.Struct, frozen=True):
@@ -117,6 +133,8 @@ class Results(msgspec.Struct, kw_only=True):
     builds: list[BuildRecord] = []
     corpus: Corpus = msgspec.field(default_factory=Corpus)
     known_issues: dict[str, IssueRecord] = {}
+    evidence: dict[str, FailureEvidence] = {}
+    """The worst values, pictures and optimized graphs of the failures. Equal ones are kept once."""
     results: list[Row]
 
     def really_run(self) -> list[Row]:

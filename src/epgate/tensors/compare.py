@@ -39,23 +39,29 @@ def _first_difference(actual: dict[Any, Value], golden: dict[Any, Value], tolera
 def _tensor_difference(actual: Array, golden: Array, tolerance: Tolerance) -> str | None:
     if golden.dtype.kind not in "OUS" and actual.tobytes() == golden.tobytes():
         return None
-    got, expected = actual.ravel(), golden.ravel()
-    if "float" in golden.dtype.name or golden.dtype.kind == "c":
-        rtol, atol = tolerance.bounds(golden.dtype)
-        wrong, badness = _beyond_tolerance(got, expected, rtol, atol)
-        bounds = f" (rtol {rtol:g}, atol {atol:g})"
-    else:
-        wrong = np.flatnonzero(got != expected)
-        badness = _distance(got[wrong], expected[wrong])
-        bounds = ""
+    wrong, badness = wrong_values(actual, golden, tolerance)
     if not wrong.size:
         return None
+    bounds = " (rtol {:g}, atol {:g})".format(*tolerance.bounds(golden.dtype)) if _is_inexact(golden) else ""
     worst = wrong[np.argmax(badness)]
     index = [int(i) for i in np.unravel_index(worst, golden.shape)]
     return (
         f"{wrong.size} of {golden.size} values differ; "
-        f"the worst, at {index}, is {_show(got[worst])}, expected {_show(expected[worst])}{bounds}"
+        f"the worst, at {index}, is {show(actual.ravel()[worst])}, expected {show(golden.ravel()[worst])}{bounds}"
     )
+
+
+def wrong_values(actual: Array, golden: Array, tolerance: Tolerance) -> tuple[Array, Array]:
+    """Of two tensors of one type and shape: the flat positions that are wrong, and how badly."""
+    got, expected = actual.ravel(), golden.ravel()
+    if _is_inexact(golden):
+        return _beyond_tolerance(got, expected, *tolerance.bounds(golden.dtype))
+    wrong = np.flatnonzero(got != expected)
+    return wrong, _distance(got[wrong], expected[wrong])
+
+
+def _is_inexact(tensor: Array) -> bool:
+    return "float" in tensor.dtype.name or tensor.dtype.kind == "c"
 
 
 def _beyond_tolerance(got: Array, expected: Array, rtol: float, atol: float) -> tuple[Array, Array]:
@@ -79,5 +85,5 @@ def _distance(got: Array, expected: Array) -> Array:
     return distance
 
 
-def _show(element: object) -> str:
+def show(element: object) -> str:
     return repr(str(element)[:80]) if isinstance(element, str) else str(element)

@@ -10,7 +10,7 @@ from epgate.known.ledger import Ledger
 from epgate.reports.text import count, some_of
 from epgate.results.cause import cause_of
 from epgate.results.changes import Change, ChangeRow, Comparison, Finding, in_report_order
-from epgate.results.schema import Corpus, IssueRecord, Results, Row
+from epgate.results.schema import Corpus, IssueRecord, Results, Row, add_cases
 from epgate.triage.sides import Side
 from epgate.vocabulary import Level, Outcome
 
@@ -141,7 +141,8 @@ def _merged(base: Side, candidate: Side) -> Results:
         merge_faults=[*old.merge_faults, *new.merge_faults],
         shard=shard and msgspec.structs.replace(shard, rows=len(base.rows) + len(candidate.rows)),
         builds=[base.build, candidate.build],
-        corpus=Corpus(new.corpus.digest, old.corpus.cases | new.corpus.cases),
+        corpus=Corpus(new.corpus.digest, add_cases(dict(old.corpus.cases), new.corpus.cases)),
         known_issues=old.known_issues | new.known_issues,
+        evidence=old.evidence | new.evidence,
         results=[*base.rows, *candidate.rows],
     )

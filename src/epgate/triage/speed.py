@@ -16,10 +16,11 @@ from epgate.cases.read import read_case
 from epgate.engine.examiner import Examiner
 from epgate.engine.plan import Plan, PlannedBuild
 from epgate.errors import BuildError, FileError
+from epgate.judging.evidence import FailureEvidence
 from epgate.judging.outputs import judge_outputs
 from epgate.judging.verdict import Verdict, Verdicts
 from epgate.progress import Advance
-from epgate.results.schema import CaseRecord, Corpus, IssueRecord, Results, Row
+from epgate.results.schema import CaseRecord, Corpus, IssueRecord, Results, Row, add_cases
 from epgate.triage.speed_set import is_of_the_set
 from epgate.triage.stopwatch import Stopwatch
 from epgate.vocabulary import DEFAULT_TIMEOUT, SPEED, Level, Outcome
@@ -34,6 +35,7 @@ class SpeedCheck:
         self._examiners = (Examiner(plan), Examiner(plan))
         self._stopwatch = Stopwatch([base.installation, candidate.installation], plan.timeout)
         self._cases: dict[str, CaseRecord] = {}
+        self._evidence: dict[str, FailureEvidence] = {}
         self._problems: list[str] = []
         self._is_complete = False
         self._started, self._clock = datetime.now(UTC), time.monotonic()
@@ -67,7 +69,7 @@ class SpeedCheck:
             builds=[build.record for build in plan.builds],
             results=[],
         )
-        cases = dict(sorted((earlier.corpus.cases | self._cases).items()))
+        cases = dict(sorted(add_cases(dict(earlier.corpus.cases), self._cases).items()))
         digest = hashlib.sha256(msgspec.json.encode({name: case.digest for name, case in cases.items()}))
         known = {row.known for row in rows}
         issues = {i.id: IssueRecord(i.reason, i.upstream, i.fixed_by) for i in plan.issues if i.id in known}
@@ -78,6 +80,7 @@ class SpeedCheck:
             problems=[*earlier.problems, *self._problems],
             corpus=Corpus(digest.hexdigest(), cases),
             known_issues=earlier.known_issues | issues,
+            evidence=earlier.evidence | self._evidence,
             results=[*earlier.results, *rows],
         )
 
@@ -86,7 +89,8 @@ class SpeedCheck:
         screened = []
         for examiner, planned in zip(self._examiners, self._sides, strict=True):
             examination = examiner.examine("outputs", _gives_the_goldens, folder, planned)
-            self._cases[folder.name] = examination.case
+            add_cases(self._cases, {folder.name: examination.case})
+            self._evidence |= examination.evidence
             screened.append({row.level: row for row in examination.rows})
         # A lane without levels has one row, which stands against the other's highest.
         highest = [list(rows)[-1] for rows in screened]

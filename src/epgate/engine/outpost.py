@@ -39,7 +39,7 @@ def serve(channel: Any) -> None:
     channel.send(("done", code_digest()))
     for ask, *arguments in iter(channel.receive, None):
         try:
-            channel.send(("done", {"store": _store, "install": _install}[ask](channel, *arguments)))
+            channel.send(("done", _store(channel, *arguments) if ask == "store" else _install(channel, *arguments)))
         except (EpgateError, OSError) as error:
             channel.send(("failed", str(error)))
 

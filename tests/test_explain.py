@@ -2,6 +2,7 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import onnx
@@ -9,7 +10,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from epgate.judging.verdict import Verdict
+from epgate.triage.lab import Symptom
 from epgate.triage.minimise import minimise
+from epgate.vocabulary import Outcome
 from support import user_cases
 from support.burial import bury
 from support.command import ROOT, epgate, judged
@@ -198,3 +202,15 @@ def test_reduce_stays_out_of_the_case_and_hands_its_options_on():
     assert "inside it" in epgate("reduce", "case", "--out", "case/test_data_set_1").stderr
     done = epgate("reduce", "case", "--out", "small", "--timeout", "7")
     assert "Next: epgate explain small --build 1.32.0 --timeout 7" in done.stdout
+
+
+def test_a_refusal_at_load_is_put_down_to_the_node_that_is_refused_and_not_to_its_reader():
+    folder = shutil.copytree(ROOT / "corpus" / "sparse/all-zero-constant-no-indices", "case")
+    assert judged("explain", folder).data["op"] == "Constant"
+
+
+def test_two_errors_from_one_long_function_are_two_symptoms():
+    case = SimpleNamespace(model=onnx.ModelProto())
+    function = f"onnxruntime::Graph::Graph({'const onnxruntime::Node*, ' * 20}bool)"
+    one, other = (Symptom.of(Verdict(Outcome.ERROR, f"{function} {words}"), case) for words in ("bad rank", "no type"))
+    assert one != other

@@ -72,8 +72,8 @@ def reduce(
         except KeyboardInterrupt:
             stopped = "Interrupted"
     best, bug = reducer.best, reducer.bug
-    cause = " and ".join(bug.optimizers) or bug.op
-    failure = f"{row.outcome} on {row.build}{f' at {row.level}' if row.level else ''}{f', in {cause}' if cause else ''}"
+    cause = f", in {' and '.join(bug.optimizers)}" if bug.optimizers else f", first seen in {bug.op}" * bool(bug.op)
+    failure = f"{row.outcome} on {row.build}{f' at {row.level}' if row.level else ''}{cause}"
     metadata = reducer.metadata(f"Reduced from {row.case}: {failure}.")
     save_case(out, case_files(best.model, best.data_sets(), metadata), overwrite=force)
     sizes = [Size(len(s.nodes), len(s.outputs), len(s.feeds), s.elements) for s in (first, best)]

@@ -29,6 +29,8 @@ def _paragraphs(found: Explanation, results: Results) -> Iterator[str]:
     build, machine = results.builds[0], results.machine
     symptom = _SYMPTOMS.get(found.outcome, "a failure") if found.check == "outputs" else "an unexpected graph"
     culprit = " with ".join(map(code, found.optimizers or filter(None, [found.op]))) or "The model"
+    if found.before and found.level is Level.NONE and found.check == "outputs":
+        culprit = f"{culprit}, or a rewrite that cannot be switched off,"
     yield f"## {culprit} gives {symptom}"
     yield "### Describe the issue"
     if found.level is Level.NONE:

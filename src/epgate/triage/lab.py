@@ -21,6 +21,8 @@ from epgate.worker.build import Build, Optimized, Run
 from epgate.worker.optimizers import optimizers_of
 
 _SIGNAL = re.compile(r"killed by (SIG\w+)")
+# Those of a C++ function can fill the part of a message that is compared, and leave its words out.
+_PARAMETERS = re.compile(r"(?<=\w)\((?=[^()]*::)[^()]*\)")
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,7 @@ class Symptom:
         """Of an error, the message without what an edit of the graph changes. Of a crash, the signal."""
         message = ""
         if verdict.outcome is Outcome.ERROR:
-            message = symptom_in(_without_names(verdict.detail, case.model))
+            message = symptom_in(_without_names(_PARAMETERS.sub("", verdict.detail), case.model))
         elif verdict.outcome is Outcome.CRASH and (signal := _SIGNAL.search(verdict.detail)):
             message = signal[1]
         return cls(verdict.outcome, message, verdict.off_provider)

@@ -6,7 +6,7 @@ already rewritten, run with the optimizer off, and held against the values that 
 
 import bisect
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -20,6 +20,7 @@ from epgate.tensors.values import Value
 from epgate.triage.lab import Lab, Symptom
 from epgate.triage.truth import Values
 from epgate.vocabulary import Level, Outcome
+from epgate.worker.build import FaultKind
 
 
 @dataclass(frozen=True)
@@ -105,6 +106,9 @@ class _Search:
     def _fails(self, nodes: Sequence[NodeProto], symptom: Symptom) -> bool:
         part = self._part(nodes, sinks(nodes))
         fault = self.lab.run(part, self.level, self.disabled).fault
+        if fault and fault.kind is FaultKind.REFUSED:
+            # The checker is not asked, since it objects to any cut whose ends have no declared type.
+            fault = replace(fault, kind=FaultKind.ERROR)
         return fault is not None and Symptom.of(judge_fault(fault, self.case), part) == symptom
 
     def _difference(self, name: str, got: Values, right: Values) -> str | None:

@@ -6,10 +6,15 @@ from collections.abc import Iterable, Sequence
 from epgate.errors import EpgateError
 
 
-def did_you_mean(typed: str, names: Iterable[str]) -> str:
+def nearest(typed: str, names: Iterable[str], most: int, cutoff: float = 0.6) -> list[str]:
+    """The nearest first, in any letter case."""
+    by_lower = {name.lower(): name for name in names}
+    return [by_lower[name] for name in difflib.get_close_matches(typed.lower(), by_lower, most, cutoff)]
+
+
+def did_you_mean(typed: str, names: Iterable[str], cutoff: float = 0.6) -> str:
     """A sentence to append to a message, or nothing if no name is near."""
-    nearest = difflib.get_close_matches(typed.lower(), list(names), n=1)
-    return f" Did you mean {nearest[0]}?" if nearest else ""
+    return "".join(f" Did you mean {name}?" for name in nearest(typed, names, 1, cutoff))
 
 
 def chosen(what: str, typed: Sequence[str], names: Sequence[str]) -> list[str]:

@@ -11,6 +11,7 @@ from epgate import bundled
 from epgate.cases.case import CaseFolder
 from epgate.cases.layout import list_folder, value_files
 from epgate.errors import FileError
+from epgate.suggest import did_you_mean, nearest
 
 CORPUS_MARKER = "epgate-corpus.json"
 """The file that makes a folder a corpus: its cases are named from there, however they were reached."""
@@ -50,7 +51,31 @@ def _folder_meant_by(path: Path) -> Path:
             return in_corpus
     except OSError as error:
         raise FileError(path, error) from None
-    raise FileError(path, "no such folder, and no case or family of that name in the bundled corpus")
+    cause = "no such folder, and no case or family of that name in the bundled corpus"
+    raise FileError(path, f"{cause}.{did_you_mean(path.as_posix(), _names_near(path), cutoff=0)}".removesuffix("."))
+
+
+def _names_near(path: Path) -> list[str]:
+    """The user's folders, and the corpus's families and cases, that the path may have been meant for."""
+    names = []
+    for root in (Path(), bundled.CORPUS):
+        found = [Path(path.anchor)]
+        for part in path.parts[bool(path.anchor) :]:
+            found = [above / name for above in found for name in _folders_like(part, root / above)]
+        names += [each.as_posix() for each in found]
+    if not names:  # a case without its family, or under the wrong one
+        cases = {case.name: f"{case.parent.name}/{case.name}" for case in sorted(bundled.CORPUS.glob("*/*/"))}
+        names = [cases[name] for name in nearest(path.name, cases, 1)]
+    return names
+
+
+def _folders_like(typed: str, above: Path) -> list[str]:
+    try:
+        if (above / typed).is_dir():
+            return [typed]
+        return nearest(typed, (entry.name for entry in above.iterdir() if entry.is_dir()), 3)
+    except OSError:
+        return []
 
 
 def _walk(folder: Path, top: Path, corpus: Path | None, above: frozenset[Path]) -> Iterator[CaseFolder]:

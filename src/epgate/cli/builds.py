@@ -12,14 +12,26 @@ app = typer.Typer(rich_markup_mode=None)
 
 @app.callback(invoke_without_command=True)
 def builds(context: typer.Context, config: options.Config = None) -> None:
-    """Show which lanes can run here, and list and prune the builds in the cache."""
+    """Show which lanes can run here, and list and prune the builds in the cache.
+
+    \b
+    Examples:
+      epgate builds
+      epgate builds prune --unused-for 7
+    """
     if context.invoked_subcommand is None:
         list_builds(config)
 
 
 @app.command("list")
 def list_builds(config: options.Config = None) -> None:
-    """List the lanes, and the builds in the cache. This is what `epgate builds` does alone."""
+    """List the lanes, and the builds in the cache. This is what `epgate builds` does alone.
+
+    \b
+    Examples:
+      epgate builds list
+      epgate builds list --config my-lanes.toml
+    """
     from epgate.builds.cache import cache_root, entries
     from epgate.builds.lane_files import load_lanes
     from epgate.builds.needs import what_is_missing
@@ -53,7 +65,14 @@ def prune(
     ] = 30,
     everything: Annotated[bool, typer.Option("--all", help="Remove every build.")] = False,
 ) -> None:
-    """Remove builds from the cache: those named, or else those damaged or long unused."""
+    """Remove builds from the cache: those named, or else those damaged or long unused.
+
+    \b
+    Examples:
+      epgate builds prune
+      epgate builds prune 1.20.1
+      epgate builds prune --all
+    """
     from epgate.builds.cache import entries
     from epgate.cli.terminal import notify, show
     from epgate.reports.text import Line, count

@@ -11,7 +11,7 @@ from epgate.cli import options
 from epgate.errors import EpgateError, FileError
 from epgate.vocabulary import Exit
 
-app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Browse, build and verify the corpus.")
+app = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
 
 Families = Annotated[list[str] | None, typer.Argument(metavar="[FAMILY]...", help="Default: every family.")]
 Folder = Annotated[
@@ -19,9 +19,26 @@ Folder = Annotated[
 ]
 
 
+@app.callback()
+def _corpus() -> None:
+    """Browse, build and verify the corpus.
+
+    \b
+    Examples:
+      epgate corpus list resize
+      epgate corpus show layernorm/skip-gamma-fp16
+    """
+
+
 @app.command("list")
 def list_cases(paths: options.Paths = None, keyword: options.Keyword = "") -> None:
-    """List cases, each with what it guards."""
+    """List cases, each with what it guards.
+
+    \b
+    Examples:
+      epgate corpus list
+      epgate corpus list resize -k 'cubic and not antialias'
+    """
     from epgate.cases.select import select_cases
     from epgate.cli.terminal import show
     from epgate.corpus.browse import case_listing
@@ -31,7 +48,13 @@ def list_cases(paths: options.Paths = None, keyword: options.Keyword = "") -> No
 
 @app.command("show")
 def show_case(case: Annotated[Path, typer.Argument(metavar="CASE", help="A case's name or folder.")]) -> None:
-    """Show a case: its purpose, its known issues, its graph and its data."""
+    """Show a case: its purpose, its known issues, its graph and its data.
+
+    \b
+    Examples:
+      epgate corpus show layernorm/skip-gamma-fp16
+      epgate corpus show my-cases/decoder
+    """
     from epgate.cases.discover import discover
     from epgate.cli.terminal import show
     from epgate.corpus.browse import case_page
@@ -45,7 +68,13 @@ def show_case(case: Annotated[Path, typer.Argument(metavar="CASE", help="A case'
 
 @app.command()
 def build(families: Families = None, corpus: Folder = None) -> None:
-    """Write the cases from their recipes. A case that is already right is left alone."""
+    """Write the cases from their recipes. A case that is already right is left alone.
+
+    \b
+    Examples:
+      epgate corpus build gelu
+      epgate corpus build --out my-corpus
+    """
     from epgate.cli.terminal import show
     from epgate.corpus.build import build_family, claim_folder
     from epgate.reports.text import Line
@@ -65,7 +94,13 @@ def build(families: Families = None, corpus: Folder = None) -> None:
 
 @app.command()
 def verify(families: Families = None, corpus: Folder = None) -> None:
-    """Check that the cases are what the recipes give, and that our reference ops agree with ONNX's own."""
+    """Check that the cases are what the recipes give, and that our reference ops agree with ONNX's own.
+
+    \b
+    Examples:
+      epgate corpus verify
+      epgate corpus verify resize gelu
+    """
     from epgate.cli.terminal import show
     from epgate.corpus.verify import verify_family
     from epgate.reports.text import Line, count
@@ -97,7 +132,13 @@ def spoil(
     keyword: options.Keyword = "",
     verbose: Annotated[bool, typer.Option("--verbose", "-v", help="List each spoiled case that passed.")] = False,
 ) -> None:
-    """Spoil each case as real bugs would, and report what the gate notices and the cases that nothing can fail."""
+    """Spoil each case as real bugs would, and report what the gate notices and the cases that nothing can fail.
+
+    \b
+    Examples:
+      epgate corpus spoil gelu
+      epgate corpus spoil my-cases --verbose
+    """
     from contextlib import closing
 
     from epgate.cli.terminal import notify, progress, show
@@ -117,7 +158,12 @@ def spoil(
 
 @app.command()
 def pages(out: Annotated[Path, typer.Argument(metavar="DIR", help="The manual's folder.")] = Path("docs")) -> None:
-    """Write the pages on which bug lives in which release, and on what the corpus covers."""
+    """Write the pages on which bug lives in which release, and on what the corpus covers.
+
+    \b
+    Examples:
+      epgate corpus pages docs
+    """
     from epgate.cli.terminal import notify
     from epgate.corpus.pages import pages as make_pages
     from epgate.files import write_atomically
@@ -132,7 +178,13 @@ def download(
     names: Annotated[list[str] | None, typer.Argument(metavar="[NAME]...", help="Default: all of them.")] = None,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="Default: `published` in the cache.")] = None,
 ) -> None:
-    """Make cases of published models from the Hugging Face Hub, with goldens from the reference."""
+    """Make cases of published models from the Hugging Face Hub, with goldens from the reference.
+
+    \b
+    Examples:
+      epgate corpus download
+      epgate corpus download --out published
+    """
     import shlex
 
     from epgate.builds.cache import cache_root

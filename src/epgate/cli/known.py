@@ -7,7 +7,18 @@ import typer
 
 from epgate.cli import options
 
-app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="List and update the known issues.")
+app = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
+
+
+@app.callback()
+def _known() -> None:
+    """List and update the known issues.
+
+    \b
+    Examples:
+      epgate known list --build 1.20.1
+      epgate known update results.json
+    """
 
 
 @app.command("list")
@@ -20,7 +31,13 @@ def list_issues(
     ] = "",
     known: options.Known = None,
 ) -> None:
-    """List the known issues of the corpus, and your own."""
+    """List the known issues of the corpus, and your own.
+
+    \b
+    Examples:
+      epgate known list --build openvino
+      epgate known list -k resize
+    """
     from epgate import bundled
     from epgate.cli.terminal import show
     from epgate.known.file import load_issues, users_files
@@ -40,6 +57,11 @@ def update(
     """Add entries for a run's regressions, and close the ranges of the issues that it shows fixed.
 
     An entry for a failure is written without a reason, and the gate does not accept it until you write one.
+
+    \b
+    Examples:
+      epgate known update results.json
+      epgate known update results.json --known my-issues.toml
     """
     from epgate.cli.terminal import show
     from epgate.known.update import update_issues

@@ -33,7 +33,7 @@ class Outputs:
 
     def deliver(self, subject: "Results | Comparison", *, verbose: bool = False) -> NoReturn:
         """One file that cannot be written costs no other, nor the last screen."""
-        from epgate.cli.terminal import show
+        from epgate.cli.terminal import show, write
         from epgate.reports.comparison import comparison_report
         from epgate.reports.run import run_report
         from epgate.results.schema import Results
@@ -45,7 +45,7 @@ class Outputs:
             except FileError as error:
                 faults.append(str(error))
         if os.environ.get("GITHUB_ACTIONS") == "true":
-            print(_rendered("annotations", subject), end="")
+            write(_rendered("annotations", subject))
         show(run_report(subject) if isinstance(subject, Results) else comparison_report(subject, verbose=verbose))
         if faults:
             raise EpgateError("\n".join(faults))

@@ -3,14 +3,15 @@
 import textwrap
 from collections.abc import Iterator, Sequence
 
+from epgate.reports.causes import regressions
 from epgate.reports.failures import at_levels, evidence
 from epgate.reports.picks import picks_report, tally
-from epgate.reports.run import VERDICTS, invalid_cases
+from epgate.reports.run import VERDICTS, invalid_cases, next_step
 from epgate.reports.speed import speed_report
 from epgate.reports.text import Line, count, printable, some_of
 from epgate.results.changes import Change, Comparison, Finding
 
-_SECTIONS = (
+SECTIONS = (
     (Change.BROKEN, False, "Broken", "bold red"),
     (Change.BROKEN, True, "Broken, and accepted", "bold yellow"),
     (Change.FIXED, False, "Fixed", "bold green"),
@@ -23,14 +24,9 @@ _WIDTH = 110
 
 def comparison_report(comparison: Comparison, *, verbose: bool = False) -> Iterator[Line]:
     yield from speed_report(comparison, verbose=verbose)
-    totals = []
-    for change, accepted, title, style in _SECTIONS:
-        findings = [f for f in comparison.findings if f.change is change and f.accepted is accepted]
-        cases = len({case for finding in findings for case in finding.cases})
-        if cases or title == "Broken":
-            totals.append(f"{cases:,} {'accepted' if accepted else title.lower()}")
-        if findings:
-            yield Line(f"{title}: {count(cases, 'case')}, {count(len(findings), 'finding')}", style)
+    for change, accepted, title, style in SECTIONS:
+        if findings := _findings(comparison, change, accepted=accepted):
+            yield Line(f"{title}: {count(_cases_in(findings), 'case')}, {count(len(findings), 'finding')}", style)
             yield from _section(findings, verbose=verbose)
             yield Line()
     if comparison.review:
@@ -39,10 +35,29 @@ def comparison_report(comparison: Comparison, *, verbose: bool = False) -> Itera
     yield from (Line(printable(f"Note: {note}"), "yellow") for note in comparison.notes)
     if comparison.unused:
         yield Line(printable(f"Accepted, but not broken: {', '.join(comparison.unused)}"), "yellow")
-    word, style = VERDICTS[comparison.exit_code()]
+    yield from next_step(regressions(comparison))
+    yield Line(verdict_line(comparison), VERDICTS[comparison.exit_code()].style)
+
+
+def verdict_line(comparison: Comparison) -> str:
+    totals = []
+    for change, accepted, title, _ in SECTIONS:
+        cases = _cases_in(_findings(comparison, change, accepted=accepted))
+        if cases or title == "Broken":
+            totals.append(f"{cases:,} {'accepted' if accepted else title.lower()}")
+    word = VERDICTS[comparison.exit_code()].text
     outcome = "; ".join([", ".join(totals), *_of_picks(comparison), *comparison.obstacles])
-    verdict = f"{word}: {comparison.base} -> {comparison.candidate}: {outcome} ({count(comparison.compared, 'case')})"
-    yield Line(printable(verdict), style)
+    return printable(
+        f"{word}: {comparison.base} -> {comparison.candidate}: {outcome} ({count(comparison.compared, 'case')})"
+    )
+
+
+def _findings(comparison: Comparison, change: Change, *, accepted: bool) -> list[Finding]:
+    return [finding for finding in comparison.findings if finding.change is change and finding.accepted is accepted]
+
+
+def _cases_in(findings: Sequence[Finding]) -> int:
+    return len({case for finding in findings for case in finding.cases})
 
 
 def _of_picks(comparison: Comparison) -> Iterator[str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from epgate.reports.text import printable
+from epgate.reports.text import inert, printable
 from epgate.results.schema import Row
 from epgate.vocabulary import Level
 
@@ -25,15 +25,19 @@ def at_levels(rows: Iterable[Row]) -> str:
 
 def failure_lines(rows: Sequence[Row]) -> Iterator[str]:
     """The detail and the command are those of the lowest level."""
+    yield inert(printable(summary(*rows)))
+    yield from evidence(rows[0])
+
+
+def summary(*rows: Row) -> str:
     row = rows[0]
     check = "" if row.check == "outputs" else f" ({row.check})"
-    yield printable(f"{row.outcome}{check}: {row.case} on {row.build}{at_levels(rows)}")
-    yield from evidence(row)
+    return f"{row.outcome}{check}: {row.case} on {row.build}{at_levels(rows)}"
 
 
 def evidence(row: Row) -> Iterator[str]:
     detail = f"the known issue {row.known} says that this fails" if row.is_stale else row.detail
     for line in filter(str.strip, detail.split("\n")):
-        yield f"    {printable(line.rstrip())}"
+        yield f"    {inert(printable(line.rstrip()))}"
     if row.repeat:
         yield f"    repeat: {printable(row.repeat)}"

@@ -11,6 +11,14 @@ _MOST_FAMILIES = 30
 
 
 def matrix(results: Results) -> Iterator[Line]:
+    header, *rows = grid(results)
+    yield from table(header, rows)
+    if any(row.regression for row in results.results):
+        yield Line("(! counts the cases with a regression)")
+    yield Line()
+
+
+def grid(results: Results) -> list[list[str]]:
     """Each cell counts the cases that really ran, and after `!` those with a regression."""
     cases: dict[str, set[str]] = defaultdict(set)
     ran: dict[tuple[str, str], set[str]] = defaultdict(set)
@@ -31,13 +39,8 @@ def matrix(results: Results) -> Iterator[Line]:
     families = sorted(cases.keys() - {"", "all"})
     families = [*(families if len(families) <= _MOST_FAMILIES else ()), "all"]
     builds = [build.build for build in results.builds]
-    grid = [
+    rows = [
         ["cases really run", "of", *builds],
         *([family, f"{len(cases[family]):,}", *(cell(family, build) for build in builds)] for family in families),
     ]
-    if len(builds) > _MOST_COLUMNS_OF_BUILDS:
-        grid = [list(column) for column in zip(*grid, strict=True)]
-    yield from table(grid[0], grid[1:])
-    if any(regressed.values()):
-        yield Line("(! counts the cases with a regression)")
-    yield Line()
+    return [list(column) for column in zip(*rows, strict=True)] if len(builds) > _MOST_COLUMNS_OF_BUILDS else rows

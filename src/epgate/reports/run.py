@@ -3,10 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from epgate.reports.causes import Group, next_command, regressions, stale_issues
 from epgate.reports.failures import failure_lines, merge_levels
 from epgate.reports.matrix import matrix
 from epgate.reports.text import Line, count, printable, some_of, table
-from epgate.results.schema import Results, Row
+from epgate.results.schema import Results
 from epgate.vocabulary import Exit, Outcome
 
 VERDICTS = {
@@ -15,23 +16,25 @@ VERDICTS = {
     Exit.NOT_JUDGED: Line("NOT JUDGED", "bold yellow"),
 }
 
-_FAILURES_SHOWN = 50
+_FAILURES_SHOWN = 10
+_CAUSES_SHOWN = 10
 _KNOWN_ISSUES_SHOWN = 5
 
 
 def run_report(results: Results) -> Iterator[Line]:
-    rows = results.results
-    yield from _failures("Regressions", [row for row in rows if row.regression])
+    groups = regressions(results)
+    yield from _regressions(results, groups)
     yield from invalid_cases(results)
-    yield from _lacking(
-        [row for row in rows if row.outcome is Outcome.UNSUPPORTED and not row.known and not row.regression]
-    )
+    for why, cases in lacking(results):
+        yield Line(printable(f"Not run where {why}: {some_of(cases, 3)}"), "yellow")
+        yield Line()
     yield from _known(results)
-    yield from _stale([row for row in rows if row.is_stale])
+    yield from _stale(stale_issues(results))
     if len(results.builds) > 1 or any(build.lane != "cpu" for build in results.builds):
         yield from matrix(results)
-    yield from _totals(results)
+    yield from table(*totals(results))
     yield Line()
+    yield from next_step(groups)
     yield Line(verdict_line(results), VERDICTS[results.exit_code()].style)
 
 
@@ -56,25 +59,48 @@ def invalid_cases(results: Results) -> Iterator[Line]:
         yield Line()
 
 
-def _failures(title: str, rows: Sequence[Row]) -> Iterator[Line]:
-    failures = merge_levels(rows)
-    if not failures:
-        return
-    yield Line(title, "bold red")
-    for failure in failures[:_FAILURES_SHOWN]:
-        for number, line in enumerate(failure_lines(failure)):
-            yield Line(f"  {line}", "" if number else "red")
-    if len(failures) > _FAILURES_SHOWN:
-        yield Line(f"  ... and {len(failures) - _FAILURES_SHOWN:,} more; --json FILE lists them all")
-    yield Line()
+def next_step(groups: Sequence[Group]) -> Iterator[Line]:
+    if command := next_command(groups):
+        yield Line(f"To find the cause: {command}")
 
 
-def _lacking(rows: Sequence[Row]) -> Iterator[Line]:
+def lacking(results: Results) -> Iterator[tuple[str, list[str]]]:
     """What did not run is never passed over in silence, though it does not fail the gate."""
-    for too_new, why in ((True, "the opset or IR version is newer than the build"), (False, "a kernel is missing")):
-        if cases := dict.fromkeys(row.case for row in rows if row.too_new is too_new):
-            yield Line(printable(f"Not run where {why}: {some_of(cases, 3)}"), "yellow")
-            yield Line()
+    rows = [row for row in results.results if not row.known and not row.regression]
+    unsupported = [row for row in rows if row.outcome is Outcome.UNSUPPORTED]
+    for why, own in (
+        ("the opset or IR version is newer than the build", [row for row in unsupported if row.too_new]),
+        ("a kernel is missing", [row for row in unsupported if not row.too_new]),
+        ("the provider left it to the CPU", [row for row in rows if row.outcome is Outcome.FALLBACK]),
+    ):
+        if own:
+            yield why, list(dict.fromkeys(row.case for row in own))
+
+
+def _regressions(results: Results, groups: Sequence[Group]) -> Iterator[Line]:
+    failures = merge_levels(row for row in results.results if row.regression)
+    if len(failures) > _FAILURES_SHOWN:
+        yield from _by_cause(groups)
+    elif failures:
+        yield Line("Regressions", "bold red")
+        for failure in failures:
+            for number, line in enumerate(failure_lines(failure)):
+                yield Line(f"  {line}", "" if number else "red")
+        yield Line()
+
+
+def _by_cause(groups: Sequence[Group]) -> Iterator[Line]:
+    yield Line(f"Regressions, by {count(len(groups), 'likely cause')}", "bold red")
+    for group in groups[:_CAUSES_SHOWN]:
+        yield Line(printable(f"  {group.title}: {group.extent}"), "red")
+        yield from (Line(f"    {line}") for line in failure_lines(merge_levels(group.rows)[0]))
+        if others := group.cases[1:]:
+            yield Line(printable(f"    also: {some_of(others, 5)}"), "dim")
+    if rest := groups[_CAUSES_SHOWN:]:
+        cases = list(dict.fromkeys(case for group in rest for case in group.cases))
+        yield Line(printable(f"  ... and {count(len(rest), 'more cause')}, in {some_of(cases, 3)}"), "red")
+    yield Line("  --html FILE and --json FILE list every one")
+    yield Line()
 
 
 def _known(results: Results) -> Iterator[Line]:
@@ -91,18 +117,16 @@ def _known(results: Results) -> Iterator[Line]:
     yield Line()
 
 
-def _stale(rows: Sequence[Row]) -> Iterator[Line]:
-    if not rows:
+def _stale(issues: Sequence[Group]) -> Iterator[Line]:
+    if not issues:
         return
     yield Line("Known issues that no longer fail", "bold yellow")
-    for name in dict.fromkeys(row.known for row in rows):
-        own = [row for row in rows if row.known == name]
-        builds, cases = dict.fromkeys(row.build for row in own), dict.fromkeys(row.case for row in own)
-        yield Line(printable(f"  {name} on {some_of(builds, 4)}: {some_of(cases, 3)}"))
+    for issue in issues:
+        yield Line(printable(f"  {issue.title} on {some_of(issue.builds, 4)}: {some_of(issue.cases, 3)}"))
     yield Line()
 
 
-def _totals(results: Results) -> Iterator[Line]:
+def totals(results: Results) -> tuple[list[str], list[list[str | int]]]:
     tally = Counter(
         (row.build, "known" if row.expected and row.outcome.is_failure else str(row.outcome)) for row in results.results
     )
@@ -111,4 +135,4 @@ def _totals(results: Results) -> Iterator[Line]:
     rows: list[list[str | int]] = [
         [build.build, *(tally[build.build, column] for column in columns)] for build in results.builds
     ]
-    yield from table(["results by level", *columns], rows)
+    return ["results by level", *columns], rows

@@ -12,17 +12,22 @@ _WIDTH = 110
 
 
 def speed_report(comparison: Comparison, *, verbose: bool = False) -> Iterator[Line]:
-    rows = [row for row in comparison.results.results if row.check == SPEED and row.build == comparison.candidate]
-    if not rows:
+    every = speeds(comparison)
+    if not every:
         return
+    said = every if verbose else every[:_SHOWN]
+    yield from table(("Speed", "level", "candidate"), [(row.case, row.level or "-", text) for row, text in said])
+    if len(said) < len(every):
+        yield Line(f"and {count(len(every) - len(said), 'other')}; --verbose lists all", "dim")
+    yield Line()
+
+
+def speeds(comparison: Comparison) -> list[tuple[Row, str]]:
+    """The candidate's rows, each with what to say of it. Where there are many, the telling ones come first."""
+    rows = [row for row in comparison.results.results if row.check == SPEED and row.build == comparison.candidate]
     base = {(r.case, r.level): r for r in comparison.results.results if r.check == SPEED and r.build == comparison.base}
     said = [(row, _said_of(row, base.get((row.case, row.level)))) for row in rows]
-    if not verbose and len(said) > _SHOWN:
-        said = sorted(said, key=lambda pair: _interest(pair[1]), reverse=True)[:_SHOWN]
-    yield from table(("Speed", "level", "candidate"), [(row.case, row.level or "-", text) for row, text in said])
-    if len(said) < len(rows):
-        yield Line(f"and {count(len(rows) - len(said), 'other')}; --verbose lists all", "dim")
-    yield Line()
+    return sorted(said, key=lambda pair: _interest(pair[1]), reverse=True) if len(said) > _SHOWN else said
 
 
 def _said_of(row: Row, base: Row | None) -> str:

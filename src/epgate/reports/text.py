@@ -4,8 +4,12 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-# Control characters, and those that reorder the text around them.
-_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+# Control characters, those that reorder the text around them, and those that XML cannot hold.
+_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+# GitHub's runner obeys `::` at the start of a line and `##[` anywhere, and Azure's `##vso[` too. They compare by
+# culture, and so pass over invisible characters.
+_GAP = "[^ -~]*"
+_COMMAND = re.compile(f"(^[^!-~]*):(?={_GAP}:)|#(?={_GAP}#{_GAP}(?:v{_GAP}s{_GAP}o{_GAP})?\\[)", re.IGNORECASE)
 
 
 class Line(NamedTuple):
@@ -20,6 +24,15 @@ def printable(text: str) -> str:
     return _UNSAFE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
 
 
+def inert(line: str) -> str:
+    """A line that no CI runner takes for a command. Its first character is written as an escape, as in `printable`."""
+    return _COMMAND.sub(lambda found: f"{found[0][:-1]}\\x{ord(found[0][-1]):02x}", line)
+
+
+def clip(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[: most - 6]} [cut]"
+
+
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
@@ -31,7 +44,10 @@ def some_of(names: Iterable[str], shown: int) -> str:
 
 def table(header: Sequence[str], rows: Sequence[Sequence[str | int]]) -> Iterator[Line]:
     """Numbers are set to the right, and text to the left."""
-    cells = [header, *([f"{cell:,}" if isinstance(cell, int) else printable(cell) for cell in row] for row in rows)]
+    cells = [
+        list(map(printable, header)),
+        *([f"{cell:,}" if isinstance(cell, int) else printable(cell) for cell in row] for row in rows),
+    ]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     numeric = (
         [isinstance(cell, int) or bool(re.fullmatch(r"[\d,]+( ![\d,]+)?", cell)) for cell in rows[0]]

@@ -81,7 +81,9 @@ def test_junit_has_one_test_for_each_row_under_its_own_name(red):
     found = marks((folder / "junit.xml").read_bytes())
     assert len(found) == len(done.rows)
     for name in NAMES:
-        assert [mark for test, mark in found.items() if test.startswith(printable(f"{name}/{name} ["))] == ["failure"] * 4
+        assert [mark for test, mark in found.items() if test.startswith(printable(f"{name}/{name} ["))] == [
+            "failure"
+        ] * 4
     assert [mark for test, mark in found.items() if test.startswith("good")] == ["passed"] * 4
     assert "repeat: epgate run" in ElementTree.parse(folder / "junit.xml").find(".//failure").text
 
@@ -123,9 +125,14 @@ def test_any_text_stays_text_in_a_table_and_in_a_list(text):
         for page, opening in ((table_row(["h"]) + table_row(["---"]) + table_row([made]), "td"), (f"- {made}", "li")):
             tokens = GFM.parse(page)
             assert [token.tag for token in tokens if token.nesting == 1 and not token.hidden][-1] == opening
-            children = [child for token in tokens if token.type == "inline" for child in token.children][opening == "td" :]
+            children = [child for token in tokens if token.type == "inline" for child in token.children][
+                opening == "td" :
+            ]
             assert {child.type for child in children} <= {"text", "code_inline"}
-            assert "".join(child.content for child in children).strip() in (printable(text).strip(), "" if text else "-")
+            assert "".join(child.content for child in children).strip() in (
+                printable(text).strip(),
+                "" if text else "-",
+            )
             assert not any(re.search(r"[@#]|:\w+:|www\.", child.content) for child in children if child.type == "text")
 
 
@@ -220,7 +227,9 @@ def test_in_a_comparison_only_what_is_broken_or_not_proven_fails(results):
     done = epgate("compare", "new.json", "new.json", "--picks", "picks.md", "--require-proven", *FILES, env=ON_GITHUB)
     assert done.code == 1
     assert "::error title=epgate%3A pick #999999::no-coverage" in done.stdout
-    assert [name for name, mark in marks(Path("junit.xml").read_bytes()).items() if mark == "failure"] == ["pick #999999"]
+    assert [name for name, mark in marks(Path("junit.xml").read_bytes()).items() if mark == "failure"] == [
+        "pick #999999"
+    ]
 
 
 @pytest.mark.parametrize("damage", ["truncated", "newer"])

@@ -40,7 +40,11 @@ def in_a_terminal(*arguments, **env):
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
 @pytest.mark.parametrize(
     ("env", "bar", "colour"),
-    [({"TERM": "xterm"}, True, True), ({"TERM": "xterm", "NO_COLOR": "1"}, True, False), ({"TERM": "dumb"}, False, False)],
+    [
+        ({"TERM": "xterm"}, True, True),
+        ({"TERM": "xterm", "NO_COLOR": "1"}, True, False),
+        ({"TERM": "dumb"}, False, False),
+    ],
 )
 def test_a_terminal_gets_what_it_can_show(env, bar, colour):
     user_cases.case(Path("[red]a"), outputs={"y": user_cases.A})

@@ -1,6 +1,5 @@
 """Puts one check to one case on one build, and makes rows of the verdicts."""
 
-import shlex
 from collections.abc import Callable
 from typing import TypeAlias
 
@@ -16,6 +15,7 @@ from epgate.judging.evidence import FailureEvidence
 from epgate.judging.verdict import Verdict, Verdicts
 from epgate.known.issue import Setting
 from epgate.known.ledger import Ledger
+from epgate.reports import shell
 from epgate.results.schema import CaseRecord, Row
 from epgate.vocabulary import DEFAULT_TIMEOUT, Level, Outcome
 from epgate.worker.build import Build
@@ -108,7 +108,7 @@ class Examiner:
         words += ["--level", level] if level else []
         words += ["--timeout", f"{self.plan.timeout:g}"] if self.plan.timeout != DEFAULT_TIMEOUT else []
         words += self.plan.repeated_options
-        return shlex.join(words)
+        return shell.join(words)
 
 
 def _record(case: Case, corpus: str | None) -> CaseRecord:

@@ -23,5 +23,6 @@ def union(parts: Sequence[Results]) -> Results:
         builds=builds,
         corpus=Corpus.of(cases),
         known_issues={name: issue for part in parts for name, issue in part.known_issues.items()},
+        evidence={key: found for part in parts for key, found in part.evidence.items()},
         results=in_order((row for part in parts for row in part.results), builds),
     )

@@ -5,12 +5,17 @@ from epgate.judging.outputs import judge_outputs, judge_placement
 from epgate.judging.placement import placement_contracts
 from epgate.judging.profiles import profile_options
 from epgate.judging.rewrites import judge_rewrites, rewrite_contracts
-from epgate.judging.verdict import Verdict, Verdicts
-from epgate.worker.build import Build
+from epgate.judging.verdict import PASS, Verdict, Verdicts
+from epgate.vocabulary import Level, Outcome
+from epgate.worker.build import Build, Run
 
 __all__ = [
+    "PASS",
     "Build",
     "Case",
+    "Level",
+    "Outcome",
+    "Run",
     "Verdict",
     "Verdicts",
     "judge_outputs",

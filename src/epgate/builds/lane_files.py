@@ -11,10 +11,11 @@ import msgspec
 from epgate.builds.lanes import DEFAULT_LANE, Lane
 from epgate.errors import FileError
 from epgate.files import MIB, read_toml
+from epgate.project import FILE_NAME, load_project
 from epgate.suggest import did_you_mean
 
 OUR_FILE = Path(__file__).with_name("lanes.toml")
-USERS_FILE = Path("epgate.toml")
+USERS_FILE = Path(FILE_NAME)
 
 _KEYS = [key for key in Lane.__struct_fields__ if key not in ("name", "file")]
 _MERGED = ("options", "session", "environment")
@@ -26,14 +27,9 @@ def load_lanes(config: Path | None = None) -> dict[str, Lane]:
     """A user's table with the name of one of ours changes just the keys that it states."""
     lanes: dict[str, Lane] = {}
     _add(lanes, read_toml(OUR_FILE, MIB), OUR_FILE)
-    named = config or os.environ.get("EPGATE_CONFIG")
-    if named or USERS_FILE.exists():
-        file = Path(named or USERS_FILE)
-        document = {key.strip().lower(): value for key, value in read_toml(file, MIB).items()}
-        tables = document.pop("lanes", {})
-        if document or not isinstance(tables, dict):
-            raise FileError(file, f"has the key {next(iter(document), 'lanes')!r}; a lane begins with [lanes.NAME]")
-        _add(lanes, tables, file)
+    project = load_project(config)
+    if project.file:
+        _add(lanes, project.lanes, project.file)
     return lanes
 
 

@@ -6,16 +6,18 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from epgate.cases.case import CaseFolder
-from epgate.cases.discover import discover
+from epgate.cases.own import find_cases
 from epgate.errors import EpgateError
+from epgate.project import load_project
 from epgate.suggest import did_you_mean
 
 _OPERATORS = ("and", "or", "not", "(", ")")
 
 
-def select_cases(paths: Sequence[Path], keyword: str) -> list[CaseFolder]:
+def select_cases(paths: Sequence[Path], keyword: str, config: Path | None = None) -> list[CaseFolder]:
+    """No paths means the default: the corpus, and the cases of the project that `config` or the working folder has."""
     matches = name_filter(keyword)
-    found = discover(paths)
+    found = find_cases(paths, load_project(config))
     cases = [case for case in found if matches(case.name)]
     if not cases:
         words = {word for case in found for word in case.name.split("/")}

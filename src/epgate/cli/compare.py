@@ -92,6 +92,6 @@ def compare(
     sides = gather_sides(base, candidate, request, run, notify, progress)
     comparison = compare_sides(*sides, accepted, strict=strict)
     if listed:
-        catalog = Catalog(comparison.results, request.paths, users_files(request.known))
+        catalog = Catalog(comparison.results, request.paths, users_files(request.known, config), config)
         comparison = with_picks(comparison, *sides, listed, catalog, require_proven=require_proven)
     outputs.deliver(comparison, verbose=verbose)

@@ -31,7 +31,7 @@ def _corpus() -> None:
 
 
 @app.command("list")
-def list_cases(paths: options.Paths = None, keyword: options.Keyword = "") -> None:
+def list_cases(paths: options.Paths = None, keyword: options.Keyword = "", config: options.Config = None) -> None:
     """List cases, each with what it guards.
 
     \b
@@ -43,7 +43,7 @@ def list_cases(paths: options.Paths = None, keyword: options.Keyword = "") -> No
     from epgate.cli.terminal import show
     from epgate.corpus.browse import case_listing
 
-    show(list(case_listing(select_cases(paths or [], keyword))))
+    show(list(case_listing(select_cases(paths or [], keyword, config))))
 
 
 @app.command("show")
@@ -55,12 +55,12 @@ def show_case(case: Annotated[Path, typer.Argument(metavar="CASE", help="A case'
       epgate corpus show layernorm/skip-gamma-fp16
       epgate corpus show my-cases/decoder
     """
-    from epgate.cases.discover import discover
+    from epgate.cases.select import select_cases
     from epgate.cli.terminal import show
     from epgate.corpus.browse import case_page
     from epgate.known.file import load_issues
 
-    found = discover([case])
+    found = select_cases([case], "")
     if len(found) > 1:
         raise FileError(case, f"holds {len(found)} cases; name one, such as {found[0].name}")
     show(case_page(found[0], load_issues([found[0].corpus] if found[0].corpus else [], [])))

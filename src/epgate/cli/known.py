@@ -30,6 +30,7 @@ def list_issues(
         str, typer.Option("-k", metavar="EXPR", help="Only those whose id, reason or cases match.", show_default=False)
     ] = "",
     known: options.Known = None,
+    config: options.Config = None,
 ) -> None:
     """List the known issues of the corpus, and your own.
 
@@ -43,7 +44,7 @@ def list_issues(
     from epgate.known.file import load_issues, users_files
     from epgate.known.listing import issue_listing
 
-    show(issue_listing(load_issues([bundled.CORPUS], users_files(known or [])), build, keyword))
+    show(issue_listing(load_issues([bundled.CORPUS], users_files(known or [], config)), build, keyword))
 
 
 @app.command()
@@ -51,8 +52,9 @@ def update(
     results: Annotated[Path, typer.Argument(metavar="RESULTS", help="A file that `epgate run --json` wrote.")],
     known: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="The file to edit. Default: the corpus's own, or ./known-issues.toml."),
+        typer.Option(metavar="FILE", help="The file to edit. Default: the corpus's own, or your project's."),
     ] = None,
+    config: options.Config = None,
 ) -> None:
     """Add entries for a run's regressions, and close the ranges of the issues that it shows fixed.
 
@@ -68,7 +70,7 @@ def update(
     from epgate.reports.text import Line, printable
     from epgate.results.file import read_results
 
-    done = update_issues(read_results(results), known)
+    done = update_issues(read_results(results), known, config)
     news = [
         *(f"closed {name}: now {versions}" for name, versions in done.closed),
         *(f"added {name} to {file}" for name, file in done.added),

@@ -12,7 +12,7 @@ Paths = Annotated[
     list[Path] | None,
     typer.Argument(
         metavar="[PATH]...",
-        help="A case, a folder of cases at any depth, or a family or case of the corpus. Default: the whole corpus.",
+        help="A case, a folder of cases at any depth, or a name in the corpus. Default: the corpus and your cases.",
         show_default=False,
     ),
 ]
@@ -44,10 +44,15 @@ Python = Annotated[
 ]
 Known = Annotated[
     list[Path] | None,
-    typer.Option("--known", metavar="FILE", help="Your own known issues. Repeatable. Default: ./known-issues.toml."),
+    typer.Option("--known", metavar="FILE", help="Your own known issues. Repeatable. Default: your project's."),
 ]
 Config = Annotated[
-    Path | None, typer.Option("--config", metavar="FILE", help="Your own lanes. Default: ./epgate.toml.")
+    Path | None,
+    typer.Option(
+        "--config",
+        metavar="FILE",
+        help="Your cases, known issues and lanes. Default: the nearest epgate.toml or [tool.epgate].",
+    ),
 ]
 Strict = Annotated[bool, typer.Option("--strict", help="Fail when a known issue no longer fails.")]
 Json = Annotated[Path | None, typer.Option("--json", metavar="FILE", help="Write the results file.")]

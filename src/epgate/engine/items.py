@@ -1,6 +1,6 @@
-"""The pytest items of a suite: one per case and build. They need no fixtures, which would cost more than most cases."""
+"""The pytest items of a bundled suite, one per case and build. Fixtures would cost more than most cases."""
 
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 import msgspec
 import pytest
 
+from epgate import bundled
 from epgate.builds.lanes import Lane
 from epgate.cases.case import CaseFolder
 from epgate.cases.metadata import Metadata, read_metadata
@@ -15,6 +16,7 @@ from epgate.engine.examiner import Examination, Examiner, Suite
 from epgate.engine.plan import Plan, PlannedBuild
 from epgate.errors import EpgateError, FileError
 from epgate.reports.failures import failure_lines, merge_levels
+from epgate.results.schema import Row
 from epgate.vocabulary import Outcome
 
 Applies: TypeAlias = Callable[[Metadata, Lane], object]
@@ -34,16 +36,7 @@ class CheckItem(pytest.Item):
 
     def runtest(self) -> None:
         self.examination = self._examiner.examine(*self._question)
-        rows = self.examination.rows
-        strict = self._examiner.plan.strict
-        failing = [r for r in rows if r.regression or r.outcome is Outcome.INVALID or (strict and r.is_stale)]
-        if failing:
-            lines = (line for same in merge_levels(failing) for line in failure_lines(same))
-            pytest.fail("\n".join(lines), pytrace=False)
-        if expected := [row for row in rows if row.expected]:
-            pytest.xfail(f"known issue {expected[0].known}")
-        if not any(row.outcome is Outcome.PASS for row in rows):
-            pytest.skip(rows[0].outcome if rows else "the check does not apply")
+        conclude(self.examination.rows, strict=self._examiner.plan.strict)
 
     def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
         if isinstance(excinfo.value, EpgateError | pytest.fail.Exception):
@@ -55,7 +48,7 @@ class CheckItem(pytest.Item):
 
 
 class Checks:
-    """The plugin that turns each function marked `check` into items, wherever a plan is to be run."""
+    """The plugin that turns each check of the bundled suites into items, wherever a plan is to be run."""
 
     def __init__(self, plan: Plan) -> None:
         self.examiner = Examiner(plan)
@@ -64,7 +57,9 @@ class Checks:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_pycollect_makeitem(self, collector: pytest.Collector, name: str, obj: Any) -> list[CheckItem] | None:
-        mark = _check_mark(obj) if name.startswith("test") else None
+        mark = (
+            _check_mark(obj) if name.startswith("test") and collector.path.resolve().parent == bundled.SUITES else None
+        )
         return None if mark is None else list(self._items(collector, name, obj, *mark.args, **mark.kwargs))
 
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
@@ -89,20 +84,41 @@ class Checks:
         plan = self.examiner.plan
         for build in plan.builds if check in plan.checks else ():
             for case in plan.cases:
-                if where and not self._applies(where, case, build.installation.lane):
+                if where and not applies(where, case, build.installation.lane, self._read_metadata):
                     continue
-                # pytest puts an item's name in an environment variable, and xdist in its messages.
-                title = f"{name}[{case.name}-{build.record.build}]".encode("unicode_escape").decode()
+                title = f"{name}[{title_of(case, build)}]"
                 yield CheckItem.from_parent(
                     parent, name=title, checks=self, check=check, suite=suite, case=case, build=build
                 )
 
-    def _applies(self, where: Applies, case: CaseFolder, lane: Lane) -> bool:
-        """Metadata that cannot be read may hold a contract, so the case gets an item, which reports it."""
-        try:
-            return bool(where(self._read_metadata(case.metadata_file) if case.metadata_file else Metadata(), lane))
-        except FileError:
-            return True
+
+def conclude(rows: Sequence[Row], *, strict: bool) -> None:
+    """Ends a test as its rows say."""
+    __tracebackhide__ = True
+    if failing := [r for r in rows if r.regression or r.outcome is Outcome.INVALID or (strict and r.is_stale)]:
+        pytest.fail(failure_text(failing), pytrace=False)
+    if expected := [row for row in rows if row.expected]:
+        pytest.xfail(f"known issue {expected[0].known}")
+    if not any(row.outcome is Outcome.PASS for row in rows):
+        pytest.skip(rows[0].outcome if rows else "the check does not apply")
+
+
+def failure_text(rows: Sequence[Row]) -> str:
+    return "\n".join(line for same in merge_levels(rows) for line in failure_lines(same))
+
+
+def title_of(case: CaseFolder | None, build: PlannedBuild | None) -> str:
+    """In ASCII, since pytest puts an item's name in an environment variable, and xdist in its messages."""
+    parts = (case.name if case else "", build.record.build if build else "")
+    return "-".join(filter(None, parts)).encode("unicode_escape").decode()
+
+
+def applies(where: Applies, case: CaseFolder, lane: Lane, read: Callable[[Path], Metadata] = read_metadata) -> bool:
+    """Metadata that cannot be read may hold a contract, so the case gets an item, which reports it."""
+    try:
+        return bool(where(read(case.metadata_file) if case.metadata_file else Metadata(), lane))
+    except FileError:
+        return True
 
 
 def _check_mark(function: object) -> pytest.Mark | None:

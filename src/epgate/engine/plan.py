@@ -98,10 +98,10 @@ def _outline(request: Request, lanes: Sequence[Lane], cases: list[CaseFolder] | 
     if not (math.isfinite(request.timeout) and request.timeout > 0):
         raise EpgateError(f"the timeout must be a number of seconds above zero, not {request.timeout:g}")
     checks, levels = chosen_checks(request), chosen_levels(request)
-    cases, shard = cases or select_cases(request.paths, request.keyword), None
+    cases, shard = cases or select_cases(request.paths, request.keyword, request.config), None
     corpora = sorted({case.corpus for case in cases if case.corpus})
     names = sorted({name for lane in lanes for name in (lane.name, *lane.extends)})
-    issues = load_issues(corpora, users_files(request.known), names)
+    issues = load_issues(corpora, users_files(request.known, request.config), names)
     if request.shard is not None:
         cases, shard = take_shard(
             request.shard, cases, issues, [checks, levels, request.timeout, request.allow_fallback]

@@ -7,9 +7,10 @@ from typing import Any
 
 import msgspec
 
-from epgate.errors import FileError
+from epgate.errors import EpgateError, FileError
 from epgate.files import MIB, read_toml
 from epgate.known.issue import Expectation, KnownIssue
+from epgate.project import Project, load_project
 from epgate.suggest import did_you_mean
 
 CORPUS_FOLDER = "known-issues"
@@ -22,9 +23,30 @@ _LISTS = ("cases", "cpu", "levels", "upstream", "fixed_by")
 _IN_ANY_CASE = ("outcome", "levels", "cpu", "lane", "check")
 
 
-def users_files(named: Sequence[Path]) -> list[Path]:
-    """The files that the user names, or else the one in the working folder."""
-    return list(named) or ([USERS_FILE] if USERS_FILE.is_file() else [])
+def users_files(named: Sequence[Path], config: Path | None = None) -> list[Path]:
+    """The files that the user names, or else those that the project names, or else the default one if it exists."""
+    if named:
+        return list(named)
+    project = load_project(config)
+    if project.known is not None:
+        return [project.check_exists("known", file) for file in project.known]
+    return [file for file in [_default_file(project)] if file.is_file()]
+
+
+def default_files(config: Path | None = None) -> list[Path]:
+    """Those that a run reads when none is named. They may not exist yet."""
+    project = load_project(config)
+    return [_default_file(project)] if project.known is None else list(project.known)
+
+
+def file_for_new_issues(config: Path | None = None) -> Path:
+    if files := default_files(config):
+        return files[0]
+    raise EpgateError("`known` is empty in the configuration, so there is no file to add an issue to; give --known")
+
+
+def _default_file(project: Project) -> Path:
+    return project.file.with_name(USERS_FILE.name) if project.file and not USERS_FILE.is_file() else USERS_FILE
 
 
 def load_issues(corpora: Iterable[Path], files: Sequence[Path], lanes: Iterable[str] = ("*",)) -> list[KnownIssue]:

@@ -15,7 +15,7 @@ from epgate import bundled
 from epgate.cases.discover import CORPUS_MARKER
 from epgate.errors import FileError
 from epgate.files import read_bytes, read_text, write_atomically
-from epgate.known.file import CORPUS_FOLDER, LIMIT, USERS_FILE, load_issues, users_files
+from epgate.known.file import CORPUS_FOLDER, LIMIT, default_files, file_for_new_issues, load_issues
 from epgate.known.issue import Expectation
 from epgate.known.propose import Proposal, closed_ranges, proposals
 from epgate.results.schema import Results
@@ -31,10 +31,10 @@ class Update:
     closed: list[tuple[str, str]] = field(default_factory=list)
 
 
-def update_issues(results: Results, target: Path | None) -> Update:
+def update_issues(results: Results, target: Path | None, config: Path | None = None) -> Update:
     """New entries go to `target`. Without one, they go to the case's own corpus, or else to the user's file."""
     corpora = sorted({Path(case.corpus) for case in results.corpus.cases.values() if case.corpus})
-    issues = load_issues(corpora, [file for file in users_files([target] if target else []) if file.exists()])
+    issues = load_issues(corpora, [file for file in ([target] if target else default_files(config)) if file.exists()])
     update, texts = Update(), _Texts()
     for issue, position, versions in closed_ranges(results, issues):
         if issue.corpus is None or (target is None and _is_editable(Path(issue.corpus))):
@@ -47,7 +47,7 @@ def update_issues(results: Results, target: Path | None) -> Update:
         numbered = (f"{proposal.name}-{n}" for n in itertools.count(2))
         name = next(name for name in itertools.chain([proposal.name], numbered) if name not in taken)
         taken.add(name)
-        file = target or _home_of(proposal, results)
+        file = target or _home_of(proposal, results) or file_for_new_issues(config)
         texts[file] = _with_entry(texts[file], name, proposal, file)
         (update.added if proposal.reason else update.need_reasons).append((name, file))
     for file, text in texts.items():
@@ -66,10 +66,10 @@ def _is_editable(corpus: Path) -> bool:
     return (corpus / CORPUS_MARKER).is_file() and not (bundled.IS_INSTALLED and corpus == bundled.CORPUS)
 
 
-def _home_of(proposal: Proposal, results: Results) -> Path:
+def _home_of(proposal: Proposal, results: Results) -> Path | None:
     record = results.corpus.cases.get(proposal.example.case)
     if record is None or record.corpus is None or not _is_editable(Path(record.corpus)):
-        return USERS_FILE
+        return None
     lane = proposal.expectations[0].lane
     kind = "failures" if proposal.example.outcome.is_failure else proposal.example.outcome
     stem = proposal.example.case.partition("/")[0] if lane == "cpu" else f"{lane}/{kind}"

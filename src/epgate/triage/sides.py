@@ -9,11 +9,12 @@ from typing import TypeAlias
 import msgspec
 
 from epgate.builds.spec import is_range
-from epgate.cases.discover import discover
+from epgate.cases.own import find_cases
 from epgate.cases.select import name_filter, select_cases
 from epgate.engine.plan import Plan, Request, chosen_checks, chosen_levels, make_plan, named_checks
 from epgate.errors import EpgateError, FileError
 from epgate.progress import Advance, Notify
+from epgate.project import load_project
 from epgate.results.file import read_results
 from epgate.results.schema import BuildRecord, Corpus, Results, Row
 from epgate.triage.speed import SpeedCheck
@@ -75,10 +76,10 @@ def _timed(request: Request, run: Callable[[Plan], Results], notify: Notify, pro
     """The other checks that were named run first, and are over before the timing begins."""
     others = [check for check in named_checks(request) if check != SPEED]
     levels = chosen_levels(request) if request.levels else [Level.ALL]
-    timed = cases_to_time(request.paths, request.keyword, notify)
-    of_the_corpus = discover(()) if others and not request.paths else []
+    timed = cases_to_time(request.paths, request.keyword, notify, request.config)
+    by_default = find_cases((), load_project(request.config)) if others and not request.paths else []
     matches = name_filter(request.keyword)
-    cases = [case for case in of_the_corpus if matches(case.name)] or timed
+    cases = [case for case in by_default if matches(case.name)] or timed
     plan = make_plan(replace(request, checks=others), notify, cases)
     base, candidate = (next(build for build in plan.builds if spec in build.specs) for spec in request.builds)
     earlier = run(plan) if others else None
@@ -101,7 +102,7 @@ def _share_of(stored: Side, plan: Plan, request: Request) -> Side:
     names = {case.name for case in plan.cases}
     if plan.shard and plan.shard.index == 1:
         names |= {row.case for row in stored.rows} - {
-            case.name for case in select_cases(request.paths, request.keyword)
+            case.name for case in select_cases(request.paths, request.keyword, request.config)
         }
     rows = [row for row in stored.rows if row.case in names]
     corpus = Corpus.of({name: case for name, case in stored.results.corpus.cases.items() if name in names})
@@ -127,7 +128,7 @@ def _stored(path: Path, request: Request) -> Side:
         names = ", ".join(build.build for build in results.builds) or "none"
         raise FileError(path, f"must hold the results of one build to be a side of compare, but holds {names}")
     matches, checks, levels = name_filter(request.keyword), chosen_checks(request), {None, *chosen_levels(request)}
-    named = {case.name for case in discover(request.paths)} if request.paths else None
+    named = {case.name for case in find_cases(request.paths, load_project(request.config))} if request.paths else None
     rows = [
         row
         for row in results.results

@@ -11,7 +11,6 @@ from pathlib import Path
 import epgate
 from epgate.builds.cache import cache_root
 from epgate.cases.case import CaseFolder
-from epgate.cases.discover import discover
 from epgate.cases.metadata import FILE_NAME
 from epgate.cases.select import name_filter, select_cases
 from epgate.errors import EpgateError, FileError
@@ -25,16 +24,16 @@ _RECEIPT = "epgate-receipt.txt"
 _SECONDS_KEPT = 7 * 86400  # of a set that another version of epgate wrote
 
 
-def cases_to_time(paths: Sequence[Path], keyword: str, notify: Notify) -> list[CaseFolder]:
+def cases_to_time(paths: Sequence[Path], keyword: str, notify: Notify, config: Path | None = None) -> list[CaseFolder]:
     """Those under the paths. With no path, those of the speed set or, if `-k` matches none of them, of the corpus."""
     matches = name_filter(keyword)
     if not paths:
-        return [case for case in speed_set(notify) if matches(case.name)] or select_cases((), keyword)
+        return [case for case in speed_set(notify) if matches(case.name)] or select_cases((), keyword, config)
     ours = [path for path in paths if path.parts[:1] == (FAMILY,) and not os.path.exists(path)]  # noqa: PTH110
     if not ours:
-        return select_cases(paths, keyword)
+        return select_cases(paths, keyword, config)
     others = [path for path in paths if path not in ours]
-    found = [*_named(ours, speed_set(notify)), *(discover(others) if others else ())]
+    found = [*_named(ours, speed_set(notify)), *(select_cases(others, "", config) if others else ())]
     if cases := [case for case in {case.name: case for case in found}.values() if matches(case.name)]:
         return cases
     raise EpgateError(f"-k {keyword!r} matches none of the {len(found)} cases.")

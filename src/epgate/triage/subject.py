@@ -29,7 +29,7 @@ class Subject:
 
 def examine(path: Path, request: Request, notify: Notify) -> Subject:
     """Runs the case as the gate does. If it does not fail, there is nothing to work on."""
-    if len(cases := select_cases([path], request.keyword)) > 1:
+    if len(cases := select_cases([path], request.keyword, request.config)) > 1:
         raise FileError(path, f"holds {len(cases):,} cases; name one: {some_of((case.name for case in cases), 3)}")
     for spec in request.builds:
         if isinstance(parse_spec(spec, load_lanes(request.config)).source, Range):

@@ -79,5 +79,5 @@ def _check_all_but_the_build(request: Request) -> None:
         lane = re.match(r"([\w-]+)@", text)
         if not text or (lane and lane[1].lower() not in lanes and not Path(text).exists()):
             raise
-    for folder in select_cases(request.paths, request.keyword):
+    for folder in select_cases(request.paths, request.keyword, request.config):
         read_case(folder)

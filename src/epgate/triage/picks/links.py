@@ -11,9 +11,11 @@ from epgate import bundled
 from epgate.cases.case import CaseFolder
 from epgate.cases.discover import CORPUS_MARKER, discover
 from epgate.cases.metadata import Guard, Metadata, read_metadata
+from epgate.cases.own import find_cases
 from epgate.errors import FileError
 from epgate.known.file import load_issues
 from epgate.known.issue import Expectation, KnownIssue
+from epgate.project import load_project
 from epgate.results.schema import Results
 
 
@@ -42,14 +44,18 @@ class _Entry:
 class Catalog:
     """The cases of a run, those around them that it left out, and the known issues of every lane."""
 
-    def __init__(self, results: Results, paths: Sequence[Path], known: Sequence[Path]) -> None:
+    def __init__(
+        self, results: Results, paths: Sequence[Path], known: Sequence[Path], config: Path | None = None
+    ) -> None:
         records = results.corpus.cases
         homes = {home: _on_this_machine(home) for home in {record.corpus for record in records.values()} if home}
         self.corpora = sorted(set(homes.values()))
         self.issues = load_issues(self.corpora, known)
         places = {row.case: row.path for row in results.results}
         names = {path: name for name, path in places.items()}
-        around = [folder for tops in (self.corpora, paths) if tops for folder in discover(tops)]
+        project = load_project(config)
+        own = [folder for folder in project.cases if folder.is_dir() and any(folder.iterdir())]
+        around = [folder for tops in (self.corpora, own, paths) if tops for folder in find_cases(tops, project)]
         self._cases = {entry.name: entry for entry in _entries(around, names)}
         for name, record in records.items():
             on_disk = self._cases.get(name, _Entry(name, "", None, frozenset(), ()))

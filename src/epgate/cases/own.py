@@ -1,0 +1,61 @@
+"""A project's own cases, which have one name each however they are reached."""
+
+import os
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from epgate import bundled
+from epgate.cases.case import CaseFolder
+from epgate.cases.discover import discover
+from epgate.errors import FileError
+from epgate.project import Project
+
+
+def find_cases(paths: Sequence[Path], project: Project) -> list[CaseFolder]:
+    """Every case at or below the paths. No paths means the project's own, and the corpus unless it is turned off."""
+    if not project.cases:
+        return discover(paths)
+    default = [] if paths else [*([bundled.CORPUS] if project.corpus else []), *own_folders(project)]
+    found = discover([_meant_by(path, project) for path in paths] or default)
+    homes = _homes(project)
+    in_corpora = Counter(_name_in_corpus(case) for case in found if case.corpus)
+    named: dict[str, CaseFolder] = {}
+    for case in found:
+        if case.corpus:  # whose name may have grown, to tell it from a case that is now called otherwise
+            name = _name_in_corpus(case) if in_corpora[_name_in_corpus(case)] == 1 else case.name
+        else:
+            name = _name_in(case.path, homes) or _name_in(case.path.resolve(), homes) or case.name
+        twin = named.setdefault(name, case if name == case.name else replace(case, name=name))
+        if twin.path != case.path and twin.path.resolve() != case.path.resolve():
+            raise FileError(case.path, f"and {twin.path} would both be called {name}; rename one of them")
+    return list(named.values())
+
+
+def own_folders(project: Project) -> list[Path]:
+    return [project.check_exists("cases", folder) for folder in project.cases]
+
+
+def _homes(project: Project) -> list[tuple[Path, Path]]:
+    """Each folder of cases, with its name: its path from the project's root or, outside that, its last part."""
+    root = project.root
+    names = {f: f.relative_to(root) if f.is_relative_to(root) else Path(f.name) for f in sorted(project.cases)}
+    return [*names.items(), *((Path(os.path.realpath(folder)), name) for folder, name in names.items())]
+
+
+def _name_in(path: Path, homes: Sequence[tuple[Path, Path]]) -> str | None:
+    names = (name / path.relative_to(folder) for folder, name in homes if path.is_relative_to(folder))
+    return next((name.as_posix() for name in names if name.parts), None)
+
+
+def _name_in_corpus(case: CaseFolder) -> str:
+    return case.path.relative_to(case.corpus).as_posix() if case.corpus and case.corpus != case.path else case.name
+
+
+def _meant_by(path: Path, project: Project) -> Path:
+    """A path that does not exist here may be the name of the project's cases."""
+    if os.path.lexists(path):
+        return path
+    places = (folder / path.relative_to(name) for folder, name in _homes(project) if path.is_relative_to(name))
+    return next((place for place in places if os.path.isdir(place)), path)  # noqa: PTH112

@@ -1,0 +1,241 @@
+"""The fixtures `case`, `build` and `verdicts`, for a user's own suite."""
+
+import os
+from collections.abc import Callable, Generator, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NoReturn
+
+import msgspec
+import pytest
+
+from epgate.cases.case import Case, CaseFolder
+from epgate.cases.read import read_case
+from epgate.engine.examiner import Examination, Examiner
+from epgate.engine.items import REPORT_KEY, Applies, applies, conclude, failure_text, title_of
+from epgate.engine.plan import Plan, PlannedBuild
+from epgate.engine.trial import Trial, WatchedBuild
+from epgate.errors import EpgateError, FileError
+from epgate.judging.verdict import Verdicts
+from epgate.reports.text import printable
+
+# Tests are parametrized through a name of ours, which leaves alone a user's own `case` or `build`.
+_SUBJECT = "_epgate_subject"
+_CASE, _BUILD = "_epgate_case", "_epgate_build"
+_IDLE_KEY = "epgate_idle"
+
+
+@dataclass(frozen=True)
+class _Subject:
+    """What one test is run on, or why it cannot be."""
+
+    title: str
+    folder: CaseFolder | None = None
+    planned: PlannedBuild | None = None
+    problem: str = ""
+
+
+@dataclass
+class _Test:
+    """What the fixtures gave one test, and what came of it."""
+
+    subject: _Subject
+    case: Case | None = None
+    build: WatchedBuild | None = None
+    verdicts: Verdicts | None = None
+    examination: Examination | None = None
+
+
+_TEST = pytest.StashKey[_Test]()
+
+
+class Fixtures:
+    """It plans only once a test asks for a fixture, so that other tests wait for no install and fail for none."""
+
+    def __init__(self, make_plan: Callable[[], Plan]) -> None:
+        self._make_plan = make_plan
+        self._build: WatchedBuild | None = None
+        self._idle = self._ran = False
+
+    @cached_property
+    def _examiner(self) -> Examiner | EpgateError:
+        try:
+            return Examiner(self._make_plan())
+        except EpgateError as error:
+            return error
+
+    @property
+    def _ready(self) -> Examiner:
+        if isinstance(self._examiner, EpgateError):
+            _fail(str(self._examiner))
+        return self._examiner
+
+    @pytest.fixture
+    def case(self, _epgate_case: _Test) -> Case:
+        """Each of the project's cases, or of those under --cases."""
+        test, subject = _epgate_case, _epgate_case.subject
+        assert subject.folder is not None
+        try:
+            case = read_case(subject.folder)
+        except FileError as error:
+            _fail(str(error))
+        test.case = case.on(subject.planned.installation.lane.least_tolerance) if subject.planned else case
+        return test.case
+
+    @pytest.fixture
+    def build(self, _epgate_build: _Test) -> WatchedBuild:
+        """Each build of --build, which runs in a process of its own."""
+        planned, plan = _epgate_build.subject.planned, self._ready.plan
+        assert planned is not None
+        if self._build is None or self._build.installation is not planned.installation:
+            self._close()
+            self._build = WatchedBuild(planned.installation, plan.levels, plan.timeout)
+        self._build.answers.clear()
+        _epgate_build.build = self._build
+        return self._build
+
+    @pytest.fixture
+    def verdicts(self, _epgate_case: _Test, _epgate_build: _Test, case: Case, build: WatchedBuild) -> Verdicts:
+        """Takes the test's verdict for each level, and holds them against the known issues."""
+        _epgate_case.verdicts = Verdicts()
+        return _epgate_case.verdicts
+
+    @pytest.fixture
+    def _epgate_case(self, _epgate_subject: _Test) -> _Test:
+        return _epgate_subject
+
+    @pytest.fixture
+    def _epgate_build(self, _epgate_subject: _Test) -> _Test:
+        return _epgate_subject
+
+    @pytest.fixture
+    def _epgate_subject(self, request: pytest.FixtureRequest) -> _Test:
+        if not hasattr(request, "param"):
+            _fail("`case` and `build` parametrize a test, so it or one of its fixtures must take them as arguments")
+        test = request.node.stash[_TEST] = _Test(request.param)
+        if test.subject.problem:
+            _fail(test.subject.problem)
+        return test
+
+    def pytest_generate_tests(self, metafunc: pytest.Metafunc) -> None:
+        mark = metafunc.definition.get_closest_marker("check")
+        wanted = [name for name in (_CASE, _BUILD) if name in metafunc.fixturenames]
+        if not wanted:
+            return
+        try:
+            where = _check_of(*mark.args, **mark.kwargs)[1] if mark else None
+        except TypeError:
+            subjects = [_Subject("not-run", problem='write the mark as check("NAME") or check("NAME", where=...)')]
+        else:
+            subjects = list(self._subjects(_CASE in wanted, _BUILD in wanted, where))
+        metafunc.parametrize(_SUBJECT, subjects, indirect=True, ids=[subject.title for subject in subjects])
+
+    def _subjects(self, by_case: bool, by_build: bool, where: Applies | None) -> Iterator[_Subject]:
+        if isinstance(self._examiner, EpgateError):
+            yield _Subject("not-run", problem=str(self._examiner))
+            return
+        plan = self._examiner.plan
+        for planned in plan.builds if by_build else [None]:
+            lanes = [build.installation.lane for build in ([planned] if planned else plan.builds)]
+            for folder in plan.cases if by_case else [None]:
+                if not (where and folder) or any(applies(where, folder, lane) for lane in lanes):
+                    yield _Subject(title_of(folder, planned), folder, planned)
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_call(self, item: pytest.Item) -> Generator[None, None, None]:
+        __tracebackhide__ = True
+        test, failure = item.stash.get(_TEST, None), None
+        if test is None or test.build is None:
+            return (yield)
+        try:
+            yield
+        except EpgateError as error:
+            _fail(str(error))
+        except Exception as error:
+            if test.case is None or not isinstance(error, AssertionError | IndexError):  # a fault leaves no outputs
+                raise
+            failure = error
+        self._judge(item, test, test.build, failure)
+        return None
+
+    def _judge(self, item: pytest.Item, test: _Test, build: WatchedBuild, failure: Exception | None) -> None:
+        __tracebackhide__ = True
+        folder, planned = test.subject.folder, test.subject.planned
+        if failure is None and not build.answers:
+            pytest.skip("epgate: the test ran nothing on the build")
+        if test.case is None or folder is None or planned is None:
+            return
+        if failure is None and test.verdicts and not test.verdicts.by_level:
+            _fail("the test takes `verdicts`, and recorded none")
+        trial = Trial(_check_name(item, test.subject), folder, planned, _repeat(item, planned))
+        failed = None if failure is None else " ".join(f"{type(failure).__name__}: {failure}".split())[:2000]
+        if isinstance(failure, IndexError) and any(a.fault for a in build.answers if a.case is test.case):
+            failure = failed = None
+        test.examination = trial.examine(self._ready, test.case, build.answers, test.verdicts, failed)
+        rows = test.examination.rows
+        if failure is not None and not any(row.expected and row.detail == failed for row in rows):
+            if others := [row for row in rows if row.outcome.is_failure and row.detail != failed]:
+                failure.add_note(failure_text(others))
+            raise failure
+        conclude(rows, strict=self._ready.plan.strict)
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_makereport(
+        self, item: pytest.Item, call: pytest.CallInfo[None]
+    ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+        report = yield
+        if test := item.stash.get(_TEST, None):
+            if call.when == "teardown":
+                del item.stash[_TEST]
+            elif test.examination:
+                setattr(report, REPORT_KEY, msgspec.json.encode(test.examination).decode())
+            elif report.failed:
+                setattr(report, REPORT_KEY, None)
+            if call.when == "call" and report.skipped and not hasattr(report, "wasxfail"):
+                setattr(report, _IDLE_KEY, True)
+        return report
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        self._idle |= hasattr(report, _IDLE_KEY)
+        self._ran |= report.when == "call" and (not report.skipped or hasattr(report, "wasxfail"))
+
+    @property
+    def nothing_ran(self) -> bool:
+        """Tests of ours were skipped for having run nothing, and the session had no other test that ran."""
+        return self._idle and not self._ran
+
+    def pytest_unconfigure(self) -> None:
+        self._close()
+
+    def _close(self) -> None:
+        if self._build:
+            self._build.close()
+
+
+def _fail(message: str) -> NoReturn:
+    lines = "\n".join(map(printable, message.split("\n")))
+    raise pytest.fail.Exception(f"epgate: {lines}", pytrace=False) from None
+
+
+def _check_of(name: str, where: Applies | None = None) -> tuple[str, Applies | None]:
+    if not isinstance(name, str) or not (where is None or callable(where)):
+        raise TypeError
+    return name.strip().lower(), where
+
+
+def _check_name(item: pytest.Item, subject: _Subject) -> str:
+    """The mark's or the function's, with the test's other parameters. Known issues read it in lower case."""
+    assert isinstance(item, pytest.Function)
+    mark = item.get_closest_marker("check")
+    name = _check_of(*mark.args, **mark.kwargs)[0] if mark else item.originalname
+    others = item.callspec.id.replace(subject.title.replace("\\", "\\\\"), "", 1).strip("-")
+    return (f"{name}[{others}]" if len(item.callspec.params) > 1 else name).lower()
+
+
+def _repeat(item: pytest.Item, planned: PlannedBuild) -> list[str]:
+    option: Any = item.config.option
+    named = [("cases", option.cases), ("known", option.known), ("level", option.level), ("lanes", [option.lanes])]
+    named += [("build-python", [option.build_python])]
+    given = [f"--{flag}={value}" for flag, values in named for value in values if value]
+    test = f"{os.path.relpath(item.path, item.config.invocation_params.dir)}::{item.nodeid.partition('::')[2]}"
+    return ["pytest", test, f"--build={planned.record.build}", *given]

@@ -1,0 +1,91 @@
+// One case, opened: a build to choose, and everything that the results say of the case on it.
+
+function drawReferences({ upstream = [], fixed_by: fixes = [] }) {
+  const pulls = fixes.map((pull) => h("a", { href: document.body.dataset.pulls + pull, rel: "noreferrer" }, `#${pull}`));
+  return [
+    upstream.length > 0 && [" Upstream: ", joined(upstream.map(link), ", "), "."],
+    pulls.length > 0 && [" Fixed by ", joined(pulls, ", "), "."],
+  ];
+}
+
+function drawCommand(command) {
+  const code = h("code", {}, command);
+  async function copy() {
+    getSelection().selectAllChildren(code);
+    try {
+      await navigator.clipboard.writeText(command);
+      button.textContent = "Copied";
+    } catch {
+      button.textContent = "Selected"; // A page that is not served securely has no clipboard.
+    }
+  }
+  const button = h("button", { click: copy, "aria-live": "polite" }, "Copy");
+  return h("div", { class: "command" }, h("b", {}, "Repeat"), code, button);
+}
+
+function drawEntry(item, { state, outcome, check, levels, detail, issue, evidence, repeat }, withGraph) {
+  const where = levels && `at ${levels.includes(",") ? "levels" : "level"} ${levels}`;
+  const shown = [
+    evidence?.output && drawOutput(evidence.output),
+    withGraph && item.graph && drawGraph("Graph", item.graph, item.about, evidence?.output?.name),
+    evidence?.optimized && drawGraph("Optimized graph", evidence.optimized, item.about),
+  ].filter(Boolean);
+  return h(
+    "div",
+    { class: "entry" },
+    h("p", {}, badge(state), " ", state !== outcome && h("b", {}, outcome), " ", h("span", { class: "muted" }, `${check} ${where}`)),
+    detail && h("pre", {}, detail),
+    issue && h("p", { class: "issue" }, h("b", {}, `Known issue ${issue[0]}: `), issue[1].reason, drawReferences(issue[1])),
+    repeat && drawCommand(repeat),
+    shown.length > 0 && h("div", { class: "columns" }, shown),
+  );
+}
+
+/** The entries of `check` come first, since a finding is about one check. */
+function drawCase(item, build, check = undefined) {
+  const body = h("div");
+  function show(chosen) {
+    const entries = item.cells[chosen].entries.toSorted((a, b) => (b.check === check) - (a.check === check));
+    const ordered = entries.toSorted((a, b) => (a.outcome === "pass") - (b.outcome === "pass"));
+    const drawn = ordered.map((entry, n) => drawEntry(item, entry, n === 0));
+    body.replaceChildren(...(drawn.length ? drawn : [h("p", { class: "muted" }, "This build has no result for it.")]));
+  }
+  const options = item.cells.map(({ state }, n) => [
+    { class: `chip ${state}`, "aria-label": `${data.builds[n]}: ${STATES[state].word}` },
+    sign(state),
+    " ",
+    data.builds[n],
+  ]);
+  return h(
+    "div",
+    { class: "case" },
+    h("p", { class: "purpose" }, item.purpose, drawReferences(item)),
+    chooser({ class: "chips", "aria-label": "Build" }, options, build, show),
+    body,
+  );
+}
+
+/** The address names the open case, so that it can be passed on. */
+function openCase(item, build = gravestBuild(item)) {
+  const dialog = $("case");
+  const close = h("button", { click: () => dialog.close() }, "Close");
+  const head = h("header", {}, h("h2", { id: "case-name", class: "name" }, item.name), close);
+  dialog.replaceChildren(h("div", {}, head, drawCase(item, build)));
+  if (!dialog.open) dialog.showModal();
+  setAddress(`#${new URLSearchParams({ case: item.name, build: data.builds[build] })}`);
+}
+
+function setAddress(fragment) {
+  try {
+    history.replaceState(null, "", location.href.split("#")[0] + fragment);
+  } catch {
+    // A sandboxed frame may not change its address, and the report works without.
+  }
+}
+
+function openCaseOfAddress() {
+  const wanted = new URLSearchParams(location.hash.slice(1));
+  const item = casesByName.get(wanted.get("case"));
+  const build = data.builds.indexOf(wanted.get("build"));
+  if (item) openCase(item, build < 0 ? undefined : build);
+}

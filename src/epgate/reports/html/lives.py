@@ -1,0 +1,78 @@
+"""Each bug's life over the releases of one lane."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from epgate.reports.html.findings import Group, by_cause, by_issue
+from epgate.results.schema import BuildRecord, Results
+from epgate.versions import release_of
+from epgate.vocabulary import Outcome
+
+FAILS, PASSES, UNTOLD = "x", ".", "?"
+"""A release tells nothing of a bug if its cases did not run there, or failed for another reason."""
+
+
+@dataclass(frozen=True)
+class Life:
+    bug: Group
+    marks: str
+    """One for each release."""
+    story: str
+
+
+@dataclass(frozen=True)
+class Timeline:
+    lane: str
+    builds: Sequence[str]
+    lives: Sequence[Life]
+
+
+def timelines(results: Results) -> Iterator[Timeline]:
+    lanes: dict[str, list[BuildRecord]] = defaultdict(list)
+    for build in sorted(results.builds, key=lambda build: release_of(build.version)):
+        lanes[build.lane].append(build)
+    for lane, builds in lanes.items():
+        labels = [build.build for build in builds]
+        if len({release_of(build.version) for build in builds}) > 1 and (lives := _lives(labels, results)):
+            yield Timeline(lane, labels, lives)
+
+
+def story(marks: str, builds: Sequence[str]) -> str:
+    """It says that a release broke or fixed something only if the one before it is known to differ."""
+    told = []
+    for spell in re.finditer(r"x(?:[x?]*x)?", marks):
+        start, end = spell.span()
+        told.append(f"{'broken in' if marks[:start].endswith(PASSES) else 'seen from'} {builds[start]}")
+        if end == len(marks):
+            told.append("still there")
+        elif (mended := marks.find(PASSES, end)) < 0:
+            told.append(f"last seen in {builds[end - 1]}")
+        else:
+            told.append(f"fixed {'in' if mended == end else 'by'} {builds[mended]}")
+    return ", ".join(told)
+
+
+def _lives(builds: Sequence[str], results: Results) -> list[Life]:
+    """New failures come first, and then the youngest bugs."""
+    in_lane = set(builds)
+    failed = [r for r in results.results if r.build in in_lane and (r.regression or r.outcome.is_failure)]
+    bugs = [
+        *by_cause((row for row in failed if not row.expected), results),
+        *by_issue((row for row in failed if row.expected), results),
+    ]
+    cases = {row.case for row in failed}
+    passing = defaultdict(set)
+    for row in results.results:
+        if row.case in cases and row.outcome is Outcome.PASS:
+            passing[row.case, row.check, row.level].add(row.build)
+    lives = []
+    for bug in bugs:
+        fails = {row.build for row in bug.rows}
+        passes = {build for key in {(r.case, r.check, r.level) for r in bug.rows} for build in passing[key]}
+        marks = "".join(FAILS if build in fails else PASSES if build in passes else UNTOLD for build in builds)
+        lives.append(Life(bug, marks, story(marks, builds)))
+    return sorted(
+        lives, key=lambda life: (life.bug.rows[0].expected, -life.marks.find(FAILS), -life.marks.rfind(FAILS))
+    )

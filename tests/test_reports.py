@@ -16,6 +16,7 @@ from epgate.reports import annotations, junit, markdown
 from epgate.reports.markup import code, prose, table_row
 from epgate.reports.run import run_report
 from epgate.reports.text import printable
+from epgate.results.changes import Comparison
 from epgate.results.file import read_results, write_results
 from epgate.results.schema import CaseRecord, Corpus, IssueRecord
 from epgate.vocabulary import Outcome
@@ -26,6 +27,7 @@ HOSTILE = "<img src=x onerror=alert(1)> | a & b"
 NAMES = (HOSTILE, "@octocat #123 `a` \\| *b*", "a\n::error::b\x1b[2J\uffff", "::warning::##[error]##vso[task.complete]")
 FILES = ("--junit", "junit.xml", "--markdown", "summary.md")
 ON_GITHUB = {"GITHUB_ACTIONS": "true"}
+COUNTED = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
 GFM = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 
 awkward = st.lists(st.sampled_from([*"a1 .|`\\*_<>&@#[]()~!:-\n\r\t\0\x1b", "www.", "&amp;"]), max_size=12).map("".join)
@@ -53,7 +55,7 @@ def marks(xml):
     """Each test's name and mark, once the file has proved consistent."""
     root = ElementTree.fromstring(xml)
     for suite in (root, *root):
-        for attribute, tag in dict(tests="testcase", failures="failure", errors="error", skipped="skipped").items():
+        for attribute, tag in COUNTED.items():
             assert int(suite.get(attribute)) == len(list(suite.iter(tag)))
     found = {test.get("name"): test[0].tag if len(test) else "passed" for test in root.iter("testcase")}
     assert len(found) == int(root.get("tests"))
@@ -232,11 +234,19 @@ def test_in_a_comparison_only_what_is_broken_or_not_proven_fails(results):
     ]
 
 
+def test_markdown_shows_the_times_of_a_comparison(results):
+    timed = with_rows(results, {"check": "speed", "detail": "1.02x the base's time"})
+    comparison = Comparison("old", timed.builds[0].build, timed, [], [], 1, [], [], False, [])
+    assert "| `c0` | none | 1.02x the base's time |" in markdown.render(comparison).partition("### Speed")[2]
+
+
 @pytest.mark.parametrize("damage", ["truncated", "newer"])
 def test_a_damaged_results_file_gets_a_clear_message(red, damage):
     text = (red[0] / "results.json").read_text()
     Path("r.json").write_text(text[: len(text) // 2] if damage == "truncated" else json.dumps({"format": 99}))
     done = epgate("report", "r.json", *FILES)
     assert done.code == 2
-    assert re.search("r.json: .*" + ("truncated" if damage == "truncated" else "format 99.*upgrade"), done.stderr)
+    assert re.search(
+        "r.json: .*" + ("is not valid JSON" if damage == "truncated" else "format 99.*upgrade"), done.stderr
+    )
     assert not Path("junit.xml").exists()

@@ -118,6 +118,7 @@ def test_help_has_examples_whose_options_exist(command, name):
         ("corpus list mine/decodr", "Did you mean mine/Decoder?"),
         ("run mine --build opnvino", "Did you mean openvino?"),
         ("run mine --build 1.20.9", "nearest: 1.20.1, 1.21.0"),
+        ("run mine --build 1.20.8..1.20.9", "nearest: 1.20.1, 1.21.0"),
     ],
 )
 def test_a_slip_suggests_the_nearest(typed, suggested):

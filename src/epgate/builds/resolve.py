@@ -2,7 +2,7 @@
 
 import hashlib
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
@@ -53,6 +53,12 @@ def _with_driver(spec: Spec, notify: Notify) -> Spec:
         return spec
     environment = {**driver_environment(notify), **spec.lane.environment}
     return replace(spec, lane=msgspec.structs.replace(spec.lane, environment=environment))
+
+
+def _nearest(wanted: Version, releases: Collection[Version]) -> str:
+    below = [str(release) for release in releases if release < wanted][-1:]
+    above = [str(release) for release in releases if release > wanted][:1]
+    return f" (nearest: {', '.join(below + above)})" if below or above else ""
 
 
 class _Resolver:
@@ -141,15 +147,14 @@ class _Resolver:
             return None
         if not listing:
             return f"the package index has no wheel of {package.name} for this machine"
-        below = [str(release) for release in listing if release < package.version][-1:]
-        above = [str(release) for release in listing if release > package.version][:1]
-        return f"{package.name} has no release {package.version} for this machine (nearest: {', '.join(below + above)})"
+        return f"{package.name} has no release {package.version} for this machine{_nearest(package.version, listing)}"
 
     def _matching(self, spec: Spec, package: str, ends: Range) -> list[Version]:
         first = ends.first or (_OLDEST_IN_AN_OPEN_RANGE if package.startswith("onnxruntime") else Version("0"))
         found = [v for v in self._listing(package) if first <= v <= (ends.last or v) and not v.is_prerelease]
         if not found:
-            raise BuildError(f"no release of {package} with a wheel for this machine matches {spec.text}")
+            nearest = _nearest(ends.first or ends.last or first, self._listing(package))
+            raise BuildError(f"no release of {package} with a wheel for this machine matches {spec.text}{nearest}")
         return found
 
     def _listing(self, package: str) -> dict[Version, set[int]]:

@@ -56,7 +56,7 @@ def _regression(group: Group) -> str:
         f"**{count(len(group.cases), 'case')}** {_where(group)}: {_names(group.cases)}",
     ]
     if group.reason:
-        blocks.append(f"Known as: {_prose(group.reason)}")
+        blocks.append(f"Known issue: {_prose(group.reason)}")
     if row.detail.strip():
         blocks.append(fenced(clip(row.detail.strip("\n"), _LONGEST_DETAIL)))
     if row.repeat and _is_short(row.repeat):
@@ -141,7 +141,11 @@ def _matrix(results: Results) -> Section:
     cells = ([_code(row[0]), *(f"**{cell}**" if "!" in cell else cell for cell in row[1:])] for row in rows)
     legend = "After `!`: the cases with a regression.\n\n" if any(r.regression for r in results.results) else ""
     return _table(
-        "Cases really run", "row", ["", *map(_code, header[1:])], cells if results.results else (), foot=legend
+        "Cases really run",
+        "row",
+        ["", *(name if name == "of" else _code(name) for name in header[1:])],
+        cells if results.results else (),
+        foot=legend,
     )
 
 

@@ -185,11 +185,10 @@ def download(
       epgate corpus download
       epgate corpus download --out published
     """
-    import shlex
-
     from epgate.builds.cache import cache_root
     from epgate.cli.terminal import notify, show
     from epgate.corpus.published import PUBLISHED, write_published
+    from epgate.reports import shell
     from epgate.reports.text import Line
     from epgate.suggest import chosen
 
@@ -198,7 +197,7 @@ def download(
     for published in PUBLISHED:
         if published.name in wanted:
             write_published(published, folder, notify)
-    show([Line(f"Run them with: {shlex.join(['epgate', 'run', str(folder)])}")])
+    show([Line(f"Run them with: {shell.join(['epgate', 'run', str(folder)])}")])
 
 
 def _families(typed: list[str] | None) -> list[str]:

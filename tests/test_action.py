@@ -7,8 +7,9 @@ import sys
 from pathlib import Path
 
 import pytest
+import yaml
 
-from support.command import ROOT
+from support.command import ROOT, epgate
 from support.runner import ACTION, run_action
 from support.user_cases import A, case
 
@@ -40,7 +41,7 @@ def test_no_script_has_an_expression_in_it():
 
 
 def test_a_hostile_description_stays_text_and_its_pick_is_proven(home):
-    inputs = {"base": "1.20.0", "build": "1.20.1", "picks-from-description": "true", "args": "--level all"}
+    inputs = {"base": "onnxruntime<1.20.1", "build": "1.20.1", "picks-from-description": "true", "args": "--level all"}
     job = run_action(home, inputs, {"pull_request": {"body": HOSTILE}})
     assert (job.code, job.output("exit-code")) == (0, "0"), job.log
     reports = Path(job.used["actions/upload-artifact"]["path"])
@@ -78,6 +79,15 @@ def test_shards_leave_the_verdict_to_the_job_that_merges_them(home):
     assert "bad" in merged.summary
     assert os.listdir(merged.used["actions/upload-artifact"]["path"])  # noqa: PTH208
     assert not list(Path().rglob("hacked"))
+
+
+@pytest.mark.parametrize(("branch", "said"), [("rel-1.20.1", "spec=onnxruntime<1.20.1\n"), ("rel-$(id)", "")])
+def test_the_release_recipe_names_the_release_before_its_branch(branch, said):
+    steps = yaml.safe_load((ROOT / "examples/ci/github/release.yml").read_text())["jobs"]["picks"]["steps"]
+    script = next(step["run"] for step in steps if step.get("id") == "base")
+    Path("output").touch()
+    done = epgate(script, command=["bash", "-ec"], env={"GITHUB_BASE_REF": branch, "GITHUB_OUTPUT": "output"})
+    assert (Path("output").read_text(), done.code) == (said, 0 if said else 1)
 
 
 @pytest.mark.parametrize(

@@ -238,4 +238,5 @@ def _repeat(item: pytest.Item, planned: PlannedBuild) -> list[str]:
     named += [("build-python", [option.build_python])]
     given = [f"--{flag}={value}" for flag, values in named for value in values if value]
     test = f"{os.path.relpath(item.path, item.config.invocation_params.dir)}::{item.nodeid.partition('::')[2]}"
+    given += ["-p", "epgate.plugin"] if "epgate.plugin" in option.plugins else []
     return ["pytest", test, f"--build={planned.record.build}", *given]

@@ -94,7 +94,6 @@ class Checks:
 
 def conclude(rows: Sequence[Row], *, strict: bool) -> None:
     """Ends a test as its rows say."""
-    __tracebackhide__ = True
     if failing := [r for r in rows if r.regression or r.outcome is Outcome.INVALID or (strict and r.is_stale)]:
         pytest.fail(failure_text(failing), pytrace=False)
     if expected := [row for row in rows if row.expected]:

@@ -4,13 +4,15 @@ from collections.abc import Sequence
 
 import msgspec
 
-from epgate.results.schema import Corpus, Results, in_order
+from epgate.results.schema import CaseRecord, Corpus, Results, add_cases, in_order
 
 
 def union(parts: Sequence[Results]) -> Results:
     builds = list({build.build: build for part in parts for build in part.builds}.values())
     machines = list(dict.fromkeys(machine for part in parts for machine in part.machines or [part.machine]))
-    cases = {name: case for part in parts for name, case in part.corpus.cases.items()}
+    cases: dict[str, CaseRecord] = {}
+    for part in parts:
+        add_cases(cases, part.corpus.cases)
     return msgspec.structs.replace(
         parts[0],
         started=min(part.started for part in parts),

@@ -3,9 +3,8 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from epgate.reports.causes import regressions
 from epgate.reports.html.states import State
-from epgate.reports.text import some_of
-from epgate.results.cause import Cause, cause_of
 from epgate.results.changes import Change, Comparison
 from epgate.results.schema import IssueRecord, Results, Row
 from epgate.vocabulary import Outcome
@@ -46,11 +45,8 @@ def sections_of(subject: Results | Comparison) -> list[Section]:
     return [section for section in sections if section.groups]
 
 
-def by_cause(rows: Iterable[Row], results: Results) -> list[Group]:
-    causes: dict[Cause, list[Row]] = {}
-    for row in rows:
-        causes.setdefault(cause_of(row, results), []).append(row)
-    return _largest_first(Group(_title(cause, own), _NOTHING_KNOWN, own) for cause, own in causes.items())
+def by_cause(results: Results) -> list[Group]:
+    return [Group(group.title, _NOTHING_KNOWN, group.rows) for group in regressions(results)]
 
 
 def by_issue(rows: Iterable[Row], results: Results) -> list[Group]:
@@ -63,10 +59,10 @@ def by_issue(rows: Iterable[Row], results: Results) -> list[Group]:
 
 
 def _of_a_run(results: Results) -> list[Section]:
-    rows = [row for row in results.results if row.known or row.regression]
+    rows = [row for row in results.results if row.known]
     stale = by_issue((row for row in rows if row.is_stale), results)
     return [
-        Section("regressions", "Regressions", State.REGRESSION, by_cause((r for r in rows if r.regression), results)),
+        Section("regressions", "Regressions", State.REGRESSION, by_cause(results)),
         _invalid(results),
         Section("stale", "Known issues that no longer fail", State.STALE, stale),
         Section("known", "Known issues", State.KNOWN, by_issue((row for row in rows if row.expected), results)),
@@ -98,15 +94,6 @@ def _invalid(results: Results) -> Section:
             cases.setdefault(row.case, []).append(row)
     groups = [Group(case, _NOTHING_KNOWN, rows) for case, rows in cases.items()]
     return Section("invalid", "Cases that cannot be read", State.INVALID, groups)
-
-
-def _title(cause: Cause, rows: Sequence[Row]) -> str:
-    what = cause.outcome if cause.check == "outputs" else f"{cause.outcome} ({cause.check})"
-    if cause.outcome is Outcome.FALLBACK:
-        return f"{what}: {cause.symptom} {'on' if cause.symptom == 'no node' else 'off'} the provider"
-    where = cause.family or some_of(dict.fromkeys(row.case for row in rows), 2)
-    names_ops = cause.symptom and cause.outcome not in (Outcome.ERROR, Outcome.UNSUPPORTED)
-    return f"{what} in {where} ({some_of(cause.symptom.split(', '), 4)})" if names_ops else f"{what} in {where}"
 
 
 def _largest_first(groups: Iterable[Group]) -> list[Group]:

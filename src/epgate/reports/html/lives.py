@@ -2,13 +2,17 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+
+import msgspec
 
 from epgate.reports.html.findings import Group, by_cause, by_issue
 from epgate.results.schema import BuildRecord, Results
 from epgate.versions import release_of
-from epgate.vocabulary import Outcome
+from epgate.vocabulary import Level, Outcome
+
+_Key = tuple[str, str, Level | None]
 
 FAILS, PASSES, UNTOLD = "x", ".", "?"
 """A release tells nothing of a bug if its cases did not run there, or failed for another reason."""
@@ -54,24 +58,36 @@ def story(marks: str, builds: Sequence[str]) -> str:
     return ", ".join(told)
 
 
+def _marks(bug: Group, builds: Sequence[str], passing: Mapping[_Key, set[str]]) -> Iterator[str]:
+    """A release is free of a bug if it passes something that shows the bug on the nearest release that has it."""
+    failing: dict[str, list[_Key]] = defaultdict(list)
+    for row in bug.rows:
+        failing[row.build].append((row.case, row.check, row.level))
+    places = [place for place, build in enumerate(builds) if build in failing]
+    for place, build in enumerate(builds):
+        _, nearest = min((abs(other - place), other) for other in places)
+        if nearest == place:
+            yield FAILS
+        else:
+            yield PASSES if any(build in passing.get(key, ()) for key in failing[builds[nearest]]) else UNTOLD
+
+
 def _lives(builds: Sequence[str], results: Results) -> list[Life]:
     """New failures come first, and then the youngest bugs."""
     in_lane = set(builds)
     failed = [r for r in results.results if r.build in in_lane and (r.regression or r.outcome.is_failure)]
     bugs = [
-        *by_cause((row for row in failed if not row.expected), results),
+        *by_cause(msgspec.structs.replace(results, results=failed)),
         *by_issue((row for row in failed if row.expected), results),
     ]
     cases = {row.case for row in failed}
-    passing = defaultdict(set)
+    passing: dict[_Key, set[str]] = defaultdict(set)
     for row in results.results:
         if row.case in cases and row.outcome is Outcome.PASS:
             passing[row.case, row.check, row.level].add(row.build)
     lives = []
     for bug in bugs:
-        fails = {row.build for row in bug.rows}
-        passes = {build for key in {(r.case, r.check, r.level) for r in bug.rows} for build in passing[key]}
-        marks = "".join(FAILS if build in fails else PASSES if build in passes else UNTOLD for build in builds)
+        marks = "".join(_marks(bug, builds, passing))
         lives.append(Life(bug, marks, story(marks, builds)))
     return sorted(
         lives, key=lambda life: (life.bug.rows[0].expected, -life.marks.find(FAILS), -life.marks.rfind(FAILS))

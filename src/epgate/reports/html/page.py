@@ -12,10 +12,10 @@ from epgate.reports.html.findings import sections_of
 from epgate.reports.html.lives import timelines
 from epgate.reports.html.payload import payload
 from epgate.reports.run import VERDICTS, run_report
+from epgate.reports.speed import speeds
 from epgate.reports.text import count, printable
 from epgate.results.changes import Comparison
-from epgate.results.schema import Results, Row
-from epgate.vocabulary import SPEED
+from epgate.results.schema import Results
 
 _SCRIPTS = ("dom", "model", "graph", "pictures", "failure", "findings", "timeline", "matrix", "main")
 _PULL_REQUESTS = "https://github.com/microsoft/onnxruntime/pull/"
@@ -37,7 +37,7 @@ def render(subject: Results | Comparison) -> str:
         obstacles=list(comparison.obstacles if comparison else results.obstacles()),
         sections=sections,
         has_timelines=bool(lanes),
-        timed=_timed(comparison) if comparison else [],
+        timed=speeds(comparison) if comparison else [],
         last_screen=[line.text for line in (comparison_report(comparison) if comparison else run_report(results))],
         count=count,
         pull_requests=_PULL_REQUESTS,
@@ -46,13 +46,6 @@ def render(subject: Results | Comparison) -> str:
         script=Markup(script),
         data=Markup(payload(subject, sections, lanes)),
     )
-
-
-def _timed(comparison: Comparison) -> list[tuple[Row, Row | None]]:
-    """The candidate's rows of the check `speed`, each with the base's."""
-    rows = [row for row in comparison.results.results if row.check == SPEED]
-    base = {(row.case, row.level): row for row in rows if row.build == comparison.base}
-    return [(row, base.get((row.case, row.level))) for row in rows if row.build == comparison.candidate]
 
 
 def _asset(name: str) -> str:

@@ -26,7 +26,7 @@ function drawFinding(group, state, open) {
   const summary = [
     sign(state),
     h("b", { class: "name" }, group.title),
-    h("span", { class: "muted" }, `${count(group.members.length, "case")} on ${buildsText(group.builds)}`),
+    h("span", { class: "muted" }, `${count(group.members.length, "case")}${state === "fixed" ? ", not passing" : ""} on ${buildsText(group.builds)}`),
     h("span", { class: "gist muted" }, group.issue.reason || example?.detail),
   ];
   return lazy({ class: "finding" }, summary, () => drawMembers(group), open);

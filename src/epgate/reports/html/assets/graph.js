@@ -121,7 +121,7 @@ function drawGraph(title, graph, about = [], wrongOutput = undefined) {
   drawing.style.minWidth = `${width * 0.75}px`;
   return h(
     "div",
-    { class: "graph" },
+    { class: "graph", style: { "flex-basis": `${Math.max(340, width * 0.85 + 28)}px` } },
     h("h4", {}, title, " ", h("small", {}, size)),
     h("div", { class: "canvas", tabindex: 0, role: "group", "aria-label": title }, drawing),
     lazy({ class: "inline" }, "As text", () => h("pre", {}, graphText(graph))),

@@ -1,6 +1,7 @@
 // The matrix of family by build, its filters, and the list of the cases that they leave.
 
 const MOST_FAMILIES = 60;
+const isCrowded = data.builds.length > 12; // A cell then has room for its gravest state alone.
 const families = [...new Set(cases.map((item) => item.family))].sort();
 const wantedStates = new Set();
 const isWanted = (cell) => !wantedStates.size || cell.entries.some((entry) => wantedStates.has(entry.state));
@@ -23,6 +24,9 @@ function drawMatrixCell(family, items, build) {
   const state = present[0] ?? "none";
   const parts = present.map((each) => `${states.get(each)} ${STATES[each].word}`);
   const label = `${family || "All"} on ${data.builds[build]}: ${[...parts, `${ran} really ran`].join(", ")}`;
+  const counts = present
+    .filter((each) => each !== "pass")
+    .map((each) => h("span", { class: each }, `${STATES[each].sign}\u2009${states.get(each)}`));
   const button = h(
     "button",
     {
@@ -33,7 +37,7 @@ function drawMatrixCell(family, items, build) {
       "data-build": build,
       style: { "--share": Math.sqrt((states.get(state) ?? 0) / (items.length || 1)) },
     },
-    h("b", {}, STATES[state].sign, !["pass", "none"].includes(state) && String(states.get(state))),
+    h("b", {}, counts.length ? counts.slice(0, isCrowded ? 1 : undefined) : STATES[state].sign),
     h("small", {}, String(ran)),
   );
   return h("td", {}, button);
@@ -62,7 +66,7 @@ function drawMatrix(found) {
     ),
   );
   const head = h("tr", {}, h("th", {}, "Family"), data.builds.map((name) => h("th", { scope: "col" }, h("span", {}, name))));
-  const kind = data.builds.length > 12 ? "matrix upright" : "matrix";
+  const kind = isCrowded ? "matrix upright" : "matrix";
   const table = h("table", { class: kind, click: chooseCell }, h("thead", {}, head), h("tbody", {}, rows));
   const hidden = groups.length - MOST_FAMILIES;
   return h(

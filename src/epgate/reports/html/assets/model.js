@@ -14,7 +14,7 @@ const STATES = {
   accepted: { sign: "◆", word: "accepted" },
   stale: { sign: "↺", word: "no longer fails" },
   fixed: { sign: "↑", word: "fixed" },
-  known: { sign: "▲", word: isComparison ? "failing" : "known issue" },
+  known: { sign: "▲", word: isComparison ? "failing" : "known failure" },
   "not-run": { sign: "–", word: "not run" },
   pass: { sign: "✓", word: "pass" },
   none: { sign: "·", word: "no result" },

@@ -26,7 +26,7 @@ function drawPlane(caption, plane, look) {
   const down = Math.max(across, 24 / rows);
   const [width, height] = [Math.max(across * plane.width, 24), down * rows];
   const [dx, dy] = [Math.ceil((2 * width) / plane.width), Math.ceil(2 * down)];
-  const style = { width: `${width}px`, height: `${height}px` };
+  const style = { width: `${width}px`, "aspect-ratio": `${width} / ${height}` };
   const canvas = h("canvas", { width: dx * plane.width, height: dy * rows, role: "img", "aria-label": caption, style });
   const pen = canvas.getContext("2d");
   Object.assign(pen, { font: `${Math.min(dx, dy, 36) * 0.8}px sans-serif`, textAlign: "center", textBaseline: "middle" });

@@ -29,8 +29,9 @@ def _without_the_checkout(monkeypatch):
 
 
 def test_the_wheel_brings_the_corpus_and_the_suites(env):
-    done = judged("run", "layernorm", "--build", "1.20.0", "-n", 2, command=[env / "bin/epgate"])
+    done = judged("run", "layernorm", "--build", "1.20.0", "-n", 2, "--html", "r.html", command=[env / "bin/epgate"])
     assert done.code == 0
+    assert "<title>PASSED" in Path("r.html").read_text()
     assert any(row["expected"] for row in done.rows)
     assert all(Path(row["path"]).is_relative_to(env) for row in done.rows)
 

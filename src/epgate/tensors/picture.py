@@ -119,11 +119,13 @@ def _step(size: int) -> int:
 
 
 def _coordinates(positions: Array, shape: tuple[int, ...], axis: int) -> Array:
-    return positions // prod(shape[axis + 1 :]) % shape[axis]
+    coordinates: Array = positions // prod(shape[axis + 1 :]) % shape[axis]
+    return coordinates
 
 
 def _plane(tensor: Array, at: tuple[int | None, ...]) -> Array:
-    return np.atleast_2d(tensor[(*(slice(None) if index is None else index for index in at), ...)])
+    plane: Array = np.atleast_2d(tensor[(*(slice(None) if index is None else index for index in at), ...)])
+    return plane
 
 
 def _numbers(values: Array) -> Array:
@@ -140,7 +142,8 @@ def _error_shades(got: Array, expected: Array) -> Array:
         finite = np.isfinite(errors)
         largest = errors[finite].max(initial=0)
         shares = np.where(finite & (largest > 0), errors / largest, 1)
-    return np.rint(_LEAST_WRONG + shares * (_MOST_WRONG - _LEAST_WRONG))
+    shades: Array = np.rint(_LEAST_WRONG + shares * (_MOST_WRONG - _LEAST_WRONG))
+    return shades
 
 
 def _picture(

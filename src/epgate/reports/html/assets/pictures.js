@@ -66,7 +66,7 @@ function drawSpread({ size, step, wrong }, axis) {
   const bars = wrong.map((n, bin) =>
     h("i", { title: `${span(bin)}: ${number(n)} wrong`, style: { height: n ? `${20 + (80 * n) / most}%` : "0" } }),
   );
-  const where = `${span(wrong.findIndex(Boolean), wrong.findLastIndex(Boolean))} of ${number(size)}`;
+  const where = `at ${span(wrong.findIndex(Boolean), wrong.findLastIndex(Boolean))}`;
   return h("div", { class: "spread" }, h("span", {}, `axis ${axis}`), h("div", {}, bars), h("span", {}, where));
 }
 

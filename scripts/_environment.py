@@ -57,7 +57,7 @@ def _set_up():
         uv = _fetch_uv(Path(scratch))
         for arguments in (
             ["venv", "--allow-existing", "--no-project", "--python", python, VENV],
-            ["pip", "install", "--python", VENV, "--compile-bytecode", "-c", CONSTRAINTS.name, "-e", "."],
+            ["pip", "install", "--python", VENV, "--compile-bytecode", "-c", CONSTRAINTS.name, "-e", ".[hub]"],
         ):
             subprocess.run([uv, "--quiet", *arguments], check=True, cwd=ROOT, env=environment)
     for old in VENV.glob("ready-*"):

@@ -67,7 +67,10 @@ def read_json(path: Path, limit: int) -> Any:
         return json.loads(text)
     except json.JSONDecodeError as error:
         near = text[max(0, error.pos - 20) : error.pos + 20].strip()
-        cause = "it ends too soon" if error.pos >= len(text.rstrip()) else error.msg.removesuffix(" at")
+        is_cut = error.pos >= len(text.rstrip()) or (
+            error.msg.startswith("Unterminated") and "\n" not in text[error.pos :].rstrip()
+        )
+        cause = "it is truncated, and ends too soon" if is_cut else error.msg.removesuffix(" at")
         raise FileError(path, f"is not valid JSON: {cause} in line {error.lineno}, near {near!r}") from None
     except (ValueError, RecursionError) as error:
         raise FileError(path, f"is not valid JSON: {error}") from None

@@ -1,6 +1,5 @@
 """Holds a new case against a build, with the judge that `run` uses, and says what a disagreement may mean."""
 
-import shlex
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
@@ -15,6 +14,7 @@ from epgate.errors import EpgateError
 from epgate.judging.outputs import judge_outputs
 from epgate.judging.verdict import Verdict
 from epgate.progress import Notify
+from epgate.reports import shell
 from epgate.results.schema import BuildRecord
 from epgate.vocabulary import Level, Outcome
 from epgate.worker.build import Build
@@ -33,7 +33,7 @@ class Opinion:
         """`source` gave the goldens."""
         level, verdict = next(pair for pair in self.verdicts.items() if pair[1].outcome is not Outcome.PASS)
         at = f" at level {level}" if level else ""
-        explain = shlex.join(["epgate", "explain", case_path, "--build", self.build])
+        explain = shell.join(["epgate", "explain", case_path, "--build", self.build])
         if verdict.outcome is not Outcome.WRONG:
             yield f"{self.build} does not confirm the goldens: {verdict.outcome}{at}: {verdict.detail}"
             if verdict.outcome.is_failure:

@@ -1,9 +1,9 @@
 """The last screen of `add`."""
 
-import shlex
 from collections.abc import Iterator
 
 from epgate.adding.order import Added, Order
+from epgate.reports import shell
 from epgate.reports.text import Line, count, printable
 from epgate.tensors.values import describe
 
@@ -19,7 +19,7 @@ def added_report(order: Order, added: Added) -> Iterator[Line]:
         yield from (Line(printable(f"  {line}")) for line in rest)
     yield Line()
     build = ["--build", order.build] if order.build else []
-    yield Line(printable(f"next: {shlex.join(['epgate', 'run', order.case_path, *build])}"))
+    yield Line(printable(f"next: {shell.join(['epgate', 'run', order.case_path, *build])}"))
 
 
 def _facts(order: Order, added: Added) -> Iterator[tuple[str, str]]:
@@ -31,7 +31,7 @@ def _facts(order: Order, added: Added) -> Iterator[tuple[str, str]]:
         if len(values) > _VALUES_SHOWN:
             yield role, f"... and {len(values) - _VALUES_SHOWN} more"
     if added.origins:
-        dims = shlex.join(word for name, size in added.assumed.items() for word in ("--dim", f"{name}={size}"))
+        dims = shell.join(word for name, size in added.assumed.items() for word in ("--dim", f"{name}={size}"))
         yield "generated", f"as with --seed {order.seed} {dims}".rstrip()
     yield "goldens", f"from {'the reference' if stated.goldens == 'reference' else stated.goldens}"
     bounds = (

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from epgate import __version__
-from epgate.cli import add, bisect, builds, compare, corpus, explain, known, reduce, report, run
+from epgate.cli import add, bisect, builds, compare, corpus, explain, known, reduce, report, run, schema
 from epgate.errors import EpgateError
 from epgate.vocabulary import Exit
 
@@ -27,6 +27,7 @@ app.command()(add.add)
 app.command()(explain.explain)
 app.command()(reduce.reduce)
 app.command()(report.report)
+app.command()(schema.schema)
 app.add_typer(corpus.app, name="corpus")
 app.add_typer(known.app, name="known")
 app.add_typer(builds.app, name="builds")
@@ -48,6 +49,12 @@ def _epgate(
     Exit 0: everything asked for was judged, and nothing is newly wrong.
     Exit 1: a regression.
     Exit 2: could not judge.
+
+    \b
+    Examples:
+      epgate run --build dist/
+      epgate compare 1.20.0 1.20.1 --html report.html
+      epgate explain my-case --build 1.24.4
     """
 
 

@@ -32,13 +32,13 @@ def reduce(
       epgate reduce my-cases/decoder --build 1.24.4 --out small/
       epgate reduce my-cases/decoder --build dist/ --seconds 60 --out small/
     """
-    import shlex
     from contextlib import ExitStack, closing
 
     from epgate.cases.graph import graph_lines
     from epgate.cases.write import case_files, check_free, save_case
     from epgate.cli.terminal import notify, progress, show
     from epgate.engine.plan import Request, make_plan
+    from epgate.reports import shell
     from epgate.reports.reduction import Size, reduction_report
     from epgate.triage.lab import Lab
     from epgate.triage.reduce import Reducer
@@ -86,7 +86,7 @@ def reduce(
     given = {"--build": build or row.build, "--python": python, "--config": config}
     given["--timeout"] = None if timeout == DEFAULT_TIMEOUT else f"{timeout:g}"
     words = (str(word) for option, value in given.items() if value for word in (option, value))
-    command = shlex.join(["epgate", "explain", str(out), *words])
+    command = shell.join(["epgate", "explain", str(out), *words])
     show(reduction_report(sizes[0], sizes[1], list(graph_lines(best.model.graph)), failure, notes, command))
     if stopped == "Interrupted":
         raise EpgateError("interrupted")

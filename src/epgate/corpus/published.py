@@ -84,7 +84,10 @@ def _feeds() -> Iterator[dict[str, Value]]:
 
 
 def _download(published: Published) -> bytes:
-    from huggingface_hub import hf_hub_download
+    try:
+        from huggingface_hub import hf_hub_download
+    except ImportError:
+        raise EpgateError("downloading needs the extra `hub`: pip install huggingface-hub") from None
 
     name = f"{published.repository}/{published.file}"
     try:

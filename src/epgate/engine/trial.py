@@ -1,6 +1,5 @@
 """One test of a user's suite on one case and build: what the build did in it, and what that comes to."""
 
-import shlex
 from collections.abc import Collection, Sequence
 from typing import Any
 
@@ -12,6 +11,7 @@ from epgate.engine.plan import PlannedBuild
 from epgate.judging.faults import judge_fault
 from epgate.judging.placement import why_fallback
 from epgate.judging.verdict import PASS, Verdict, Verdicts
+from epgate.reports import shell
 from epgate.results.schema import Row
 from epgate.vocabulary import Level, Outcome
 from epgate.worker.build import Build, Fault, Optimized, Placement, Run, Timing
@@ -49,7 +49,7 @@ class WatchedBuild(Build):
 
 class Trial:
     def __init__(self, check: str, folder: CaseFolder, planned: PlannedBuild, repeat: Sequence[str]) -> None:
-        self._check, self._folder, self._planned, self._repeat = check, folder, planned, shlex.join(repeat)
+        self._check, self._folder, self._planned, self._repeat = check, folder, planned, shell.join(repeat)
 
     def examine(
         self, examiner: Examiner, case: Case, answers: Sequence[Answer], recorded: Verdicts | None, failed: str | None

@@ -1,7 +1,6 @@
 """The check `speed`. It needs both builds at once and the machine to itself, so it is no suite that pytest runs."""
 
 import hashlib
-import shlex
 import time
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -20,6 +19,7 @@ from epgate.judging.evidence import FailureEvidence
 from epgate.judging.outputs import judge_outputs
 from epgate.judging.verdict import Verdict, Verdicts
 from epgate.progress import Advance
+from epgate.reports import shell
 from epgate.results.schema import CaseRecord, Corpus, IssueRecord, Results, Row, add_cases
 from epgate.triage.speed_set import is_of_the_set
 from epgate.triage.stopwatch import Stopwatch
@@ -125,7 +125,7 @@ class SpeedCheck:
         words = ["epgate", "compare", *(side.record.build for side in self._sides), path, "--check", SPEED]
         words += ["--level", level] if level and level is not Level.ALL else []
         words += ["--timeout", f"{plan.timeout:g}"] if plan.timeout != DEFAULT_TIMEOUT else []
-        return shlex.join([*words, *plan.repeated_options])
+        return shell.join([*words, *plan.repeated_options])
 
 
 def _gives_the_goldens(case: Case, build: Build, verdicts: Verdicts) -> None:

@@ -1,10 +1,10 @@
 """The last screen of `bisect`."""
 
 import re
-import shlex
 import textwrap
 from collections.abc import Iterator, Sequence
 
+from epgate.reports import shell
 from epgate.reports.failures import at_levels
 from epgate.reports.run import invalid_cases
 from epgate.reports.text import Line, count, printable, some_of
@@ -82,9 +82,9 @@ def _what_happens(span: Span) -> str:
 
 def _next_command(repeat: str) -> str:
     """The command that repeats the failure already names the case and the build. `explain` finds the level itself."""
-    _, _, path, *options = shlex.split(repeat)
+    _, _, path, *options = shell.split(repeat)
     pairs = zip(options[::2], options[1::2], strict=False)
-    return shlex.join(["epgate", "explain", path, *(word for pair in pairs if pair[0] != "--level" for word in pair)])
+    return shell.join(["epgate", "explain", path, *(word for pair in pairs if pair[0] != "--level" for word in pair)])
 
 
 def _verdict(results: Results, histories: Sequence[History]) -> Line:

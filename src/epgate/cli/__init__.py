@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from epgate import __version__
-from epgate.cli import add, bisect, builds, compare, corpus, explain, known, reduce, report, run, schema
+from epgate.cli import add, bisect, builds, compare, corpus, explain, hunt, known, reduce, report, run, schema
 from epgate.errors import EpgateError
 from epgate.vocabulary import Exit
 
@@ -26,6 +26,7 @@ app.command()(bisect.bisect)
 app.command()(add.add)
 app.command()(explain.explain)
 app.command()(reduce.reduce)
+app.command()(hunt.hunt)
 app.command()(report.report)
 app.command()(schema.schema)
 app.add_typer(corpus.app, name="corpus")

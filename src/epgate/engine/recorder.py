@@ -114,11 +114,16 @@ class Recorder:
         )
 
 
-def kill_descendants() -> None:
-    """Parents first, so that none lives to report the death of its child as a crash."""
+def kill_descendants(of: int | None = None) -> None:
+    """Parents first, so that none lives to report the death of its child as a crash. Another's go with it."""
     import psutil
 
-    for process in psutil.Process().children(recursive=True):
+    try:
+        root = psutil.Process(of)
+        doomed = [root] * (of is not None) + root.children(recursive=True)
+    except psutil.Error:
+        return
+    for process in doomed:
         with contextlib.suppress(psutil.Error):
             process.kill()
 

@@ -1,6 +1,6 @@
 """Turns a recipe into a case: a valid model, and goldens from the reference."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import msgspec
@@ -33,6 +33,8 @@ class Cooked:
     model: onnx.ModelProto
     data_sets: tuple[DataSet, ...]
     metadata: Metadata
+    values: Sequence[Mapping[str, Value]] = ()
+    """Every value of the main graph, in each data set."""
 
 
 def cook(recipe: Recipe, trace: list[Step] | None = None) -> Cooked:
@@ -48,7 +50,7 @@ def cook(recipe: Recipe, trace: list[Step] | None = None) -> Cooked:
     )
     _check_consistency(recipe, model, data_sets)
     metadata = with_profiles(recipe.metadata, model.graph, recipe.feeds)
-    return Cooked(model, data_sets, _with_tolerance(metadata, tensors[0].values()))
+    return Cooked(model, data_sets, _with_tolerance(metadata, tensors[0].values()), tensors)
 
 
 def tensors_of(recipe: Recipe) -> dict[str, Value]:

@@ -16,7 +16,7 @@ from epgate.triage.blame import blame
 from epgate.triage.lab import Lab, Symptom
 from epgate.triage.locate import locate
 from epgate.triage.minimise import minimise
-from epgate.triage.shrink import Daring, Edit, bypasses, smaller_tensors
+from epgate.triage.shrink import Daring, Edit, bypasses, plainer_nodes, smaller_tensors
 from epgate.triage.specimen import Specimen
 from epgate.triage.truth import NoTruthError, true_values
 from epgate.vocabulary import Level, Outcome
@@ -48,7 +48,7 @@ class Reducer:
         if not self._is_witnessed(self._case, level):
             raise EpgateError(f"{case.folder.name} does not pass on {witness and witness.build.installation.label}")
         symptom = lab.symptom(self._case, level)
-        if not symptom.outcome.is_failure:
+        if not symptom.outcome.is_failure and symptom.outcome is not Outcome.UNSUPPORTED:
             raise EpgateError(f"{case.folder.name} failed and then did not, so no experiment on it would hold")
         self.limit = ""
         """Why only nodes that no output needs can go, if that is so."""
@@ -64,8 +64,13 @@ class Reducer:
             if node := next(own, None):
                 self.bug = replace(self.bug, op=node.op_type, tensor=next(filter(None, node.output)))
         self._must_be_valid = _is_valid(self.best.model)
+        self._holds: Callable[[Specimen], bool] = lambda _: True
         self._deadline = float("inf")
         self._report: Callable[[Specimen], None] = lambda _: None
+
+    def insist_on(self, holds: Callable[[Specimen], bool]) -> None:
+        """One more condition on every smaller case."""
+        self._holds = holds
 
     def reduce(self, seconds: float, report: Callable[[Specimen], None] | None = None) -> bool:
         """False if the time ran out first."""
@@ -77,7 +82,8 @@ class Reducer:
                 self._drop_outputs()
                 self._drop_nodes()
                 if not self.limit:
-                    self._edit(bypasses if self.daring is not Daring.CAREFUL else lambda _: ())
+                    for edits in (bypasses, plainer_nodes) if self.daring is not Daring.CAREFUL else ():
+                        self._edit(edits)
                     self._edit(lambda best: smaller_tensors(best, self.daring))
                 if self.best is before:
                     return True
@@ -122,7 +128,11 @@ class Reducer:
             return False
         if bug.level not in (None, Level.NONE) and not lab.passes(case, Level.NONE):
             return False
-        return (not self._must_be_valid or _is_valid(specimen.model)) and self._is_witnessed(case, bug.level)
+        return (
+            (not self._must_be_valid or _is_valid(specimen.model))
+            and self._is_witnessed(case, bug.level)
+            and self._holds(specimen)
+        )
 
     def _is_witnessed(self, case: Case, level: Level | None) -> bool:
         if self._witness is None:

@@ -45,6 +45,15 @@ def bypasses(specimen: Specimen) -> Iterator[Edit]:
                 yield model, list(specimen.feeds)
 
 
+def plainer_nodes(specimen: Specimen) -> Iterator[Edit]:
+    """Each way to leave an attribute at its default, so that those which stay are those that matter."""
+    for position, node in enumerate(specimen.nodes):
+        for number in range(len(node.attribute)):
+            model = copy_of(specimen.model)
+            del model.graph.node[position].attribute[number]
+            yield model, list(specimen.feeds)
+
+
 def smaller_tensors(specimen: Specimen, daring: Daring) -> Iterator[Edit]:
     """Each way to shorten axes of one size, with or without the integers that state that size."""
     constants = {tensor.name: numpy_helper.to_array(tensor) for tensor in specimen.model.graph.initializer}

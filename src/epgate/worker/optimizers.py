@@ -5,6 +5,7 @@ import re
 from epgate import bundled
 from epgate.cases.case import CaseFolder
 from epgate.cases.read import read_case
+from epgate.versions import in_range
 from epgate.vocabulary import Level
 from epgate.worker.build import Build
 
@@ -19,7 +20,10 @@ RULES = (
     *("ClipQuantRewrite", "ReluQuantRewrite"),
 )
 
-PREPARERS = ("EliminateIdentity", "ConstantSharing", "CommonSubexpressionElimination", "ConstantFolding")
+PREPARERS = (
+    *("EliminateIdentity", "ConstantSharing", "CommonSubexpressionElimination", "ConstantFolding"),
+    "FuseFp16InitializerToFp32NodeTransformer",
+)
 """They clear the way for others, and so are the last to be suspected."""
 
 # Before 1.17 the log has no names. A release ignores a name that it does not know.
@@ -46,6 +50,10 @@ def optimizers_of(build: Build) -> list[str]:
         return []
     log = build.run(read_case(CaseFolder("probe", bundled.PROBE)), levels=[Level.ALL], log=True)[0].log
     return list(dict.fromkeys([*RULE_SETS, *RULES, *([name for name, _ in _LOGGED.findall(log)] or _UNLOGGED)]))
+
+
+def logs_names(version: str) -> bool:
+    return in_range(version, ">=1.17")
 
 
 def fired_in(log: str) -> list[str]:

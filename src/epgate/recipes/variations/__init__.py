@@ -1,5 +1,15 @@
 """Variations: changes that are written once, and applied to any recipe with `Recipe.vary`."""
 
+from epgate.recipes.variations.chains import feeding, through
+from epgate.recipes.variations.details import (
+    swapped,
+    together,
+    twin,
+    with_attribute,
+    with_op,
+    with_value,
+    without_last_input,
+)
 from epgate.recipes.variations.inputs import constant, fed, overridable, same_value
 from epgate.recipes.variations.neighbours import (
     TO_NCHW,
@@ -36,6 +46,7 @@ __all__ = [
     "constant",
     "empty",
     "fed",
+    "feeding",
     "in_branch",
     "in_loop",
     "in_type",
@@ -47,6 +58,14 @@ __all__ = [
     "second_reader",
     "size_one",
     "static",
+    "swapped",
     "symbolic",
     "tapped",
+    "through",
+    "together",
+    "twin",
+    "with_attribute",
+    "with_op",
+    "with_value",
+    "without_last_input",
 ]

@@ -62,7 +62,7 @@ def after_conv(name: str, channels: int | None = None) -> Variation:
     """An input passes through a 1x1 Conv with so many output channels. From 16 on, x86 takes it to a blocked layout."""
 
     def apply(recipe: Recipe) -> Recipe:
-        insert_before(recipe.graph, name, _conv(recipe.feeds[0][name], channels))
+        insert_before(recipe.graph, name, conv_text(recipe.feeds[0][name], channels))
         return recipe
 
     return Variation(f"convolved-{slug([name])}", f"`{name}` comes from a Conv", apply)
@@ -70,7 +70,7 @@ def after_conv(name: str, channels: int | None = None) -> Variation:
 
 def before_conv(name: str, channels: int | None = None) -> Variation:
     """A 1x1 Conv follows a node's output."""
-    return _following(name, "conv", "a Conv", lambda value: _conv(value, channels))
+    return _following(name, "conv", "a Conv", lambda value: conv_text(value, channels))
 
 
 def after_qdq(
@@ -79,7 +79,7 @@ def after_qdq(
     """An input passes through QuantizeLinear and DequantizeLinear. The zero point is mid-range unless it is given."""
 
     def apply(recipe: Recipe) -> Recipe:
-        insert_before(recipe.graph, name, _qdq(dtype, scale, zero_point))
+        insert_before(recipe.graph, name, qdq_text(dtype, scale, zero_point))
         return recipe
 
     kind = np.dtype(dtype).name
@@ -91,7 +91,7 @@ def before_qdq(
 ) -> Variation:
     """A QDQ pair follows a node's output. Inexact values must keep clear of its rounding ties."""
     kind = np.dtype(dtype).name
-    return _following(name, f"qdq-{kind}", f"a QDQ pair in {kind}", lambda value: _qdq(dtype, scale, zero_point))
+    return _following(name, f"qdq-{kind}", f"a QDQ pair in {kind}", lambda value: qdq_text(dtype, scale, zero_point))
 
 
 def _following(name: str, suffix: str, what: str, text: Callable[[Array], str]) -> Variation:
@@ -109,21 +109,21 @@ def _cast(dtype: npt.DTypeLike) -> str:
     return f"$new = Cast <to = {helper.np_dtype_to_tensor_dtype(np.dtype(dtype))}> ($)"
 
 
-def _conv(value: Array, channels: int | None) -> str:
+def conv_text(value: Array, channels: int | None) -> str:
     """The weights are eighths, so that sums of the usual inputs are exact in any order."""
     shape = (channels or value.shape[1], value.shape[1], *[1] * (value.ndim - 2))
     weights = (integers(*shape, low=-4, high=4).sample("neighbouring Conv") / 8).astype(value.dtype)
-    return f"$w = {_constant(weights)}  $new = Conv($, $w)"
+    return f"$w = {constant_text(weights)}  $new = Conv($, $w)"
 
 
-def _qdq(dtype: npt.DTypeLike, scale: float, zero_point: int | None) -> str:
+def qdq_text(dtype: npt.DTypeLike, scale: float, zero_point: int | None) -> str:
     limits = np.iinfo(np.dtype(dtype).name)
     zero = np.array((limits.min + limits.max + 1) // 2 if zero_point is None else zero_point, dtype)
-    return f"""$scale = {_constant(np.array(scale, np.float32))}  $zero = {_constant(zero)}
+    return f"""$scale = {constant_text(np.array(scale, np.float32))}  $zero = {constant_text(zero)}
                $q = QuantizeLinear($, $scale, $zero)  $new = DequantizeLinear($q, $scale, $zero)"""
 
 
-def _constant(value: Array) -> str:
+def constant_text(value: Array) -> str:
     kind = onnx.TensorProto.DataType.Name(helper.np_dtype_to_tensor_dtype(value.dtype)).lower()
     numbers = value.view(np.uint16) if value.dtype == np.float16 else value  # the text syntax takes its bits
     dims = list(value.shape) if value.ndim else ""

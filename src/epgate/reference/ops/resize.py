@@ -120,7 +120,9 @@ def resize(
     rule = coordinate_transformation_mode
     if opset == 10:  # It has no roi and names no rules. These are those of Upsample, which it replaced.
         roi, scales, rule, nearest_mode = None, roi, "asymmetric", "floor"
-    named = extents(x.shape, roi, scales, sizes, axes, keep_aspect_ratio_policy)
+    named = extents(
+        x.shape, roi if rule == "tf_crop_and_resize" else None, scales, sizes, axes, keep_aspect_ratio_policy
+    )
 
     y = x if mode == "nearest" else x.astype(np.float64)
     for extent in named:

@@ -116,8 +116,9 @@ def _keeping_stderr(answer: dict[str, Any]) -> Iterator[None]:
         finally:
             os.dup2(stderr, 2)
             os.close(stderr)
+            size = min(log.seek(0, os.SEEK_END), _LONGEST_LOG)
             log.seek(0)
-            answer["log"] = log.read(_LONGEST_LOG).replace(b"\0", b"").decode(errors="replace")  # Windows logs UTF-16
+            answer["log"] = log.read(size).replace(b"\0", b"").decode(errors="replace")  # Windows logs UTF-16
 
 
 def _describe(adapter: Adapter) -> dict[str, Any]:

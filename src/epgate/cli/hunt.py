@@ -1,0 +1,71 @@
+"""`epgate hunt`."""
+
+import math
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from epgate.cli import options
+from epgate.errors import EpgateError
+
+_DEFAULT_SECONDS = 300
+_DEFAULT_TIMEOUT = 10.0
+
+
+def hunt(
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where findings are written, as cases.")] = Path("hunt"),
+    build: Annotated[
+        str | None, typer.Option("--build", metavar="SPEC", help="The build to hunt on. Default: the pinned release.")
+    ] = None,
+    against: Annotated[
+        str | None, typer.Option(metavar="SPEC", help="A base. Only what it passes is then a finding.")
+    ] = None,
+    seconds: Annotated[float | None, typer.Option(metavar="N", help=f"How long. Default: {_DEFAULT_SECONDS}.")] = None,
+    graphs: Annotated[int | None, typer.Option(metavar="N", min=1, help="Stop after so many graphs.")] = None,
+    seed: Annotated[int, typer.Option(metavar="N", min=0, help="The same seed gives the same graphs.")] = 0,
+    keyword: Annotated[
+        str, typer.Option("-k", metavar="EXPR", help="Begin only with recipes whose names match.", show_default=False)
+    ] = "",
+    processes: Annotated[str, typer.Option("-n", metavar="N", help="How many processes hunt.")] = "auto",
+    timeout: options.Timeout = _DEFAULT_TIMEOUT,
+    python: options.Python = None,
+    known: options.Known = None,
+    config: options.Config = None,
+) -> None:
+    """Search generated graphs for bugs. Each is reduced, blamed and written as a case. Only a new one is exit 1.
+
+    \b
+    Examples:
+      epgate hunt --build latest --seconds 1800 --seed 20270101 --out found/
+      epgate hunt --build dist/ --against latest --out found/
+      epgate hunt --build openvino -k resize/ --out found/
+    """
+    from epgate.cases.select import name_filter
+    from epgate.cli.terminal import notify, progress, show
+    from epgate.engine.plan import Request
+    from epgate.hunting.bag import SUMMARY, Bag
+    from epgate.hunting.crew import Crew
+    from epgate.hunting.hunt import Budget
+    from epgate.hunting.hunt import hunt as run_hunt
+    from epgate.hunting.outfit import outfit
+    from epgate.machine import usable_cores
+    from epgate.recipes.space.graphs import Space
+    from epgate.reports.hunt import hunt_report
+
+    for option, number in (("--seconds", seconds), ("--timeout", timeout)):
+        if number is not None and not 0 < number < math.inf:
+            raise EpgateError(f"{option} must be a number above zero, not {number:g}")
+    budget = Budget(seconds or (math.inf if graphs else _DEFAULT_SECONDS), graphs)
+    size = options.process_count(processes)
+    options.check_writable(out / SUMMARY)
+    if keyword.strip():
+        Space(name_filter(keyword))
+    builds = [] if build is None else [build]
+    request = Request(builds=builds, timeout=timeout, python=python, known=known or (), config=config)
+    summary, quarry, known_cases = outfit(request, against, seed, notify)
+    crew = Crew(usable_cores() if size is None else max(size, 1), quarry, keyword, known_cases)
+    with progress("Graphs" if graphs else "Seconds") as advance:
+        run_hunt(crew, Bag(summary, out, notify), budget, advance)
+    show(hunt_report(summary))
+    raise typer.Exit(summary.exit_code())

@@ -1,0 +1,96 @@
+"""The hunt from start to end."""
+
+import time
+from collections import deque
+from concurrent.futures import Future, wait
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import closing
+from dataclasses import dataclass
+from typing import TypeVar
+
+from epgate.errors import EpgateError
+from epgate.hunting.bag import Bag
+from epgate.hunting.crew import Crew, StumbleError
+from epgate.hunting.oracles import Excuse
+from epgate.hunting.steering import Steering
+from epgate.hunting.tracker import Kill, Trial
+from epgate.progress import Advance
+
+# Batches are chosen this far ahead of the results that steer them, however many processes there are.
+_AHEAD = 16
+_SECONDS_TO_FINISH = 120
+_TICK = 0.2
+
+_Result = TypeVar("_Result")
+_Chases = dict[Future[Kill | Excuse], tuple[str, ...]]
+
+
+@dataclass(frozen=True)
+class Budget:
+    seconds: float
+    graphs: int | None
+
+
+def hunt(crew: Crew, bag: Bag, budget: Budget, advance: Advance) -> None:
+    """However it ends, `bag` has what was found, and says what was left undone."""
+    start, chases = time.monotonic(), _Chases()
+    with closing(crew):
+        try:
+            _search(crew, bag, budget, chases, advance)
+            end = time.monotonic() + _SECONDS_TO_FINISH
+            while chases and time.monotonic() < end:
+                wait(chases, _TICK)
+                _collect(chases, bag)
+        except KeyboardInterrupt:
+            bag.hunt.problems.append("interrupted")
+        except BrokenProcessPool:
+            bag.hunt.problems.append("a hunting process died")
+        except EpgateError as error:
+            bag.hunt.problems.append(str(error))
+    if left := {sighting for sighting in chases.values() if not bag.has_run_down(sighting)}:
+        bag.hunt.problems.append(f"{len(left)} kinds of failure were not run down")
+    bag.hunt.seconds, bag.hunt.complete = round(time.monotonic() - start, 1), not bag.hunt.problems
+    bag.write()
+
+
+def _search(crew: Crew, bag: Bag, budget: Budget, chases: _Chases, advance: Advance) -> None:
+    """Results are taken in the order of their batches, so the same graphs are tried on any number of cores."""
+    steering, start = Steering(bag.hunt.seed), time.monotonic()
+    batches: deque[Future[list[Trial]]] = deque()
+    try:
+        while (elapsed := time.monotonic() - start) < budget.seconds and bag.hunt.tried != budget.graphs:
+            while len(batches) < _AHEAD:
+                batches.append(crew.try_graphs(steering.next_batch()))
+            if wait([batches[0]], _TICK).done:
+                for trial in (_result(batches.popleft(), bag) or [])[
+                    : budget.graphs and budget.graphs - bag.hunt.tried
+                ]:
+                    steering.tell(trial)
+                    if bag.note(trial) and trial.sighting:
+                        chases[crew.run_down(trial.name)] = trial.sighting
+            _collect(chases, bag)
+            bag.hunt.ways = steering.ways
+            advance(*((bag.hunt.tried, budget.graphs) if budget.graphs else (int(elapsed), int(budget.seconds))))
+    finally:
+        for batch in batches:
+            batch.cancel()
+
+
+def _collect(chases: _Chases, bag: Bag) -> None:
+    """In the order in which they began, so that of two alike it is always the same that is kept."""
+    for chase in list(chases):
+        if not chase.done():
+            return
+        if isinstance(result := _result(chase, bag), Excuse):
+            bag.excuse(result)
+        elif result:
+            bag.add(chases[chase], result)
+        del chases[chase]
+
+
+def _result(future: Future[_Result], bag: Bag) -> _Result | None:
+    try:
+        return future.result()
+    except StumbleError as error:
+        bag.hunt.problems.append(str(error))
+        return None

@@ -1,0 +1,77 @@
+"""Holds a finding against the known issues. They name cases, so it is held against the causes of those cases."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import msgspec
+
+from epgate.cases.case import Case, CaseFolder
+from epgate.cases.model_file import graphs_in
+from epgate.cases.read import read_case
+from epgate.errors import FileError
+from epgate.hunting.cause import Cause, family_of
+from epgate.hunting.oracles import Failure
+from epgate.known.issue import KnownIssue, Setting
+from epgate.triage.lab import Lab
+from epgate.vocabulary import Level, Outcome
+
+
+class KnownCase(msgspec.Struct, frozen=True):
+    issue: str
+    folder: CaseFolder
+    outcome: Outcome
+    level: Level
+    """The lowest at which it fails."""
+
+
+def known_cases(issues: Sequence[KnownIssue], cases: Sequence[CaseFolder], setting: Setting) -> list[KnownCase]:
+    found = []
+    for issue in (issue for issue in issues if issue.has_reason):
+        own = [case for case in cases if issue.corpus in (None, str(case.corpus))]
+        for expected in issue.expectations:
+            if expected.check == "outputs" and expected.outcome.is_failure and expected.applies_to(setting):
+                level = min(expected.levels, key=list(Level).index)
+                named = (case for case in own if expected.names(case.name, None if issue.corpus else str(case.path)))
+                found += [KnownCase(issue.id, case, expected.outcome, level) for case in named]
+    return found
+
+
+class KnownCauses:
+    def __init__(self, lab: Lab, known: Sequence[KnownCase]) -> None:
+        self._lab, self._known = lab, known
+        self._failures: dict[int, Failure | None] = {}
+
+    def issue_of(self, cause: Cause, optimizers: Sequence[str]) -> str | None:
+        """The known issue whose case fails most alike on this build, and is cured alike."""
+        alike = []
+        cure = [name for name in self._lab.optimizers if family_of(name) in map(family_of, optimizers)]
+        for number, (known, case) in enumerate(self._cases):
+            ops = {node.op_type for graph in graphs_in(case.model.graph) for node in graph.node}
+            if known.outcome is not cause.outcome or (cause.op and cause.op not in ops):
+                continue
+            if number not in self._failures:
+                self._failures[number] = self._failure(known, case)
+            failure = self._failures[number]
+            if failure is None or (bool(optimizers) and failure.level is Level.NONE):
+                continue
+            theirs = Cause.of(failure, cause.optimizer, cause.op)
+            if theirs.is_like(cause) and (not optimizers or self._lab.passes(case, failure.level, cure)):
+                alike.append((len({*theirs.traits} ^ {*cause.traits}), known.issue))
+        return min(alike)[1] if alike else None
+
+    @cached_property
+    def _cases(self) -> list[tuple[KnownCase, Case]]:
+        cases = []
+        for known in self._known:
+            try:
+                cases.append((known, read_case(known.folder)))
+            except FileError:  # it excuses nothing, and the gate reports it
+                continue
+        return cases
+
+    def _failure(self, known: KnownCase, case: Case) -> Failure | None:
+        levels = self._lab.build.levels
+        for level in levels[levels.index(known.level) if known.level in levels else 0 :]:
+            if (verdict := self._lab.verdict(case, level)).outcome is known.outcome:
+                return Failure(case, level, verdict)
+        return None

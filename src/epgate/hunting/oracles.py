@@ -1,0 +1,148 @@
+"""Puts one graph to a build, and decides whether what comes back is a failure worth a look."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cache
+from pathlib import Path
+
+import msgspec
+
+from epgate.builds.resolve import Installation
+from epgate.cases.case import Case, CaseFolder
+from epgate.hunting.rounding import is_off_by_a_step, with_room_for_rounding
+from epgate.judging.outputs import judge_outputs
+from epgate.judging.placement import is_idle
+from epgate.judging.verdict import Verdict
+from epgate.recipes.space.graphs import Graph, plain
+from epgate.triage.lab import Lab, Symptom
+from epgate.vocabulary import Level, Outcome
+from epgate.worker.build import Run
+from epgate.worker.optimizers import fired_in, logs_names
+
+
+class Quarry(msgspec.Struct, frozen=True):
+    """What is hunted on."""
+
+    build: Installation
+    witness: Installation | None
+    """It must pass what the build fails: the base of `--against`, or else the CPU beside a provider."""
+    is_against: bool
+    timeout: float
+
+
+class Excuse(StrEnum):
+    """Why a failure is no finding."""
+
+    UNSUPPORTED = "the build lacks a kernel"
+    INHERITED = "its recipe fails as it stands, which is the gate's to judge"
+    SHARED = "the other build fails too"
+    DOUBTFUL = "nothing shows that the model is valid"
+    ROUNDING = "rounding could explain it"
+    UNREPEATED = "it did not repeat in a fresh worker"
+
+
+@dataclass(frozen=True)
+class Failure:
+    case: Case
+    level: Level | None
+    """The lowest."""
+    verdict: Verdict
+
+    @property
+    def symptom(self) -> Symptom:
+        return Symptom.of(self.verdict, self.case)
+
+
+@dataclass(frozen=True)
+class Observation:
+    really_ran: bool
+    reached: frozenset[str]
+    """The optimizers that fired or, on another provider, the ops that it took."""
+    result: Failure | Excuse | None
+
+
+class Oracles:
+    def __init__(self, quarry: Quarry) -> None:
+        self.quarry = quarry
+        self.lab = Lab(quarry.build, quarry.timeout)
+        self.witness = Lab(quarry.witness, quarry.timeout) if quarry.witness else None
+        self._lane = quarry.build.lane
+        self._is_ort_on_the_cpu = self._lane.has_levels and not self._lane.can_fall_back
+        self._levels = list(self.lab.build.levels)
+        self._fails_as_it_stands = cache(self._recipe_fails)
+
+    def observe(self, graph: Graph) -> Observation:
+        """The highest level comes first. If it passes, a lower one can differ only if an optimizer fired.
+
+        Even then it seldom does, so graphs take turns at trying one of them.
+        """
+        case = self.case_of(graph)
+        top = self.lab.run(case, self._levels[-1], log=self._lane.has_levels)
+        verdicts = {top.level: judge_outputs(top, case)}
+        fired = fired_in(top.log)
+        passed = verdicts[top.level].outcome in (Outcome.PASS, Outcome.FALLBACK)
+        if passed and self._is_ort_on_the_cpu and (fired or not logs_names(self._lane.version)):
+            lower = self._levels[case.model.ByteSize() % (len(self._levels) - 1)]
+            passed = self.lab.passes(case, lower)
+        if not passed:
+            verdicts = {level: self.lab.verdict(case, level) for level in self._levels[:-1]} | verdicts
+        reached = frozenset(fired if self._is_ort_on_the_cpu else self._taken(graph, top))
+        really_ran = any(verdict.outcome.really_ran and not verdict.off_provider for verdict in verdicts.values())
+        failing = ((level, v) for level, v in verdicts.items() if v.outcome not in (Outcome.PASS, Outcome.FALLBACK))
+        lowest = next(failing, None)
+        return Observation(really_ran, reached, lowest and self._weighed(graph, Failure(case, *lowest)))
+
+    def case_of(self, graph: Graph) -> Case:
+        cooked = graph.cooked
+        case = Case(CaseFolder(graph.origin, Path()), Path(), cooked.model, cooked.data_sets, cooked.metadata)
+        return self.lab.edited(case.on(self._lane.least_tolerance), cooked.model)
+
+    def beyond_rounding(self, case: Case, level: Level | None) -> Case | None:
+        """The case with room for rounding, if its values are wrong even so."""
+        roomy = with_room_for_rounding(case, is_coarse=self._lane.tolerance is not None)
+        if roomy is None:
+            return None
+        run = self.lab.run(roomy, level)
+        is_wrong = judge_outputs(run, roomy).outcome is Outcome.WRONG and not is_off_by_a_step(roomy, run)
+        return roomy if is_wrong else None
+
+    def restart(self) -> None:
+        """The next run gets a fresh worker."""
+        for lab in filter(None, (self.lab, self.witness)):
+            lab.build.close()
+
+    def _weighed(self, graph: Graph, failure: Failure) -> Failure | Excuse:
+        outcome = failure.verdict.outcome
+        if outcome is Outcome.INVALID:
+            return Excuse.DOUBTFUL
+        if outcome is Outcome.UNSUPPORTED and not self.quarry.is_against:
+            return Excuse.UNSUPPORTED
+        if not self.quarry.is_against and any(map(self._fails_as_it_stands, graph.recipes)):
+            return Excuse.INHERITED
+        if outcome is Outcome.WRONG:
+            if (roomy := self.beyond_rounding(failure.case, failure.level)) is None:
+                return Excuse.ROUNDING
+            failure = Failure(roomy, failure.level, self.lab.verdict(roomy, failure.level))
+        if self.witness:
+            level = (failure.level or Level.NONE) if self.witness.build.lane.has_levels else None
+            passes = self.witness.passes(self.witness.edited(failure.case, failure.case.model), level)
+            return failure if passes else Excuse.SHARED
+        return failure if failure.level is not Level.NONE or _is_surely_valid(graph, outcome) else Excuse.DOUBTFUL
+
+    def _recipe_fails(self, name: str) -> bool:
+        graph = plain(name)
+        case = self.case_of(graph) if graph else None
+        levels = self._levels[-1:] if self._lane.can_fall_back else self._levels
+        return case is not None and any(self.lab.verdict(case, level).outcome.is_failure for level in levels)
+
+    def _taken(self, graph: Graph, run: Run) -> Iterator[str]:
+        if not run.fault and not (run.placement and is_idle(run.placement, self.case_of(graph))):
+            elsewhere = run.placement.elsewhere if run.placement else {}
+            yield from {node.op_type for node in graph.cooked.model.graph.node} - {"Constant", *elsewhere}
+
+
+def _is_surely_valid(graph: Graph, outcome: Outcome) -> bool:
+    """No run has given the goldens. A runtime may refuse an invalid model, and the checker knows no contrib op."""
+    is_standard = not any(opset.domain for opset in graph.cooked.model.opset_import)
+    return graph.is_sound or (is_standard and outcome is not Outcome.ERROR)

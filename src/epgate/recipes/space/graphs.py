@@ -1,0 +1,158 @@
+"""Every graph has a name, such as `7/1234.3`, and is a function of that name alone.
+
+The first number is the seed, and the second counts its graphs. Each further one is a variant of the graph before it.
+"""
+
+import warnings
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, lru_cache
+
+import onnx
+
+from epgate.errors import EpgateError
+from epgate.recipes.catalog import recipes_of
+from epgate.recipes.cook import Cooked, cook
+from epgate.recipes.recipe import Recipe
+from epgate.recipes.space.moves import draw_move
+from epgate.recipes.space.site import Dice, Move, Site
+from epgate.recipes.space.validity import is_defined
+
+# Each family's share. The others are about one kernel each, with inputs that no variation leaves meaningful.
+_FAMILIES = {
+    "shape": 4,
+    "dds": 2,
+    "resize": 3,
+    "gelu": 2,
+    "dql": 3,
+    "layernorm": 3,
+    "fusion": 4,
+    "qdq": 4,
+    "attention": 1,
+}
+_TRIES_FOR_A_MOVE = 12
+_MOST_DATA_SETS = 2
+
+
+@dataclass(frozen=True)
+class Graph:
+    origin: str
+    """The recipe that it began as."""
+    moves: Sequence[Move]
+    recipe: Recipe
+    cooked: Cooked
+
+    @property
+    def recipes(self) -> list[str]:
+        return [self.origin, *(move.recipe for move in self.moves if move.recipe)]
+
+    @property
+    def is_sound(self) -> bool:
+        return all(move.is_sound for move in self.moves)
+
+    @property
+    def story(self) -> str:
+        return (
+            f"{self.origin}, where {', and '.join(move.variation.clause for move in self.moves) or 'nothing differs'}"
+        )
+
+
+class Space:
+    def __init__(self, matches: Callable[[str], bool] | None = None) -> None:
+        """`matches` picks the recipes that graphs begin as."""
+        self._deck = [family for family, share in _FAMILIES.items() for _ in range(share)]
+        self._chosen = None
+        if matches:
+            self._chosen = [name for family in _FAMILIES for name in _names(family) if matches(name)]
+            if not self._chosen:
+                raise EpgateError(f"-k matches no recipe of the families {', '.join(_FAMILIES)}")
+        self.graph = lru_cache(maxsize=32)(self._graph)
+
+    def _graph(self, name: str) -> Graph | None:
+        """None if the dice gave nothing valid. It is never a recipe as it stands, which the corpus has."""
+        parent, is_variant, _ = name.rpartition(".")
+        dice = Dice(name)
+        if is_variant:
+            start = self.graph(parent)
+        else:
+            start = plain(dice.pick(self._chosen) if self._chosen else self._another(dice)[0])
+        graph = start
+        for _ in range(dice.pick((1, 1, 2) if is_variant else (1, 2, 2, 3))):
+            graph = graph and (self._moved(graph, dice) or graph)
+        return None if graph is start else graph
+
+    def _moved(self, graph: Graph, dice: Dice) -> Graph | None:
+        for _ in range(_TRIES_FOR_A_MOVE):
+            try:
+                move = draw_move(Site(graph.recipe, graph.cooked.values[0], dice, self._another))
+            except Exception:  # most often NoSuchMoveError, but a draw may assume anything of a value
+                continue
+            if moved := _after(graph, move):
+                return moved
+        return None
+
+    def _another(self, dice: Dice) -> tuple[str, Recipe]:
+        name = dice.pick(_names(dice.pick(self._deck)))
+        return name, _bare(name)
+
+
+@cache
+def plain(origin: str) -> Graph | None:
+    """A recipe as it stands."""
+    cooked = _cooked(_bare(origin))
+    return Graph(origin, (), _bare(origin), cooked) if cooked else None
+
+
+def replayed(origin: str, moves: Sequence[Move]) -> Graph | None:
+    graph = plain(origin)
+    for move in moves:
+        graph = graph and _after(graph, move)
+    return graph
+
+
+def _after(graph: Graph, move: Move) -> Graph | None:
+    try:
+        recipe = graph.recipe.vary(move.variation)
+    except Exception:  # a variation is written for the graphs that it fits
+        return None
+    is_same = (recipe.graph, recipe.opset) == (graph.recipe.graph, graph.recipe.opset) and _data(recipe) == _data(
+        graph.recipe
+    )
+    cooked = None if is_same else _cooked(recipe)
+    return Graph(graph.origin, (*graph.moves, move), recipe, cooked) if cooked else None
+
+
+def _data(recipe: Recipe) -> object:
+    return [{name: (value.shape, value.tobytes()) for name, value in feed.items()} for feed in recipe.feeds]
+
+
+def _cooked(recipe: Recipe) -> Cooked | None:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            cooked = cook(recipe)
+            return cooked if is_defined(cooked.model.graph, cooked.values) else None
+    except Exception:  # the checker and NumPy refuse a model in any number of ways
+        return None
+
+
+@cache
+def _family(family: str) -> dict[str, Recipe]:
+    return recipes_of(family)
+
+
+@cache
+def _names(family: str) -> list[str]:
+    return list(_family(family))
+
+
+@cache
+def _bare(name: str) -> Recipe:
+    """Without what it says of itself, and without the declarations that a move would make false."""
+    recipe, graph = _family(name.partition("/")[0])[name], onnx.GraphProto()
+    graph.CopyFrom(recipe.graph)
+    del graph.value_info[:]
+    for output in graph.output:
+        if output.type.HasField("tensor_type"):
+            output.ClearField("type")
+    bare = replace(recipe, graph=graph, feeds=recipe.feeds[:_MOST_DATA_SETS])
+    return bare.stating(about=(), upstream=(), fixed_by=(), guards=(), rewrites=(), placement=(), purpose="")

@@ -1,0 +1,119 @@
+"""Draws one change to a graph."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from epgate.recipes import variations as v
+from epgate.recipes.space import edges, neighbours
+from epgate.recipes.space.site import Move, NoSuchMoveError, Site, is_float
+
+_NEWEST_OPSET = 23
+_TRIES_FOR_A_SEQUEL = 12
+
+
+def _reader(site: Site) -> Move:
+    name = site.one_of(site.inner, lambda value: value.dtype.kind in "fiu")
+    return Move(site.dice.pick([*[v.tapped(name), v.second_reader(name)] * 2, v.read_in_branch(name), v.twin(name)]))
+
+
+def _source(site: Site) -> Move:
+    if site.dice.chance(0.5):
+        return Move(v.constant(site.one_of(site.fed)), is_sound=len(site.recipe.feeds) == 1)
+    name = site.one_of(site.constants)
+    if site.dice.chance(0.7) or not is_float(value := site.array(name)):
+        return Move(v.fed(name))
+    return Move(v.overridable(name, np.asarray(value * value.dtype.type(2))), is_sound=False)
+
+
+def _declaration(site: Site) -> Move:
+    name = site.one_of(site.fed, lambda value: value.ndim)
+    axis = site.dice.below(site.array(name).ndim)
+    return Move(site.dice.pick([v.static(), v.symbolic(name), v.symbolic(name, axes=[axis]), v.negative_axes()]))
+
+
+def _body(site: Site) -> Move:
+    return Move(site.dice.pick([v.in_branch, v.in_branch, v.in_loop])(own_constants=site.dice.chance(0.4)))
+
+
+def _opset(site: Site) -> Move:
+    """Some ops changed their meaning at 13, and the reference knows only the later one."""
+    return Move(v.at_opset(site.dice.pick(range(max(13, site.recipe.opset + 1), _NEWEST_OPSET + 1))), is_sound=False)
+
+
+def _element_type(site: Site) -> Move:
+    scales = [node.input[at] for node in site.recipe.graph.node if node.op_type == "Resize" for at in (1, 2)]
+    return Move(v.in_type(site.dice.pick([np.float16, np.float16, np.float64]), keep=scales), is_sound=False)
+
+
+def _transposes(site: Site) -> Move:
+    first = site.one_of(site.fed, lambda value: value.ndim > 1)
+    rank = site.array(first).ndim
+    perm = v.TO_NCHW if rank == 4 and site.dice.chance(0.5) else site.dice.shuffled(range(rank))
+    if site.dice.chance(0.3):
+        return Move(v.after_transpose(first, perm))
+    return Move(v.between_transposes(first, site.one_of(site.outputs, lambda value: value.ndim == rank), perm))
+
+
+def _beside(where: Callable[[Site], Sequence[str]], kinds: Sequence[neighbours.Neighbour], *, is_sound: bool) -> "Draw":
+    def draw(site: Site) -> Move:
+        name = site.one_of(where(site))
+        text = site.dice.pick(kinds)(neighbours.Writer(site.array(name), site.recipe.opset, site.dice))
+        ops = [op for op in re.findall(r"\$\w+ = (\w+)", text) if op != "Constant"]
+        return Move(v.through(name, " and ".join(ops), text), is_sound)
+
+    return draw
+
+
+def _sequel(site: Site) -> Move:
+    """Another recipe takes an output of this one, where it has an input of that type and rank."""
+    name = site.one_of(site.outputs, lambda value: value.ndim)
+    value = site.array(name)
+    for _ in range(_TRIES_FOR_A_SEQUEL):
+        title, other = site.another(site.dice)
+        for own, theirs in list(other.feeds[0].items())[:1]:
+            if (theirs.dtype, theirs.ndim) == (value.dtype, value.ndim):
+                return Move(v.feeding(name, other, own), is_sound=False, recipe=title)
+    raise NoSuchMoveError
+
+
+Draw = Callable[[Site], Move]
+
+_ANY = [*neighbours.KEEP_THE_SHAPE, *neighbours.CHANGE_THE_SHAPE]
+
+_MOVES: dict[str, tuple[int, Draw]] = {
+    "reader": (8, _reader),
+    "source": (7, _source),
+    "declaration": (4, _declaration),
+    "body": (3, _body),
+    "opset": (4, _opset),
+    "element type": (4, _element_type),
+    "transposes": (5, _transposes),
+    "detour": (6, _beside(lambda s: [*s.fed, *s.constants, *s.inner], neighbours.KEEP_THE_VALUE, is_sound=True)),
+    "before": (8, _beside(lambda s: s.fed, _ANY, is_sound=False)),
+    "between": (5, _beside(lambda s: s.inner, _ANY, is_sound=False)),
+    "after": (12, _beside(lambda s: s.outputs, _ANY, is_sound=False)),
+    "sequel": (6, _sequel),
+    "attribute": (12, edges.attribute),
+    "relative": (3, edges.relative),
+    "operands": (4, edges.operands),
+    "optional input": (2, edges.optional_input),
+    "shape": (14, edges.shape),
+    "size": (5, edges.size),
+    "integer": (8, edges.integer),
+    "number": (4, edges.number),
+    "sharing": (2, edges.sharing),
+}
+_LEAVE_INPUTS_ALONE = ("after", "sequel", "opset", "element type", "source")
+_DECK = [kind for kind, (weight, _) in _MOVES.items() for _ in range(weight)]
+
+
+def draw_move(site: Site) -> Move:
+    kind = site.dice.pick(_DECK)
+    move = _MOVES[kind][1](site)
+    has_bodies = any(attribute.HasField("g") for node in site.recipe.graph.node for attribute in node.attribute)
+    if has_bodies and not move.is_sound and kind not in _LEAVE_INPUTS_ALONE:
+        raise NoSuchMoveError  # nothing checks what a body is given
+    return replace(move, kind=kind)

@@ -1,0 +1,151 @@
+"""What the spec leaves undefined, and neither ONNX's checker nor NumPy objects to."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import onnx
+from onnx import helper
+
+from epgate.tensors.values import Array, Value
+
+_MOST_VALUES = 20_000
+_MOST_NODES = 60
+_LARGEST = 1e4  # sums of such floats stay finite in float16 too
+
+Inputs = Sequence[Any]
+"""Of one node. An omitted one is None."""
+
+
+def is_defined(graph: onnx.GraphProto, evaluations: Sequence[Mapping[str, Value]]) -> bool:
+    """`evaluations` has every value of the main graph, for each data set."""
+    nodes = graph.node
+    needed = {value.name for value in graph.input} - {tensor.name for tensor in graph.initializer}
+    if len(nodes) > _MOST_NODES or any(needed - values.keys() for values in evaluations):
+        return False
+    for values in evaluations:
+        if not all(map(_is_tame, values.values())):
+            return False
+        for node in nodes:
+            try:
+                if (rule := _RULES.get(node.op_type)) and not rule(_inputs(node, values), _attributes(node)):
+                    return False
+            except (AttributeError, IndexError, ValueError):  # it lacks what the rule takes for granted
+                return False
+    return True
+
+
+def _is_tame(value: Value) -> bool:
+    if not isinstance(value, np.ndarray):
+        return True
+    return value.size <= _MOST_VALUES and (value.dtype.kind != "f" or bool((np.abs(value) < _LARGEST).all()))
+
+
+def _inputs(node: onnx.NodeProto, values: Mapping[str, Value]) -> Inputs:
+    return [*(values.get(name) for name in node.input), *[None] * 4]
+
+
+def _attributes(node: onnx.NodeProto) -> dict[str, Any]:
+    return {attribute.name: helper.get_attribute_value(attribute) for attribute in node.attribute}
+
+
+def _cast(inputs: Inputs, attributes: Mapping[str, Any]) -> bool:
+    target = np.dtype(helper.tensor_dtype_to_np_dtype(attributes["to"]))
+    if inputs[0].dtype.kind != "f" or target.kind not in "iu":
+        return True
+    return bool(((inputs[0] >= np.iinfo(target.name).min) & (inputs[0] <= np.iinfo(target.name).max)).all())
+
+
+def _divide(inputs: Inputs, _: Mapping[str, Any]) -> bool:
+    return bool(np.all(inputs[1] != 0))
+
+
+def _quantize(inputs: Inputs, attributes: Mapping[str, Any]) -> bool:
+    data, scale, zero = inputs[:3]
+    if (zero is not None and zero.shape != scale.shape) or not np.all(scale > 0):
+        return False
+    if attributes.get("block_size"):
+        return bool(scale.ndim == data.ndim)
+    axis = attributes.get("axis", 1)
+    return not scale.ndim or (-data.ndim <= axis < data.ndim and scale.shape == (data.shape[axis],))
+
+
+def _scalars(*positions: int) -> Callable[[Inputs, Mapping[str, Any]], bool]:
+    return lambda inputs, _: all(inputs[at] is None or not inputs[at].ndim for at in positions)
+
+
+def _vectors(*positions: int) -> Callable[[Inputs, Mapping[str, Any]], bool]:
+    return lambda inputs, _: all(inputs[at] is None or inputs[at].ndim == 1 for at in positions)
+
+
+def _broadcasts_to(value: Array | None, shape: Sequence[int]) -> bool:
+    return value is None or (value.ndim <= len(shape) and np.broadcast_shapes(value.shape, shape) == tuple(shape))
+
+
+def _layer_norm(inputs: Inputs, _: Mapping[str, Any]) -> bool:
+    return all(_broadcasts_to(operand, inputs[0].shape) for operand in inputs[1:3])
+
+
+def _per_channel(inputs: Inputs, _: Mapping[str, Any]) -> bool:
+    return inputs[0].ndim > 1 and all(x is None or x.shape == inputs[0].shape[1:2] for x in inputs[1:])
+
+
+def _convolve(inputs: Inputs, attributes: Mapping[str, Any]) -> bool:
+    data, weights, bias = inputs[:3]
+    fits = data.ndim == weights.ndim > 2 and data.shape[1] == weights.shape[1] * attributes.get("group", 1)
+    is_stated_rightly = tuple(attributes.get("kernel_shape", weights.shape[2:])) == weights.shape[2:]
+    return fits and is_stated_rightly and (bias is None or bias.dtype.kind != "f" or bias.shape == weights.shape[:1])
+
+
+def _gemm(inputs: Inputs, attributes: Mapping[str, Any]) -> bool:
+    a, b, c = inputs[:3]
+    if a.ndim != 2 or b.ndim != 2:
+        return False
+    return _broadcasts_to(c, (a.shape[attributes.get("transA", 0)], b.shape[1 - attributes.get("transB", 0)]))
+
+
+def _slice(inputs: Inputs, _: Mapping[str, Any]) -> bool:
+    bounds = [value for value in inputs[1:5] if value is not None]
+    if not bounds:
+        return True
+    rank, axes = inputs[0].ndim, range(bounds[0].size) if inputs[3] is None else inputs[3].ravel().tolist()
+    are_distinct = all(-rank <= axis < rank for axis in axes) and len({axis % rank for axis in axes}) == len(axes)
+    return are_distinct and all(value.shape == (bounds[0].size,) for value in bounds)
+
+
+def _resize(inputs: Inputs, attributes: Mapping[str, Any]) -> bool:
+    rank = inputs[0].ndim
+    axes = attributes.get("axes", range(rank))
+    roi, *targets = (None if value is None or not value.size else value for value in inputs[1:4])
+    if inputs[2] is None and inputs[3] is None:  # opset 10
+        roi, targets = None, [roi]
+    (target,) = (value for value in targets if value is not None)
+    fits = target.shape == (len(axes),) and (roi is None or roi.shape == (2 * len(axes),))
+    return fits and len({axis % rank for axis in axes}) == len(axes) and bool(np.all(target > 0))
+
+
+def _reshape(inputs: Inputs, _: Mapping[str, Any]) -> bool:
+    return bool(inputs[1].ndim == 1 and (inputs[1] >= -1).all())
+
+
+_RULES: dict[str, Callable[[Inputs, Mapping[str, Any]], bool]] = {
+    "Cast": _cast,
+    "Div": _divide,
+    "Mod": _divide,
+    "QuantizeLinear": _quantize,
+    "DequantizeLinear": _quantize,
+    "Clip": _scalars(1, 2),
+    "Range": _scalars(0, 1, 2),
+    "Pad": lambda inputs, attributes: _vectors(1, 3)(inputs, attributes) and _scalars(2)(inputs, attributes),
+    "Resize": _resize,
+    "ConstantOfShape": _vectors(0),
+    **dict.fromkeys(("Compress", "Expand", "Split", "Squeeze", "Tile", "TopK", "Unsqueeze"), _vectors(1)),
+    **dict.fromkeys(("ReduceMax", "ReduceMean", "ReduceMin", "ReduceSum"), _vectors(1)),
+    "LayerNormalization": _layer_norm,
+    "RMSNormalization": _layer_norm,
+    "BatchNormalization": _per_channel,
+    "Conv": _convolve,
+    "Gemm": _gemm,
+    "Slice": _slice,
+    "Reshape": _reshape,
+}

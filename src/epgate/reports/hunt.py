@@ -1,0 +1,53 @@
+"""The last screen of `hunt`."""
+
+import textwrap
+from collections.abc import Iterator
+
+from epgate.reports import shell
+from epgate.reports.run import VERDICTS
+from epgate.reports.text import Line, count, printable, table
+from epgate.results.hunt import Catch, Hunt
+
+_WIDTH = 110
+_LINES_OF_A_MODEL = 16
+
+
+def hunt_report(hunt: Hunt) -> Iterator[Line]:
+    new, known = ([f for f in hunt.findings if (f.known is None) is is_new] for is_new in (True, False))
+    if new:
+        yield Line(f"New: {count(len(new), 'cause')}", "bold red")
+        yield from (line for catch in new for line in _catch(catch, hunt))
+    if known:
+        yield from table(
+            ["Known", "seen", "like the known issue"], [[f.title, f.sightings, f.known or ""] for f in known]
+        )
+        yield Line()
+    if hunt.excused:
+        yield from table(["Failures that were no findings, since", "graphs"], sorted(hunt.excused.items()))
+        yield Line()
+    if hunt.optimizers:
+        never = [name for name in hunt.optimizers if name not in hunt.reached]
+        yield from _names("Optimizers reached", sorted(hunt.reached))
+        yield from _names("Optimizers never reached", sorted(never))
+    elif hunt.reached:
+        yield from _names("Ops that the provider took", sorted(hunt.reached))
+    word, style = VERDICTS[hunt.exit_code()]
+    outcome = "; ".join([f"{len(new)} new and {len(known)} known causes", *hunt.obstacles()])
+    builds = hunt.build.build + (f" against {hunt.against.build}" if hunt.against else "")
+    effort = f"{count(hunt.tried, 'graph')} tried, {hunt.really_ran:,} really run, in {hunt.seconds:.0f} s"
+    yield Line(printable(f"{word}: {builds}: {outcome} (seed {hunt.seed}, {effort})"), style)
+
+
+def _catch(catch: Catch, hunt: Hunt) -> Iterator[Line]:
+    yield Line(printable(f"  {catch.title}, seen in {count(catch.sightings, 'graph')}"), "red")
+    yield Line(printable(f"    {textwrap.shorten(catch.detail, 300)}"))
+    yield from (Line(printable(f"      {line}"), "dim") for line in catch.model[:_LINES_OF_A_MODEL])
+    yield from [Line("      ...", "dim")] * (len(catch.model) > _LINES_OF_A_MODEL)
+    yield Line(printable(f"    next: {shell.join(['epgate', 'explain', catch.path, '--build', hunt.build.build])}"))
+    yield Line()
+
+
+def _names(title: str, names: list[str]) -> Iterator[Line]:
+    yield Line(f"{title}: {len(names)}", "bold")
+    yield from (Line(f"  {printable(line)}") for line in textwrap.wrap(", ".join(names), _WIDTH))
+    yield Line()

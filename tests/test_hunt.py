@@ -1,0 +1,115 @@
+import json
+import shutil
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import numpy as np
+import onnx
+import pytest
+
+from epgate.cases.write import case_files
+from epgate.recipes.space.graphs import Space
+from epgate.recipes.space.validity import is_defined
+from epgate.reference.evaluator import Reference
+from support.command import EPGATE, ROOT, epgate, judged
+
+
+def hunt(*arguments, out="found", **options):
+    done = epgate("hunt", *arguments, "--out", out, **options)
+    done.data = json.loads(Path(out, "hunt.json").read_text())
+    return done
+
+
+def test_a_graph_is_valid_and_a_function_of_its_name():
+    names = [f"3/{number}{variant}" for number in range(40) for variant in ("", ".1")]
+    first, second = Space(), Space()
+    graphs = [first.graph(name) for name in names]
+    again = [second.graph(name) for name in reversed(names)][::-1]
+    assert sum(graph is not None for graph in graphs) > 60
+    for graph, twin in zip(graphs, again, strict=True):
+        if graph:
+            onnx.checker.check_model(graph.cooked.model, full_check=True)
+            assert graph.moves
+            one, other = (case_files(g.cooked.model, g.cooked.data_sets, g.cooked.metadata) for g in (graph, twin))
+            assert one == other
+
+
+@pytest.mark.parametrize(
+    ("node", "a", "b"),
+    [
+        ("Div(a, b)", np.array([1]), np.array([0])),
+        ("Sqrt(a)", np.float32([-1]), np.float32([0])),
+        ("Cast <to = 2> (a)", np.float32([-1]), np.float32([0])),
+        ("Clip(a, b)", np.float32([1, 2]), np.float32([0, 3])),
+        ("Reshape(a, b)", np.float32([1, 2]), np.array([-2])),
+    ],
+)
+def test_what_numpy_forgives_and_the_spec_does_not_is_never_tried(node, a, b):
+    model = onnx.parser.parse_model(f'<ir_version: 8, opset_import: ["": 17]> g (a, b) => (y) {{ y = {node} }}')
+    assert not is_defined(model.graph, [Reference(model).tensors({"a": a, "b": b})])
+
+
+def test_against_a_base_it_finds_a_regression_with_no_corpus_and_writes_it_as_a_case(tmp_path):
+    for folder in ("src", "suites"):
+        shutil.copytree(ROOT / folder, tmp_path / "bare" / folder, ignore=shutil.ignore_patterns("__pycache__"))
+    arguments = ["--build", "1.20.0", "--against", "1.19.2", "-k", "layernorm/skip and not fp16", "--graphs", "150"]
+    done = hunt(*arguments, env={"PYTHONPATH": str(tmp_path / "bare" / "src")})
+    assert done.code == 1
+    assert any("Skip" in finding["op"] for finding in done.data["findings"])
+    changes = judged("compare", "1.19.2", "1.20.0", "found").data["changes"]
+    assert {c["case"] for c in changes if c["change"] == "broken"} == {
+        f"new/{f['name']}" for f in done.data["findings"]
+    }
+
+
+def test_the_same_seed_gives_the_same_hunt_on_any_number_of_processes_and_a_known_issue_makes_it_green():
+    arguments = ["--build", "1.20.1", "-k", "fusion/pad-maxpool", "--graphs", "300", "--seed", "5"]
+    one, two = hunt(*arguments, "-n", "1", out="one"), hunt(*arguments, "-n", "2")
+    assert (one.data["reached"], one.data["ways"]) == (two.data["reached"], two.data["ways"])
+    assert [f["graph"] for f in one.data["findings"]] == [f["graph"] for f in two.data["findings"]]
+    assert any(f["optimizers"] == ["Pad_Fusion"] and f["known"] for f in two.data["findings"])
+    assert "Optimizers never reached" in two.stdout
+    new = [finding for finding in two.data["findings"] if not finding["known"]]
+    assert two.code == (1 if new else 0)
+
+
+def test_only_a_new_finding_is_exit_1():
+    arguments = ["--build", "1.20.1", "-k", "fusion/pad-maxpool", "--graphs", "150", "--seed", "5"]
+    Path("mine").mkdir()
+    shutil.copytree(ROOT / "src" / "epgate" / "probe", "mine/probe")
+    Path("epgate.toml").write_text('cases = ["mine"]\ncorpus = false\n')
+    first = hunt(*arguments)
+    assert first.code == 1
+    assert all(finding["known"] is None for finding in first.data["findings"])
+    shutil.copytree("found/new", "mine/found")
+    entry = '[[issue]]\nid = "{name}"\nreason = "Reported."\ncases = ["*/{name}"]\noutcome = "{outcome}"\n'
+    Path("known-issues.toml").write_text("".join(entry.format(**finding) for finding in first.data["findings"]))
+    second = hunt(*arguments, out="again")
+    assert (second.code, bool(second.data["findings"])) == (0, True), second.text
+
+
+def test_an_interrupted_hunt_keeps_what_it_found_and_is_not_green():
+    command = [*EPGATE, "hunt", "--build", "1.20.1", "-k", "fusion/pad-maxpool", "--seed", "5", "--out", "found"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as process:
+        while not Path("found/hunt.json").exists() and process.poll() is None:
+            time.sleep(0.1)
+        process.send_signal(signal.SIGTERM)
+        said = process.communicate(timeout=60)[0]
+    data = json.loads(Path("found/hunt.json").read_text())
+    assert (process.returncode in (1, 2), data["problems"], "Traceback" in said) == (True, ["interrupted"], False)
+    assert Path(data["findings"][0]["path"], "model.onnx").is_file()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--seconds", "0"], "--seconds must be a number above zero"),
+        (["--build", "1.20.0..1.20.1"], "is a range"),
+        (["-k", "nothing-is-called-this"], "matches no recipe"),
+    ],
+)
+def test_a_request_that_makes_no_sense_is_exit_2(arguments, message):
+    done = epgate("hunt", *arguments)
+    assert (done.code, message in done.stderr) == (2, True)

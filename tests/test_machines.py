@@ -38,7 +38,7 @@ def box(tmp_path):
 def test_another_machine_gives_the_rows_of_a_local_run_and_installs_in_its_own_cache(box, brought, tmp_path):
     tx, home = box
     cases = [brought / "passes", brought / "invalid" / "no-goldens", brought / "fails" / "wrong-one-value"]
-    arguments = ["run", *cases, "layernorm/skip-gamma-fp16", "--build", "1.20.0"]
+    arguments = ["run", *cases, "layernorm/contrib-rms-odd-width", "--build", "1.20.0"]
     there = judged(*arguments, "--tx", tx, env={"EPGATE_CACHE": str(tmp_path / "unused")})
     assert (there.code, there.rows) == (1, judged(*arguments).rows)
     assert {"pass", "wrong", "invalid"} == set(there.outcomes())
@@ -52,7 +52,7 @@ def test_a_machine_takes_its_lane_and_the_wheel_is_sent_to_it(box):
     tx, home = box
     Path("epgate.toml").write_text('[lanes.board]\nextends = "cpu"\n')
     wheel = relabelled_wheel(Path("dist"), "1.33.0.dev1")
-    done = judged("compare", "1.20.0", "board@dist", "layernorm/skip-gamma-fp16", "--tx", f"{tx}//lane=board")
+    done = judged("compare", "1.20.0", "board@dist", "layernorm/contrib-rms-odd-width", "--tx", f"{tx}//lane=board")
     assert (done.code, {change["change"] for change in done.data["changes"]}) == (0, {"fixed"})
     assert [build["build"] for build in done.data["builds"]] == ["1.20.0", "board@dist"]
     assert len(done.data["machines"]) == 2

@@ -6,7 +6,7 @@ import pytest
 
 from support.command import ROOT, epgate, judged
 
-RUN = ["run", "tree", "layernorm/skip-gamma-fp16", "--build", "1.20.0", "--build", "1.20.1"]
+RUN = ["run", "tree", "layernorm/contrib-rms-odd-width", "--build", "1.20.0", "--build", "1.20.1"]
 
 
 @pytest.fixture(scope="module")

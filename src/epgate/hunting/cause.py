@@ -17,6 +17,9 @@ from epgate.vocabulary import Outcome
 # They hold a pattern together, or keep its result from being an output, and tell no bug from another.
 _GLUE = frozenset({"Abs", "Constant", "Identity", "If", "Loop", "Neg"})
 _ON_THE_WAY_OUT = re.compile(r"Non-zero status code returned while running (If|Loop) node\. Name: Status Message: ")
+_DETAILS = re.compile(r"\b[FIU]\b|[^A-Za-z_:. ]")  # what is left of types and shapes without their digits
+_TELLING = 100
+"""A message of this length tells its cause, whatever node it came from."""
 _NAMED = re.compile(r"running \w+ node|Op \(?\w+\)?|Op ?[Tt]ype:\S+|node,? type \w+|tensor\(\w+\)")
 
 
@@ -53,7 +56,7 @@ class Cause(msgspec.Struct, frozen=True):
 
     @property
     def head(self) -> tuple[str, ...]:
-        return self.optimizer, self.op, self.outcome, self.symptom
+        return self.optimizer, "" if len(self.symptom) >= _TELLING else self.op, self.outcome, self.symptom
 
     @property
     def name(self) -> str:
@@ -75,7 +78,7 @@ def family_of(optimizer: str) -> str:
 
 def symptom_of(failure: Failure) -> str:
     if failure.verdict.outcome is not Outcome.WRONG:
-        return _ON_THE_WAY_OUT.sub("", failure.symptom.message)
+        return " ".join(_DETAILS.sub(" ", _ON_THE_WAY_OUT.sub("", failure.symptom.message)).split())
     shapes = re.search(r": is (\w+)\[.*, expected (\w+)\[", failure.verdict.detail)
     return "values" if shapes is None else "shape" if shapes[1] == shapes[2] else "type"
 

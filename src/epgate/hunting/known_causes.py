@@ -13,6 +13,8 @@ from epgate.hunting.cause import Cause, family_of
 from epgate.hunting.oracles import Failure
 from epgate.known.issue import KnownIssue, Setting
 from epgate.triage.lab import Lab
+from epgate.triage.locate import locate
+from epgate.triage.truth import NoTruthError, true_values
 from epgate.vocabulary import Level, Outcome
 
 
@@ -40,24 +42,38 @@ class KnownCauses:
     def __init__(self, lab: Lab, known: Sequence[KnownCase]) -> None:
         self._lab, self._known = lab, known
         self._failures: dict[int, Failure | None] = {}
+        self._ops: dict[int, str] = {}
 
     def issue_of(self, cause: Cause, optimizers: Sequence[str]) -> str | None:
-        """The known issue whose case fails most alike on this build, and is cured alike."""
+        """The known issue whose case fails most alike on this build: at the same op, or cured by the same optimizer."""
         alike = []
         cure = [name for name in self._lab.optimizers if family_of(name) in map(family_of, optimizers)]
         for number, (known, case) in enumerate(self._cases):
             ops = {node.op_type for graph in graphs_in(case.model.graph) for node in graph.node}
-            if known.outcome is not cause.outcome or (cause.op and cause.op not in ops):
+            if known.outcome is not cause.outcome or (cause.head[1] and cause.op not in ops):
                 continue
             if number not in self._failures:
                 self._failures[number] = self._failure(known, case)
             failure = self._failures[number]
-            if failure is None or (bool(optimizers) and failure.level is Level.NONE):
+            if failure is None or not (theirs := Cause.of(failure, cause.optimizer, cause.op)).is_like(cause):
                 continue
-            theirs = Cause.of(failure, cause.optimizer, cause.op)
-            if theirs.is_like(cause) and (not optimizers or self._lab.passes(case, failure.level, cure)):
+            if cure:
+                is_same = failure.level is not Level.NONE and self._lab.passes(case, failure.level, cure)
+            else:
+                is_same = cause.outcome is Outcome.ERROR or self._begins_at(number, failure) == cause.op
+            if is_same:
                 alike.append((len({*theirs.traits} ^ {*cause.traits}), known.issue))
         return min(alike)[1] if alike else None
+
+    def _begins_at(self, number: int, failure: Failure) -> str:
+        if number not in self._ops:
+            try:
+                case = self._lab.whole(failure.case)
+                site = locate(self._lab, case, failure.level, (), true_values(case, self._lab.timeout))
+            except (NoTruthError, FileError):
+                site = None
+            self._ops[number] = site.node.op_type if site else ""
+        return self._ops[number]
 
     @cached_property
     def _cases(self) -> list[tuple[KnownCase, Case]]:

@@ -125,7 +125,7 @@ class Tracker:
             site = locate(self._lab, failure.case, failure.level, (), [dict(v) for v in graph.cooked.values])
         op = site.node.op_type if site else ""
         cause = Cause.of(failure, cure[-1] if cure else "", op)
-        return (*cause.head, op, *(() if cure else cause.traits))
+        return (*cause.head, op if cure else "", *(() if cure else cause.traits))
 
     def _with_fewest_moves(self, graph: Graph, failure: Failure) -> tuple[Graph, Failure]:
         """`reduce` cannot undo a move that wrapped the graph in an If, or gave it another type or opset."""

@@ -17,7 +17,7 @@ CORPUS_FOLDER = "known-issues"
 USERS_FILE = Path("known-issues.toml")
 LIMIT = 16 * MIB
 
-_OF_THE_ISSUE = ("id", "reason", "upstream", "fixed_by")
+_OF_THE_ISSUE = ("id", "reason", "upstream", "fixed_by", "searched")
 _OF_AN_EXPECTATION = Expectation.__struct_fields__
 _LISTS = ("cases", "cpu", "levels", "upstream", "fixed_by")
 _IN_ANY_CASE = ("outcome", "levels", "cpu", "lane", "check")

@@ -100,10 +100,17 @@ class KnownIssue(msgspec.Struct, frozen=True, kw_only=True):
     reason: str
     upstream: tuple[str, ...] = ()
     fixed_by: tuple[int, ...] = ()
+    searched: bool = False
+    """Upstream's issues and pull requests were searched, and no report was found."""
     expectations: tuple[Expectation, ...]
     file: str
     corpus: str | None = None
     """The corpus whose cases it is limited to. None for a file of the user's."""
+
+    def __post_init__(self) -> None:
+        if self.searched and (self.upstream or self.fixed_by):
+            other = "upstream" if self.upstream else "fixed_by"
+            raise ValueError(f"`searched` says that no report was found, but `{other}` names one; remove `searched`")
 
     @property
     def has_reason(self) -> bool:

@@ -1,4 +1,4 @@
-# Runs the corpus on the newest release. It is red when that release has a failure that no known issue covers.
+# Runs the corpus and a hunt on the newest release. It is red on a failure that no known issue covers.
 name: Nightly
 
 on:
@@ -20,3 +20,18 @@ jobs:
       - uses: ./
         with:
           build: latest
+
+  hunt:
+    runs-on: ubuntu-latest
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - name: Hunt, with the date as the seed
+        run: scripts/gate hunt --build latest --seconds 1800 --seed "$(date -u +%Y%m%d)" --out found
+      - uses: actions/upload-artifact@v6
+        if: always()
+        with:
+          name: found
+          path: found

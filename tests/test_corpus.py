@@ -116,9 +116,12 @@ def test_a_wrong_reference_is_caught_even_after_the_goldens_were_rebuilt_with_it
     assert any("Gelu disagrees for no stated reason" in problem for problem in verify_family("gelu", tmp_path).problems)
 
 
-@pytest.mark.parametrize("name", ["bugs.md", "coverage.md"])
-def test_the_generated_pages_are_current(name, generated):
-    assert (ROOT / "docs" / name).read_text(encoding="utf-8") == generated[name], "run `epgate corpus pages`"
+def test_the_generated_pages_are_current(generated):
+    docs = ROOT / "docs"
+    stale = [n for n, text in generated.items() if not (docs / n).is_file() or (docs / n).read_text("utf-8") != text]
+    assert not stale, "run `epgate corpus pages`"
+    left_over = {page.relative_to(docs).as_posix() for page in docs.glob("unreported/*.md")} - set(generated)
+    assert not left_over, "delete the pages of families that have no unreported bug left"
 
 
 def test_a_person_can_browse_it():

@@ -3,7 +3,7 @@
 import itertools
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import msgspec
@@ -14,6 +14,8 @@ from epgate.cases.case import Case
 from epgate.cases.discover import CORPUS_MARKER, discover
 from epgate.cases.model_file import graphs_in
 from epgate.cases.read import read_case
+from epgate.corpus.page_text import NO_REPORT, NOTICE, escaped, spans_of, table
+from epgate.corpus.unreported import unreported_pages
 from epgate.files import MIB, read_json
 from epgate.known.file import load_issues
 from epgate.known.issue import Expectation, KnownIssue
@@ -21,7 +23,6 @@ from epgate.versions import in_range
 from epgate.vocabulary import Outcome
 
 _PULL = "https://github.com/microsoft/onnxruntime/pull"
-_NOTICE = "`epgate corpus pages` writes this page from the corpus."
 
 
 class _Manifest(msgspec.Struct):
@@ -30,11 +31,13 @@ class _Manifest(msgspec.Struct):
 
 
 def pages(corpus: Path) -> dict[str, str]:
-    """The text of each page, by its file name."""
+    """The text of each page, by its path in the manual."""
     releases = msgspec.convert(read_json(corpus / CORPUS_MARKER, MIB), _Manifest).releases
+    cases = [read_case(folder) for folder in discover([corpus])]
     return {
         "bugs.md": "\n".join(_bugs(load_issues([corpus], [], []), releases)),
-        "coverage.md": "\n".join(_coverage([read_case(folder) for folder in discover([corpus])])),
+        "coverage.md": "\n".join(_coverage(cases)),
+        **unreported_pages(load_issues([corpus], []), cases, releases),
     }
 
 
@@ -42,15 +45,15 @@ def _bugs(all_issues: Sequence[KnownIssue], releases: Sequence[str]) -> Iterator
     issues = [issue for issue in all_issues if _on_cpu(issue)]
     bugs = [issue for issue in issues if any(e.outcome is not Outcome.UNSUPPORTED for e in _on_cpu(issue))]
     alive = sum(releases[-1] in _releases_with(issue, releases) for issue in bugs)
-    yield from ("# Which bug lives in which release", "", _NOTICE, "")
+    yield from ("# Which bug lives in which release", "", NOTICE, "")
     first, last = releases[0], releases[-1]
     yield (
         f"On the CPU provider, the corpus has {len(bugs)} entries for the {len(releases)} releases from {first} to "
         f"{last}, and {alive} of them in {last}. Their causes are model-labelled, and one that shows "
         "in several families can have an entry in each. "
         f"`epgate run --build {first}..{last} --strict` checks every range, and `epgate known list -k ID` "
-        "names an entry's cases. An empty last column means that we know of no upstream report, "
-        "though not each was searched for."
+        f"names an entry's cases. Those with [{NO_REPORT}](unreported.md) were searched for upstream. "
+        "An empty last column means that it was not searched for, or that a similar report may be the same bug."
     )
     yield from _patch_releases(issues, releases)
     by_family: dict[str, list[KnownIssue]] = defaultdict(list)
@@ -59,7 +62,7 @@ def _bugs(all_issues: Sequence[KnownIssue], releases: Sequence[str]) -> Iterator
     by_family["Missing kernels"] = [issue for issue in issues if issue not in bugs]
     for family, members in by_family.items():
         yield from ("", f"## {family}", "")
-        yield from _table(["Issue", "Releases", "Shows as", "Cause", "Upstream"], [_row(i, releases) for i in members])
+        yield from table(["Issue", "Releases", "Shows as", "Cause", "Upstream"], [_row(i, releases) for i in members])
     yield ""
 
 
@@ -73,7 +76,7 @@ def _patch_releases(issues: Sequence[KnownIssue], releases: Sequence[str]) -> It
     rows = [[f"{old} → {new}", only_in(old, new), only_in(new, old)] for old, new in pairs]
     told = sum(any(row[1:]) for row in rows)
     yield from ("", "## Patch releases", "", f"The corpus tells apart {told} of these {len(pairs)} pairs.", "")
-    yield from _table(["Pair", "Ends", "Begins"], rows)
+    yield from table(["Pair", "Ends", "Begins"], rows)
 
 
 def _on_cpu(issue: KnownIssue) -> list[Expectation]:
@@ -88,27 +91,16 @@ def _row(issue: KnownIssue, releases: Sequence[str]) -> list[str]:
     expectations = _on_cpu(issue)
     ways = dict.fromkeys(str(e.outcome) if e.check == "outputs" else f"{e.outcome} ({e.check})" for e in expectations)
     cpus = dict.fromkeys(" ".join(e.cpu) for e in expectations)
-    where = _spans(_releases_with(issue, releases), releases) + ("" if "" in cpus else f" ({'; '.join(cpus)})")
+    where = spans_of(_releases_with(issue, releases), releases) + ("" if "" in cpus else f" ({'; '.join(cpus)})")
     fixes = [f"{_PULL}/{number}" for number in issue.fixed_by]
     links = [f"[{_link_text(url)}]({url})" for url in issue.upstream if url not in fixes]
     links += [f"fixed by [{_link_text(url)}]({url})" for url in fixes]
-    return [issue.id, where, ", ".join(ways), re.sub(r"([|*<])", r"\\\1", issue.reason), ", ".join(links)]
+    return [issue.id, where, ", ".join(ways), escaped(issue.reason), NO_REPORT if issue.searched else ", ".join(links)]
 
 
 def _link_text(url: str) -> str:
     number = re.search(r"github\.com/[^/]+/([^/]+)/\w+/(\d+)", url)
     return f"{number[1].removeprefix('onnxruntime')}#{number[2]}" if number else "report"
-
-
-def _spans(chosen: Iterable[str], order: Sequence[str]) -> str:
-    """Neighbours in `order` are joined: `11 to 13, 19`."""
-    spans: list[list[int]] = []
-    for position in sorted(map(order.index, chosen)):
-        if spans and spans[-1][-1] == position - 1:
-            spans[-1].append(position)
-        else:
-            spans.append([position])
-    return ", ".join(order[s[0]] if len(s) == 1 else f"{order[s[0]]} to {order[s[-1]]}" for s in spans)
 
 
 def _coverage(cases: Sequence[Case]) -> Iterator[str]:
@@ -119,19 +111,19 @@ def _coverage(cases: Sequence[Case]) -> Iterator[str]:
         for op, opset, dtype in _uses(case.model):
             for kind, value in (("cases", case.folder.name), ("opsets", opset), ("types", dtype)):
                 uses[op][kind].add(value)
-    yield from ("# What the corpus covers", "", _NOTICE, "", "## Families", "")
+    yield from ("# What the corpus covers", "", NOTICE, "", "## Families", "")
     counts = [
         [name, *(f"{sum(map(test, members)):,}" for test in (bool, _has_contract, _has_profiles))]
         for name, members in {**families, "all": cases}.items()
     ]
-    yield from _table(["Family", "Cases", "With a contract", "With shape profiles"], counts)
+    yield from table(["Family", "Cases", "With a contract", "With shape profiles"], counts)
     yield from ("", "## Ops", "", "An opset is the model's, and a type is that of the node's first input.", "")
     opsets = [str(number) for number in range(100)]
     rows = [
-        [op, str(len(use["cases"])), _spans(use["opsets"], opsets), ", ".join(sorted(use["types"] - {""}))]
+        [op, str(len(use["cases"])), spans_of(use["opsets"], opsets), ", ".join(sorted(use["types"] - {""}))]
         for op, use in sorted(uses.items())
     ]
-    yield from _table(["Op", "Cases", "Opsets", "Types"], rows)
+    yield from table(["Op", "Cases", "Opsets", "Types"], rows)
     yield ""
 
 
@@ -152,8 +144,3 @@ def _uses(model: onnx.ModelProto) -> Iterator[tuple[str, str, str]]:
         element = types.get([*node.input, *node.output][0])
         dtype = helper.tensor_dtype_to_np_dtype(element).name.replace("object", "string") if element else ""
         yield f"{node.domain}.{node.op_type}".lstrip("."), opsets[node.domain], dtype
-
-
-def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> Iterator[str]:
-    for row in (header, ["---"] * len(header), *rows):
-        yield f"| {' | '.join(row)} |"

@@ -152,10 +152,10 @@ def test_the_users_pytest_settings_do_not_reach_the_gate(brought):
 
 def test_plain_pytest_gives_the_same_rows_and_exit_code(brought):
     paths = [brought / "invalid", brought / "fails/wrong-one-value", ROOT / "corpus/layernorm"]
-    ours = judged("run", *paths, "--build", "1.20.0", "-n", 0)
+    ours = judged("run", *paths, "--build", "1.20.1", "-n", 0)
     options = [f"--cases={path}" for path in paths]
     command = [sys.executable, "-m", "pytest", "-p", "no:cacheprovider"]
-    plain = epgate(ROOT / "suites", "-n", 2, "--build=1.20.0", "--results=plain.json", *options, command=command)
+    plain = epgate(ROOT / "suites", "-n", 2, "--build=1.20.1", "--results=plain.json", *options, command=command)
     assert plain.code == ours.code == 1
     assert "xfailed" in plain.stdout
     assert (

@@ -1,6 +1,7 @@
 """Reads text as people save it, and writes files so that an interruption loses nothing."""
 
 import codecs
+import io
 import json
 import os
 import shutil
@@ -24,10 +25,10 @@ _BYTE_ORDER_MARKS = (
 def read_bytes(path: Path, limit: int) -> bytes:
     """The content of a file of at most `limit` bytes."""
     try:
-        with path.open("rb") as file:
+        with open(path, "rb", buffering=0) as file:  # noqa: PTH123 - a run opens many thousands
             size = os.fstat(file.fileno()).st_size
             # A pipe has no size, so the limit is checked on what was read as well.
-            content = b"" if size > limit else file.read(size or limit + 1)
+            content = b"" if size > limit else file.readall() if size else io.BufferedReader(file).read(limit + 1)
     except OSError as error:
         raise FileError(path, error) from None
     if max(size, len(content)) > limit:

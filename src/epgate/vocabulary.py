@@ -61,3 +61,6 @@ DEFAULT_TIMEOUT = 30.0
 
 SPEED = "speed"
 """The one check that is no suite: it holds one build against another, and runs only when asked for."""
+
+FEW_COLLECTIONS = 20_000
+"""A threshold for the garbage collector of our own processes. At Python's own, it takes a fifth of their start."""

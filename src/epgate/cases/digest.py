@@ -19,10 +19,10 @@ def digest_of(case: Case) -> str:
     return digest.hexdigest()[:16]
 
 
-def _pieces(value: Value) -> Iterator[bytes]:
+def _pieces(value: Value) -> Iterator[bytes | memoryview]:
     if isinstance(value, np.ndarray):
         yield f"{value.dtype.str}{value.shape}".encode()
-        yield repr(value.tolist()).encode() if value.dtype.kind == "O" else value.tobytes()
+        yield repr(value.tolist()).encode() if value.dtype.kind == "O" else value.reshape(-1).view(np.uint8).data
     elif value is not None:
         for key, element in value.items() if isinstance(value, dict) else enumerate(value):
             yield repr(key).encode()

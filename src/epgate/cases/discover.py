@@ -83,8 +83,8 @@ def _walk(folder: Path, top: Path, corpus: Path | None, above: frozenset[Path]) 
     if listing.is_case:
         if re.search("[\ud800-\udfff]", str(folder)):  # how Python holds bytes that it could not decode
             raise FileError(folder, "has a path that is not UTF-8, which runtimes cannot open; rename it")
-        name = folder.relative_to(corpus or top).as_posix()
-        yield CaseFolder(folder.name if name == "." else name, folder, corpus, listing.metadata)
+        name = "/".join(folder.parts[len((corpus or top).parts) :])
+        yield CaseFolder(name or folder.name, folder, corpus, listing.metadata)
     if listing.other_folders and (real := folder.resolve()) not in above:  # a link may lead back up
         if (folder / CORPUS_MARKER).is_file():
             corpus = folder

@@ -3,6 +3,7 @@
 import os
 import re
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import chain
 from pathlib import Path
 
@@ -35,7 +36,7 @@ def list_folder(folder: Path) -> Listing:
         name = entry.name.lower()
         if entry.is_dir():
             path = folder / entry.name
-            is_data = name.startswith("test_data_set") or any(value_files(path))
+            is_data = name.startswith("test_data_set") or _has_values(path)
             (listing.data_sets if is_data else listing.other_folders).append(path)
         elif name.endswith(".onnx"):
             listing.models.append(folder / entry.name)
@@ -50,8 +51,8 @@ def value_files(data_set: Path) -> tuple[list[Path], list[Path]]:
     """The input files and the golden files of a data set, each in the order of their numbers."""
     found: dict[str, list[Path]] = {"input": [], "output": []}
     for entry in _entries(data_set):
-        if match := _VALUE_FILE.fullmatch(entry.name):
-            found[match[1].lower()].append(data_set / entry.name)
+        if role := _role_of(entry.name):
+            found[role].append(data_set / entry.name)
     return found["input"], found["output"]
 
 
@@ -65,6 +66,18 @@ def files_of(case: Path) -> list[Path]:
     return [*listing.models, *chain(*data), *filter(None, [listing.metadata])]
 
 
+def _has_values(folder: Path) -> bool:
+    try:
+        return any(map(_role_of, os.listdir(folder)))  # noqa: PTH208 - a third of the time
+    except OSError as error:
+        raise FileError(folder, error) from None
+
+
+@lru_cache(maxsize=1024)
+def _role_of(name: str) -> str | None:
+    return match[1].lower() if (match := _VALUE_FILE.fullmatch(name)) else None
+
+
 def _entries(folder: Path) -> list[os.DirEntry[str]]:
     try:
         with os.scandir(folder) as entries:
@@ -73,5 +86,6 @@ def _entries(folder: Path) -> list[os.DirEntry[str]]:
         raise FileError(folder, error) from None
 
 
+@lru_cache(maxsize=1024)
 def _natural(name: str) -> list[str | int]:
     return [int(part) if index % 2 else part for index, part in enumerate(re.split(r"([0-9]+)", name.lower()))]

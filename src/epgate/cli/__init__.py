@@ -1,5 +1,7 @@
 """The command line. Each command imports what it needs when it runs, so that `--help` and small runs start quickly."""
 
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -10,7 +12,7 @@ import typer
 from epgate import __version__
 from epgate.cli import add, bisect, builds, compare, corpus, explain, hunt, known, reduce, report, run, schema
 from epgate.errors import EpgateError
-from epgate.vocabulary import Exit
+from epgate.vocabulary import FEW_COLLECTIONS, Exit
 
 app = typer.Typer(
     name="epgate",
@@ -72,6 +74,8 @@ def _run_app(not_judged: int) -> None:
 
 def main() -> None:
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    gc.set_threshold(FEW_COLLECTIONS)
+    atexit.register(gc.freeze)  # or the interpreter looks at every object once more before it ends
     # A CI job that is cancelled gets SIGTERM, and must stop an install and clean up just as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     not_judged = bisect.GIT_ABORT if bisect.runs_under_git(sys.argv[1:]) else Exit.NOT_JUDGED

@@ -1,7 +1,7 @@
 """The pytest items of a bundled suite, one per case and build. Fixtures would cost more than most cases."""
 
 from collections.abc import Callable, Generator, Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -24,6 +24,7 @@ Applies: TypeAlias = Callable[[Metadata, Lane], object]
 
 REPORT_KEY = "epgate_examination"
 """The attribute of a test report that carries an item's rows. xdist sends it to the controller."""
+BATCH_KEY = "epgate_examinations"
 
 
 class CheckItem(pytest.Item):
@@ -47,6 +48,25 @@ class CheckItem(pytest.Item):
         return self.path, 0, self.name
 
 
+class BatchItem(pytest.Item):
+    """Several cases, where nobody reads pytest's own report. An item costs pytest and xdist a third of a small case."""
+
+    def __init__(self, *, work: Callable[[], Iterator[Examination]], build_number: int, **kw: Any):
+        super().__init__(**kw)
+        self._work, self.build_number = work, build_number
+        self.examinations: list[Examination] = []
+
+    def runtest(self) -> None:
+        for examination in self._work():
+            self.examinations.append(examination)  # one by one, so that an exception loses none
+
+    def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
+        return str(excinfo.value) if isinstance(excinfo.value, EpgateError) else super().repr_failure(excinfo, style)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, 0, self.name
+
+
 class Checks:
     """The plugin that turns each check of the bundled suites into items, wherever a plan is to be run."""
 
@@ -56,14 +76,14 @@ class Checks:
         self._read_metadata = cache(read_metadata)
 
     @pytest.hookimpl(tryfirst=True)
-    def pytest_pycollect_makeitem(self, collector: pytest.Collector, name: str, obj: Any) -> list[CheckItem] | None:
+    def pytest_pycollect_makeitem(self, collector: pytest.Collector, name: str, obj: Any) -> list[pytest.Item] | None:
         mark = (
             _check_mark(obj) if name.startswith("test") and collector.path.resolve().parent == bundled.SUITES else None
         )
         return None if mark is None else list(self._items(collector, name, obj, *mark.args, **mark.kwargs))
 
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
-        items.sort(key=lambda item: item.build_number if isinstance(item, CheckItem) else -1)
+        items.sort(key=lambda item: item.build_number if isinstance(item, CheckItem | BatchItem) else -1)
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_makereport(
@@ -73,6 +93,9 @@ class Checks:
         if isinstance(item, CheckItem) and call.when == "call":
             setattr(report, REPORT_KEY, item.examination and msgspec.json.encode(item.examination).decode())
             item.examination = None
+        elif isinstance(item, BatchItem) and call.when == "call":
+            setattr(report, BATCH_KEY, msgspec.json.encode(item.examinations))
+            item.examinations = []
         return report
 
     def pytest_unconfigure(self) -> None:
@@ -80,12 +103,26 @@ class Checks:
 
     def _items(
         self, parent: pytest.Collector, name: str, suite: Suite, check: str, where: Applies | None = None
-    ) -> Iterator[CheckItem]:
+    ) -> Iterator[pytest.Item]:
+        def those_of(cases: Sequence[CaseFolder], build: PlannedBuild) -> Iterator[CaseFolder]:
+            return (c for c in cases if not where or applies(where, c, build.installation.lane, self._read_metadata))
+
+        def examine(cases: Sequence[CaseFolder], build: PlannedBuild) -> Iterator[Examination]:
+            return (self.examiner.examine(check, suite, case, build) for case in those_of(cases, build))
+
         plan = self.examiner.plan
         for build in plan.builds if check in plan.checks else ():
-            for case in plan.cases:
-                if where and not applies(where, case, build.installation.lane, self._read_metadata):
-                    continue
+            if plan.batch > 1:
+                for cases in (plan.cases[at : at + plan.batch] for at in range(0, len(plan.cases), plan.batch)):
+                    title, number = (
+                        f"{name}[{title_of(cases[0], build)}]+{len(cases) - 1}",
+                        self.build_numbers[build.record.build],
+                    )
+                    yield BatchItem.from_parent(
+                        parent, name=title, work=partial(examine, cases, build), build_number=number
+                    )
+                continue
+            for case in those_of(plan.cases, build):
                 title = f"{name}[{title_of(case, build)}]"
                 yield CheckItem.from_parent(
                     parent, name=title, checks=self, check=check, suite=suite, case=case, build=build

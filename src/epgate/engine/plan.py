@@ -64,6 +64,8 @@ class Plan(msgspec.Struct, frozen=True):
     shard: Shard | None = None
     crews: list[list[Post]] = []
     """Other machines. Those of one crew share the work on their builds, and any other build runs here."""
+    batch: int = 1
+    """How many cases make one pytest item."""
     here: Path = msgspec.field(default_factory=Path.cwd)
     """Where the user is, from which a command that repeats a failure names its case."""
 

@@ -13,7 +13,7 @@ import pytest
 
 from epgate import __version__
 from epgate.engine.examiner import Examination
-from epgate.engine.items import REPORT_KEY
+from epgate.engine.items import BATCH_KEY, REPORT_KEY
 from epgate.engine.plan import Plan
 from epgate.judging.evidence import FailureEvidence
 from epgate.progress import Advance
@@ -22,6 +22,7 @@ from epgate.results.schema import CaseRecord, Corpus, IssueRecord, Results, Row,
 PLAN_KEY = "epgate_plan"
 
 _decode = msgspec.json.Decoder(Examination).decode
+_decode_batch = msgspec.json.Decoder(list[Examination]).decode
 
 
 class Recorder:
@@ -58,19 +59,25 @@ class Recorder:
             self.note_problem(f"{report.nodeid} cannot be collected: {_last_line(report.longreprtext)}")
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        for examination in _decode_batch(getattr(report, BATCH_KEY, b"[]")):
+            self._take(examination)
         if encoded := getattr(report, REPORT_KEY, None):
-            examination = _decode(encoded)
-            self._rows += examination.rows
-            add_cases(self._cases, {row.case: examination.case for row in examination.rows[:1]})
-            self._evidence |= examination.evidence
-        elif hasattr(report, REPORT_KEY):
+            self._take(_decode(encoded))
+        elif hasattr(report, REPORT_KEY) or (hasattr(report, BATCH_KEY) and not report.passed):
             self.note_problem(report.longrepr if isinstance(report.longrepr, str) else _fault_in(report))
         else:
             self.other_failures += report.failed
         if report.when == "call" or (report.when == "setup" and not report.passed):
             self._finished += 1
             if self._advance and self._session:
-                self._advance(self._finished, self._session.testscollected)
+                plan, items = self.plan, self._session.testscollected
+                total = items if plan.batch == 1 else len(plan.cases) * len(plan.builds) * len(plan.checks)
+                self._advance(total * self._finished // max(items, 1), total)
+
+    def _take(self, examination: Examination) -> None:
+        self._rows += examination.rows
+        add_cases(self._cases, {row.case: examination.case for row in examination.rows[:1]})
+        self._evidence |= examination.evidence
 
     def pytest_sessionfinish(self, exitstatus: int) -> None:
         self._is_collected = exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED

@@ -8,6 +8,7 @@ import msgspec
 import pytest
 
 from epgate import bundled
+from epgate.builds.lanes import DEFAULT_LANE
 from epgate.engine.dispatch import Dispatch
 from epgate.engine.items import Checks
 from epgate.engine.plan import Plan, suite_files
@@ -18,8 +19,10 @@ from epgate.results.schema import Results, in_order
 from epgate.results.union import union
 
 # An xdist worker takes as long to start as about this many items take to run.
-_ITEMS_WORTH_A_PROCESS = 100
+_ITEMS_WORTH_A_PROCESS = 200
 _WEIGHT_OF_A_PROVIDER = 10  # which compiles each model
+_LARGEST_BATCH = 25
+_BATCHES_FOR_A_PROCESS = 40  # at least, so that all of them end at about the same time
 _UNUSED_PLUGINS = (
     "cacheprovider",
     "doctest",
@@ -54,8 +57,11 @@ def run_plan(plan: Plan, processes: int | None = None, advance: Advance | None =
 
 
 def _run(plan: Plan, dispatch: Dispatch | None, processes: int | None, advance: Advance | None) -> Results:
+    if not dispatch and all(build.installation.lane.name == DEFAULT_LANE for build in plan.builds):
+        batch = min(_LARGEST_BATCH, len(plan.cases) // (_BATCHES_FOR_A_PROCESS * (processes or usable_cores())))
+        plan = msgspec.structs.replace(plan, batch=max(batch, 1))
     recorder = Recorder(plan, advance)
-    arguments = [*_common_arguments(), *(dispatch.arguments() if dispatch else _local_arguments(plan, processes))]
+    arguments = [*(dispatch.arguments() if dispatch else _local_arguments(plan, processes)), *_common_arguments()]
     try:
         with _own_environment():
             status = pytest.main(arguments, plugins=[recorder, Checks(plan), *filter(None, [dispatch])])
@@ -82,6 +88,7 @@ def _local_arguments(plan: Plan, processes: int | None) -> list[str]:
         worthwhile = min(usable_cores(), len(plan.cases) * weight // _ITEMS_WORTH_A_PROCESS)
         processes = worthwhile if worthwhile > 1 else 0
     return [
+        *(["-pepgate.engine.lean"] if processes else []),
         *(str(suite_files()[check]) for check in plan.checks),
         f"--rootdir={bundled.SUITES}",
         *(["-pxdist.plugin", "-n", str(processes)] if processes else []),

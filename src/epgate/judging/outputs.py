@@ -14,6 +14,8 @@ from epgate.tensors.compare import difference
 from epgate.vocabulary import Outcome
 from epgate.worker.build import Run
 
+_MOST_VALUES_PICTURED = 2**25
+
 
 def judge_outputs(run: Run, case: Case) -> Verdict:
     if run.fault:
@@ -53,5 +55,10 @@ def _differences(run: Run, case: Case) -> Iterator[Verdict]:
         for name, actual in zip(names, outputs, strict=True):
             golden = data_set.goldens[name]
             if found := difference(actual, golden, case.tolerance):
-                evidence = partial(evidence_of_output, data_set.name, name, actual, golden, case.tolerance)
+                is_vast = any(getattr(value, "size", 0) > _MOST_VALUES_PICTURED for value in (actual, golden))
+                evidence = (
+                    None
+                    if is_vast
+                    else partial(evidence_of_output, data_set.name, name, actual, golden, case.tolerance)
+                )
                 yield Verdict(Outcome.WRONG, f"{data_set.name}, output {name!r}: {found}", evidence=evidence)

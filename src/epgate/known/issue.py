@@ -80,6 +80,9 @@ class Expectation(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_on
         ends = ((name, "/".join(parts[-1 - name.rstrip("/").count("/") :])) for name in self.cases)
         return any(_matcher((name,))(end) for name, end in ends)
 
+    def may_name_one_of(self, family: str) -> bool:
+        return any((first := name.partition("/")[0]) == family or "*" in first for name in self.cases)
+
     def speaks_of(self, row: Row) -> bool:
         """It says that this row must fail."""
         return self.check == row.check and self._includes(row.level) and not self.intermittent

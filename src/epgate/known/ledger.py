@@ -12,14 +12,15 @@ from epgate.vocabulary import Level, Outcome
 class Ledger:
     def __init__(self, issues: Sequence[KnownIssue]) -> None:
         self._issues = issues
-        self._applicable: dict[Setting, list[tuple[KnownIssue, Expectation]]] = {}
+        self._applicable: dict[tuple[Setting, str], list[tuple[KnownIssue, Expectation]]] = {}
 
     def about(self, row: Row, corpus: str | None, setting: Setting) -> Iterator[tuple[KnownIssue, Expectation]]:
         """What is expected of this row's case on its build, at any level. `corpus` is the one that the case is in."""
-        if setting not in self._applicable:
-            pairs = ((issue, expectation) for issue in self._issues for expectation in issue.expectations)
-            self._applicable[setting] = [pair for pair in pairs if pair[1].applies_to(setting)]
-        for issue, expectation in self._applicable[setting]:
+        family = row.case.partition("/")[0]
+        if (setting, family) not in self._applicable:
+            pairs = ((i, e) for i in self._issues for e in i.expectations if not i.corpus or e.may_name_one_of(family))
+            self._applicable[setting, family] = [pair for pair in pairs if pair[1].applies_to(setting)]
+        for issue, expectation in self._applicable[setting, family]:
             if issue.corpus in (None, corpus) and expectation.names(row.case, None if issue.corpus else row.path):
                 yield issue, expectation
 

@@ -7,6 +7,8 @@ import numpy as np
 from epgate.tensors.tolerance import Tolerance
 from epgate.tensors.values import Array, Value, describe, type_name
 
+_PIECE = 2**16
+
 
 def difference(actual: Value, golden: Value, tolerance: Tolerance) -> str | None:
     """How a value differs from its golden, in one line, or None if it matches."""
@@ -37,17 +39,24 @@ def _first_difference(actual: dict[Any, Value], golden: dict[Any, Value], tolera
 
 
 def _tensor_difference(actual: Array, golden: Array, tolerance: Tolerance) -> str | None:
-    if golden.dtype.kind not in "OUS" and actual.tobytes() == golden.tobytes():
-        return None
-    wrong, badness = wrong_values(actual, golden, tolerance)
-    if not wrong.size:
+    """Piece by piece, since the arithmetic takes many times the memory of what it compares."""
+    got, expected = actual.reshape(-1), golden.reshape(-1)
+    count, worst, worst_badness = 0, 0, -1.0
+    for start in range(0, golden.size, _PIECE):
+        ours, theirs = got[start : start + _PIECE], expected[start : start + _PIECE]
+        if golden.dtype.kind not in "OUS" and ours.tobytes() == theirs.tobytes():
+            continue
+        wrong, badness = wrong_values(ours, theirs, tolerance)
+        if wrong.size and not badness[at := np.argmax(badness)] <= worst_badness:
+            worst, worst_badness = start + int(wrong[at]), float(badness[at])
+        count += wrong.size
+    if not count:
         return None
     bounds = " (rtol {:g}, atol {:g})".format(*tolerance.bounds(golden.dtype)) if _is_inexact(golden) else ""
-    worst = wrong[np.argmax(badness)]
     index = [int(i) for i in np.unravel_index(worst, golden.shape)]
     return (
-        f"{wrong.size} of {golden.size} values differ; "
-        f"the worst, at {index}, is {show(actual.ravel()[worst])}, expected {show(golden.ravel()[worst])}{bounds}"
+        f"{count} of {golden.size} values differ; "
+        f"the worst, at {index}, is {show(got[worst])}, expected {show(expected[worst])}{bounds}"
     )
 
 
@@ -61,7 +70,7 @@ def wrong_values(actual: Array, golden: Array, tolerance: Tolerance) -> tuple[Ar
 
 
 def _is_inexact(tensor: Array) -> bool:
-    return "float" in tensor.dtype.name or tensor.dtype.kind == "c"
+    return tensor.dtype.kind in "fc" or "float" in tensor.dtype.name
 
 
 def _beyond_tolerance(got: Array, expected: Array, rtol: float, atol: float) -> tuple[Array, Array]:

@@ -25,6 +25,10 @@ _PLAIN_DTYPES: dict[int, np.dtype[Any]] = {
 }
 
 
+_WORTH_NOT_COPYING = 2**20
+_RAW_DATA = 9 << 3 | 2  # the field's number, and that a length follows
+
+
 def dtype_of(element_type: int) -> np.dtype[Any]:
     """The NumPy type of one of ONNX's element types."""
     if element_type in _PLAIN_DTYPES:
@@ -44,10 +48,10 @@ def name_in(content: bytes) -> str:
     # Field 1 is the name of a sequence, a map or an optional, and is followed by a varint element type.
     # A tensor begins with its dimensions or its element type, or with packed dimensions and then its name.
     try:
-        tensor = TensorProto.FromString(content)
+        tensor, data = _parsed(content)
     except DecodeError:
-        tensor = TensorProto()
-    if tensor.name or not content.startswith(b"\n") or tensor.HasField("raw_data"):
+        tensor, data = TensorProto(), None
+    if tensor.name or not content.startswith(b"\n") or data is not None or tensor.HasField("raw_data"):
         return str(tensor.name)
     import onnx
 
@@ -64,7 +68,7 @@ def decode(content: bytes, declared: TypeProto) -> Value:
     try:
         if kind in ("sequence_type", "map_type", "optional_type"):
             return _container(content, kind)
-        return _array(TensorProto.FromString(content))
+        return _array(*_parsed(content))
     except DecodeError:
         raise ValueError("is truncated, or is not an ONNX value") from None
 
@@ -77,7 +81,35 @@ def small_values(tensor: TensorProto, most: int) -> list[Any]:
         return []
 
 
-def _array(tensor: TensorProto) -> Array:
+def _parsed(content: bytes) -> tuple[TensorProto, memoryview | None]:
+    """Protobuf would copy the raw data of a large tensor twice, so that is cut out and left where it is."""
+    position = 0
+    while len(content) >= _WORTH_NOT_COPYING and position < len(content):
+        start = position
+        key, position = _varint(content, position)
+        if key & 7 not in (0, 2):  # no field of a tensor with raw data
+            break
+        number, position = _varint(content, position)
+        if key == _RAW_DATA and position + number <= len(content):
+            header = TensorProto.FromString(content[:start] + content[position + number :])
+            if header.data_type in _PLAIN_DTYPES and not header.HasField("raw_data"):
+                return header, memoryview(content)[position : position + number]
+        if start > _WORTH_NOT_COPYING // 16:
+            break
+        position += number if key & 7 else 0
+    return TensorProto.FromString(content), None
+
+
+def _varint(content: bytes, position: int) -> tuple[int, int]:
+    number = 0
+    for index, byte in enumerate(content[position : position + 10]):
+        number |= (byte & 127) << 7 * index
+        if byte < 128:
+            return number, position + index + 1
+    raise DecodeError
+
+
+def _array(tensor: TensorProto, raw: memoryview | None = None) -> Array:
     if not tensor.data_type:
         raise ValueError("holds no tensor")
     if tensor.data_location == TensorProto.EXTERNAL:
@@ -86,8 +118,8 @@ def _array(tensor: TensorProto) -> Array:
     if any(size < 0 for size in shape):
         raise ValueError(f"has a negative dimension in {list(shape)}")
     dtype = dtype_of(tensor.data_type)
-    if tensor.data_type in _PLAIN_DTYPES and tensor.HasField("raw_data"):
-        data, needed = tensor.raw_data, math.prod(shape) * dtype.itemsize
+    if tensor.data_type in _PLAIN_DTYPES and (raw is not None or tensor.HasField("raw_data")):
+        data, needed = tensor.raw_data if raw is None else raw, math.prod(shape) * dtype.itemsize
         if len(data) != needed:
             raise ValueError(f"has {len(data):,} bytes of data, but {dtype.name}{list(shape)} needs {needed:,}")
         return np.frombuffer(data, dtype).reshape(shape)

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
+import numpy as np
+
 from epgate.builds.lanes import Options
 from epgate.builds.resolve import Installation
 from epgate.cases.case import Case
@@ -14,6 +16,7 @@ from epgate.tensors.values import Value
 from epgate.vocabulary import Level
 from epgate.worker.guest import adapter, wire
 from epgate.worker.process import WorkerLostError, WorkerProcess
+from epgate.worker.spill import Spilled
 
 
 class FaultKind(StrEnum):
@@ -101,10 +104,13 @@ class Build:
         """One run per level. `options` are provider options beyond the lane's. `disabled` names optimizers."""
         if self._must_isolate(case):
             self.close()
-        setup = {"options": options or {}, "disabled": tuple(disabled), "log": log}
+        is_large = any(
+            _is_large(v) for each in case.data_sets for values in (each.inputs, each.goldens) for v in values.values()
+        )
+        setup = {"options": options or {}, "disabled": tuple(disabled), "log": log, "is_large": is_large}
         request = {"ask": "run", "inputs": _inputs_of(case), "setup": setup}
         return [
-            Run(level, wire.unpack(a.get("outputs", [])), fault, self._placement(a.get("placement")), a.get("log", ""))
+            Run(level, a.get("outputs", []), fault, self._placement(a.get("placement")), a.get("log", ""))
             for level, a, fault in self._ask(case, request, levels or self.levels)
         ]
 
@@ -161,7 +167,7 @@ class Build:
                     {**request, "model": str(case.model_file), "levels": names, "memory": memory}, self._timeout
                 )
                 for level in remaining:
-                    answer = worker.receive(self._timeout)
+                    answer = _unpacked(worker.receive(self._timeout))
                     answers.append((level, answer, _fault_in(answer, case)))
             except WorkerLostError as lost:
                 kind = FaultKind.TIMEOUT if lost.timed_out else FaultKind.CRASH
@@ -171,6 +177,16 @@ class Build:
 
 def _inputs_of(case: Case) -> list[Any]:
     return [wire.pack(data_set.inputs) for data_set in case.data_sets]
+
+
+def _is_large(value: Value) -> bool:
+    return isinstance(value, np.ndarray) and value.nbytes >= wire.LARGE
+
+
+def _unpacked(answer: dict[str, Any]) -> dict[str, Any]:
+    if packed := answer.get("outputs"):
+        answer["outputs"] = Spilled(packed) if wire.size_of(packed) >= wire.LARGE else wire.unpack(packed)
+    return answer
 
 
 def _optimized(level: Level | None, answer: dict[str, Any], fault: Fault | None) -> Optimized:

@@ -31,7 +31,8 @@ _WATCH_SECONDS = 0.05
 _BOOTSTRAP = """
 import sys
 sys.path[:] = [entry for entry in sys.path if entry]
-import importlib, types
+import gc, importlib, types
+gc.disable()
 sys.modules["epgate_guest"] = package = types.ModuleType("epgate_guest")
 package.__path__ = [sys.argv[1]]
 try:

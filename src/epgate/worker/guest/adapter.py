@@ -34,6 +34,8 @@ class Setup(NamedTuple):
     """Say on stderr what the optimizer does."""
     profile: bool = True
     """Keep track of where each node runs, which costs time."""
+    is_large: bool = False
+    """Memory is to be taken as it is needed, and not ahead."""
 
 
 class Session(Protocol):

@@ -75,6 +75,7 @@ class Adapter:
 
     def load(self, setup: Setup) -> Session:
         settings, is_profiled = self._settings(setup.level), setup.profile and self._provider != _CPU
+        settings.enable_cpu_mem_arena = not setup.is_large  # it doubles, and MALLOC_PERTURB_ touches all of it
         if self._provider != _CPU:
             self._keep_the_device_open()
         if is_profiled:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import gc
 import hashlib
 import importlib
 import os
@@ -36,6 +37,8 @@ def main() -> None:
         cannot_import = f"it cannot import {lane['runtime']}: " if isinstance(error, ImportError) else ""
         wire.send(answers, f"{cannot_import}{error}")
         return
+    gc.freeze()  # it was off for the imports, which make no garbage
+    gc.enable()
     with contextlib.suppress(EOFError, BrokenPipeError):
         if lane["provider"] == "CPUExecutionProvider" and sys.platform == "linux":
             _fork_a_worker_each_time_one_dies(requests, answers)
@@ -137,7 +140,9 @@ def _run(adapter: Adapter, setup: Setup, request: dict[str, Any], answer: dict[s
         # An output can alias an input, so the inputs outlive the packing. They are copies, since a faulty kernel can
         # write to them.
         inputs = _inputs(packed)
-        answer["outputs"].append(wire.pack(session.run(inputs)))
+        outputs = session.run(inputs)
+        answer["outputs"].append(wire.pack([_apart_from(inputs, output) for output in outputs]))
+        del inputs, outputs
     answer["placement"] = session.placement()
 
 
@@ -149,6 +154,16 @@ def _time(adapter: Adapter, setup: Setup, request: dict[str, Any], answer: dict[
     session = adapter.load(setup)
     answer["outputs"] = []
     answer["times"] = timing.repetitions(session, list(map(_inputs, request["inputs"])), request["seconds"])
+
+
+def _apart_from(inputs: dict[str, Any], output: Any) -> Any:
+    """Packing does not copy a large tensor."""
+    if isinstance(output, list):
+        return [_apart_from(inputs, element) for element in output]
+    if not isinstance(output, np.ndarray) or output.nbytes < wire.LARGE:
+        return output
+    fed = [array for value in inputs.values() for array in (value if isinstance(value, list) else [value])]
+    return output.copy() if any(isinstance(x, np.ndarray) and np.may_share_memory(x, output) for x in fed) else output
 
 
 def _inputs(packed: dict[str, Any]) -> dict[str, Any]:

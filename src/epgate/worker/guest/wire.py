@@ -14,8 +14,12 @@ LAST_WORDS_END = b"\0epgate\0"
 """On stderr, after all that a forked worker wrote before it died."""
 
 
+LARGE = 2**25
+"""From so many bytes on, a tensor is not copied where that can be helped."""
+
+
 def send(pipe: IO[bytes], message: object) -> None:
-    pickle.dump(message, pipe, protocol=4)
+    pickle.dump(message, pipe, protocol=5)
     pipe.flush()
 
 
@@ -39,7 +43,15 @@ def pack(value: Any) -> Any:
     array = np.asarray(value, np.float32 if type(value) is float else None)
     if array.dtype.kind in "OU":
         return "object", array.shape, [str(text) for text in array.flat]
-    return array.dtype.str if array.dtype.isbuiltin == 1 else array.dtype.name, array.shape, array.tobytes()
+    data = array.tobytes() if array.nbytes < LARGE else pickle.PickleBuffer(array.reshape(-1).view(np.uint8).data)
+    return array.dtype.str if array.dtype.isbuiltin == 1 else array.dtype.name, array.shape, data
+
+
+def size_of(packed: Any) -> int:
+    """Its bytes, not counting strings."""
+    if isinstance(packed, tuple):
+        return 0 if packed[0] == "object" else memoryview(packed[2]).nbytes
+    return sum(map(size_of, packed.values() if isinstance(packed, dict) else packed or ()))
 
 
 def unpack(packed: Any) -> Any:

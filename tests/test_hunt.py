@@ -44,11 +44,29 @@ def test_a_graph_is_valid_and_a_function_of_its_name():
         ("Cast <to = 2> (a)", np.float32([-1]), np.float32([0])),
         ("Clip(a, b)", np.float32([1, 2]), np.float32([0, 3])),
         ("Reshape(a, b)", np.float32([1, 2]), np.array([-2])),
+        ("AveragePool <kernel_shape = [3], strides = [2], ceil_mode = 1> (a)", np.float32([[[1, 2]]]), np.float32(0)),
+        ("MaxPool <kernel_shape = [1], strides = [3], ceil_mode = 1> (a)", np.float32([[[1, 2]]]), np.float32(0)),
+        ('Resize <mode = "linear"> (a, "", b)', np.uint8([0, 1]), np.float32([2])),
+        ('Resize <mode = "linear"> (a, "", b)', np.float32([0, 1]), np.float32([1.125])),
+        ('Resize(a, "", b)', np.zeros(10, np.float32), np.float32([0.7])),
     ],
 )
 def test_what_numpy_forgives_and_the_spec_does_not_is_never_tried(node, a, b):
     model = onnx.parser.parse_model(f'<ir_version: 8, opset_import: ["": 17]> g (a, b) => (y) {{ y = {node} }}')
     assert not is_defined(model.graph, [Reference(model).tensors({"a": a, "b": b})])
+
+
+@pytest.mark.parametrize(
+    ("node", "a"),
+    [
+        ("AveragePool <kernel_shape = [2], strides = [2], ceil_mode = 1> (a)", np.float32([[[1, 2, 3]]])),
+        ('MaxPool <kernel_shape = [3], dilations = [2], auto_pad = "SAME_LOWER"> (a)', np.float32([[[1, 2]]])),
+        ('Resize <mode = "linear"> (a, "", b)', np.uint8([0, 4])),
+    ],
+)
+def test_an_edge_that_has_one_answer_is_tried(node, a):
+    model = onnx.parser.parse_model(f'<ir_version: 8, opset_import: ["": 17]> g (a, b) => (y) {{ y = {node} }}')
+    assert is_defined(model.graph, [Reference(model).tensors({"a": a, "b": np.float32([2])})])
 
 
 def test_against_a_base_it_finds_a_regression_with_no_corpus_and_writes_it_as_a_case(tmp_path):

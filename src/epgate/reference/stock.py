@@ -14,7 +14,7 @@ from epgate.tensors.values import Array
 # CPU and on the BLAS, and in float16 it is poor. They run in float64 instead, and are rounded once.
 ROUNDED_ONCE = (
     *("Conv", "ConvTranspose", "Einsum", "Gemm", "MatMul"),
-    *("AveragePool", "GlobalAveragePool", "CumSum", "Mean", "Sum"),
+    *("GlobalAveragePool", "CumSum", "Mean", "Sum"),
     *("ReduceL1", "ReduceL2", "ReduceLogSum", "ReduceLogSumExp", "ReduceMean", "ReduceProd", "ReduceSum"),
     *("ReduceSumSquare", "BatchNormalization", "InstanceNormalization", "LpNormalization"),
     *("Cos", "Elu", "Exp", "Log", "LogSoftmax", "Pow", "Selu", "Sigmoid", "Sin", "Softmax", "Softplus", "Tanh"),

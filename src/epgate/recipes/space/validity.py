@@ -7,6 +7,8 @@ import numpy as np
 import onnx
 from onnx import helper
 
+from epgate.recipes.space.resize_validity import has_one_answer
+from epgate.reference.ops.pool import sweeps
 from epgate.tensors.values import Array, Value
 
 _MOST_VALUES = 20_000
@@ -46,7 +48,7 @@ def _inputs(node: onnx.NodeProto, values: Mapping[str, Value]) -> Inputs:
 
 
 def _attributes(node: onnx.NodeProto) -> dict[str, Any]:
-    return {attribute.name: helper.get_attribute_value(attribute) for attribute in node.attribute}
+    return {a.name: a.s.decode() if a.type == a.STRING else helper.get_attribute_value(a) for a in node.attribute}
 
 
 def _cast(inputs: Inputs, attributes: Mapping[str, Any]) -> bool:
@@ -97,6 +99,21 @@ def _convolve(inputs: Inputs, attributes: Mapping[str, Any]) -> bool:
     return fits and is_stated_rightly and (bias is None or bias.dtype.kind != "f" or bias.shape == weights.shape[:1])
 
 
+def _pool(inputs: Inputs, attributes: Mapping[str, Any]) -> bool:
+    """The kernel fits into the padded input, no window is all padding, and the spec's formulas agree on the count."""
+    auto_pad = attributes.get("auto_pad", "NOTSET")
+    if auto_pad != "NOTSET" and ("pads" in attributes or (auto_pad == "VALID" and attributes.get("ceil_mode"))):
+        return False
+    for sweep in sweeps(inputs[0].shape, attributes):
+        end = sweep.length + sweep.after
+        if not sweep.windows or sweep.windows[0].stop > end or not all(map(sweep.pixels, sweep.windows)):
+            return False
+        leaves_pixels = sweep.windows[-1].stop < end  # then a pad is negative, or old opsets have one more window
+        if leaves_pixels and (attributes.get("ceil_mode") or auto_pad.startswith("SAME")):
+            return False
+    return True
+
+
 def _gemm(inputs: Inputs, attributes: Mapping[str, Any]) -> bool:
     a, b, c = inputs[:3]
     if a.ndim != 2 or b.ndim != 2:
@@ -113,17 +130,6 @@ def _slice(inputs: Inputs, _: Mapping[str, Any]) -> bool:
     return are_distinct and all(value.shape == (bounds[0].size,) for value in bounds)
 
 
-def _resize(inputs: Inputs, attributes: Mapping[str, Any]) -> bool:
-    rank = inputs[0].ndim
-    axes = attributes.get("axes", range(rank))
-    roi, *targets = (None if value is None or not value.size else value for value in inputs[1:4])
-    if inputs[2] is None and inputs[3] is None:  # opset 10
-        roi, targets = None, [roi]
-    (target,) = (value for value in targets if value is not None)
-    fits = target.shape == (len(axes),) and (roi is None or roi.shape == (2 * len(axes),))
-    return fits and len({axis % rank for axis in axes}) == len(axes) and bool(np.all(target > 0))
-
-
 def _reshape(inputs: Inputs, _: Mapping[str, Any]) -> bool:
     return bool(inputs[1].ndim == 1 and (inputs[1] >= -1).all())
 
@@ -137,7 +143,7 @@ _RULES: dict[str, Callable[[Inputs, Mapping[str, Any]], bool]] = {
     "Clip": _scalars(1, 2),
     "Range": _scalars(0, 1, 2),
     "Pad": lambda inputs, attributes: _vectors(1, 3)(inputs, attributes) and _scalars(2)(inputs, attributes),
-    "Resize": _resize,
+    "Resize": has_one_answer,
     "ConstantOfShape": _vectors(0),
     **dict.fromkeys(("Compress", "Expand", "Split", "Squeeze", "Tile", "TopK", "Unsqueeze"), _vectors(1)),
     **dict.fromkeys(("ReduceMax", "ReduceMean", "ReduceMin", "ReduceSum"), _vectors(1)),
@@ -145,6 +151,8 @@ _RULES: dict[str, Callable[[Inputs, Mapping[str, Any]], bool]] = {
     "RMSNormalization": _layer_norm,
     "BatchNormalization": _per_channel,
     "Conv": _convolve,
+    "AveragePool": _pool,
+    "MaxPool": _pool,
     "Gemm": _gemm,
     "Slice": _slice,
     "Reshape": _reshape,

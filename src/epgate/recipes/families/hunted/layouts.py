@@ -56,7 +56,18 @@ def _resizes() -> Iterator[Recipe]:
     )
 
 
+def _products() -> Iterator[Recipe]:
+    yield sketch(
+        "transpose-cast-matmul-unfused",
+        "A Transpose that a MatMul cannot take over may still reach it through a Cast.",
+        "t = Transpose <perm = [1, 2, 0]> (x)  wide = Cast <to = 1> (t)  y = MatMul(wide, w)",
+        {"x": floats(3, 2, 4, dtype=np.float16)},
+        w=floats(3, 5),
+    ).stating(upstream=("https://github.com/microsoft/onnxruntime/issues/28392",))
+
+
 def recipes() -> Iterator[Recipe]:
     yield from _quantized()
     yield from _pads()
     yield from _resizes()
+    yield from _products()

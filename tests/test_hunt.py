@@ -44,6 +44,11 @@ def test_a_graph_is_valid_and_a_function_of_its_name():
         ("Cast <to = 2> (a)", np.float32([-1]), np.float32([0])),
         ("Clip(a, b)", np.float32([1, 2]), np.float32([0, 3])),
         ("Reshape(a, b)", np.float32([1, 2]), np.array([-2])),
+        ("Mul(a, b)", np.uint8([16]), np.uint8([16])),
+        ("Sub(a, b)", np.array(-(2**63)), np.array(1)),
+        ("Compress <axis = 1> (a, b)", np.zeros((0, 1), np.float32), np.array([False, True])),
+        ("Squeeze(a, b)", np.float32([[1, 2]]), np.zeros(0, np.int64)),
+        pytest.param("ReduceMean(a)", np.int32([]), np.float32(0), marks=pytest.mark.filterwarnings("ignore:Mean of")),
         ("AveragePool <kernel_shape = [3], strides = [2], ceil_mode = 1> (a)", np.float32([[[1, 2]]]), np.float32(0)),
         ("MaxPool <kernel_shape = [1], strides = [3], ceil_mode = 1> (a)", np.float32([[[1, 2]]]), np.float32(0)),
         ('Resize <mode = "linear"> (a, "", b)', np.uint8([0, 1]), np.float32([2])),
@@ -62,6 +67,7 @@ def test_what_numpy_forgives_and_the_spec_does_not_is_never_tried(node, a, b):
         ("AveragePool <kernel_shape = [2], strides = [2], ceil_mode = 1> (a)", np.float32([[[1, 2, 3]]])),
         ('MaxPool <kernel_shape = [3], dilations = [2], auto_pad = "SAME_LOWER"> (a)', np.float32([[[1, 2]]])),
         ('Resize <mode = "linear"> (a, "", b)', np.uint8([0, 4])),
+        ("Mul(a, a)", np.array(15, np.uint8)),
     ],
 )
 def test_an_edge_that_has_one_answer_is_tried(node, a):

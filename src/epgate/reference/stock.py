@@ -17,7 +17,7 @@ ROUNDED_ONCE = (
     *("GlobalAveragePool", "CumSum", "Mean", "Sum"),
     *("ReduceL1", "ReduceL2", "ReduceLogSum", "ReduceLogSumExp", "ReduceMean", "ReduceProd", "ReduceSum"),
     *("ReduceSumSquare", "BatchNormalization", "InstanceNormalization", "LpNormalization"),
-    *("Cos", "Elu", "Exp", "Log", "LogSoftmax", "Pow", "Selu", "Sigmoid", "Sin", "Softmax", "Softplus", "Tanh"),
+    *("Cos", "Elu", "Exp", "Log", "Pow", "Selu", "Sigmoid", "Sin", "Softplus", "Tanh"),
 )
 
 

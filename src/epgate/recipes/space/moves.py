@@ -39,7 +39,7 @@ def _body(site: Site) -> Move:
 
 
 def _opset(site: Site) -> Move:
-    """Some ops changed their meaning at 13, and the reference knows only the later one."""
+    """Some ops changed their meaning at 13, and ONNX's stock ones know only the later one."""
     return Move(v.at_opset(site.dice.pick(range(max(13, site.recipe.opset + 1), _NEWEST_OPSET + 1))), is_sound=False)
 
 

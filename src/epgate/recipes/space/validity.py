@@ -62,6 +62,19 @@ def _divide(inputs: Inputs, _: Mapping[str, Any]) -> bool:
     return bool(np.all(inputs[1] != 0))
 
 
+def _never_wraps(exact: Callable[..., Array]) -> Callable[[Inputs, Mapping[str, Any]], bool]:
+    """The spec does not say whether an integer that overflows wraps or saturates."""
+
+    def rule(inputs: Inputs, _: Mapping[str, Any]) -> bool:
+        if inputs[0].dtype.kind not in "iu":
+            return True
+        limits = np.iinfo(inputs[0].dtype.name)
+        result = np.asarray(exact(*(value.astype(object) for value in inputs if value is not None)))
+        return bool(np.all((result >= limits.min) & (result <= limits.max)))
+
+    return rule
+
+
 def _quantize(inputs: Inputs, attributes: Mapping[str, Any]) -> bool:
     data, scale, zero = inputs[:3]
     if (zero is not None and zero.shape != scale.shape) or not np.all(scale > 0):
@@ -134,8 +147,29 @@ def _reshape(inputs: Inputs, _: Mapping[str, Any]) -> bool:
     return bool(inputs[1].ndim == 1 and (inputs[1] >= -1).all())
 
 
+def _compress(inputs: Inputs, attributes: Mapping[str, Any]) -> bool:
+    data, condition = inputs[:2]
+    length = data.shape[attributes["axis"]] if "axis" in attributes else data.size
+    return bool(condition.ndim == 1 and not condition[length:].any())
+
+
+def _squeeze(inputs: Inputs, _: Mapping[str, Any]) -> bool:
+    """An empty list of axes may mean none, or all that can go."""
+    return inputs[1] is None or bool(inputs[1].ndim == 1 and (inputs[1].size or 1 not in inputs[0].shape))
+
+
+def _mean(inputs: Inputs, attributes: Mapping[str, Any]) -> bool:
+    """The mean of no floats is NaN, and so never tried. That of no integers is as undefined."""
+    return _vectors(1)(inputs, attributes) and bool(inputs[0].size or inputs[0].dtype.kind == "f")
+
+
 _RULES: dict[str, Callable[[Inputs, Mapping[str, Any]], bool]] = {
     "Cast": _cast,
+    "Abs": _never_wraps(np.abs),
+    "Neg": _never_wraps(np.negative),
+    "Add": _never_wraps(np.add),
+    "Sub": _never_wraps(np.subtract),
+    "Mul": _never_wraps(np.multiply),
     "Div": _divide,
     "Mod": _divide,
     "QuantizeLinear": _quantize,
@@ -145,8 +179,11 @@ _RULES: dict[str, Callable[[Inputs, Mapping[str, Any]], bool]] = {
     "Pad": lambda inputs, attributes: _vectors(1, 3)(inputs, attributes) and _scalars(2)(inputs, attributes),
     "Resize": has_one_answer,
     "ConstantOfShape": _vectors(0),
-    **dict.fromkeys(("Compress", "Expand", "Split", "Squeeze", "Tile", "TopK", "Unsqueeze"), _vectors(1)),
-    **dict.fromkeys(("ReduceMax", "ReduceMean", "ReduceMin", "ReduceSum"), _vectors(1)),
+    **dict.fromkeys(("Expand", "Split", "Tile", "TopK", "Unsqueeze"), _vectors(1)),
+    **dict.fromkeys(("ReduceMax", "ReduceMin", "ReduceSum"), _vectors(1)),
+    "Compress": _compress,
+    "Squeeze": _squeeze,
+    "ReduceMean": _mean,
     "LayerNormalization": _layer_norm,
     "RMSNormalization": _layer_norm,
     "BatchNormalization": _per_channel,

@@ -9,10 +9,16 @@ import numpy as np
 import onnx
 import pytest
 
+from epgate.cases.case import Case, CaseFolder
 from epgate.cases.write import case_files
-from epgate.recipes.space.graphs import Space
-from epgate.recipes.space.validity import is_defined
+from epgate.hunting.oracles import with_tipped_sums_forgiven
+from epgate.judging.outputs import judge_outputs
+from epgate.recipes.cook import cook
+from epgate.recipes.sketch import sketch
+from epgate.recipes.space.graphs import Space, plain
+from epgate.recipes.space.validity import is_defined, suits_16_bits
 from epgate.reference.evaluator import Reference
+from epgate.worker.build import Run
 from support.command import EPGATE, ROOT, epgate, judged
 
 
@@ -73,6 +79,20 @@ def test_what_numpy_forgives_and_the_spec_does_not_is_never_tried(node, a, b):
 def test_an_edge_that_has_one_answer_is_tried(node, a):
     model = onnx.parser.parse_model(f'<ir_version: 8, opset_import: ["": 17]> g (a, b) => (y) {{ y = {node} }}')
     assert is_defined(model.graph, [Reference(model).tensors({"a": a, "b": np.float32([2])})])
+
+
+def test_a_dynamically_quantized_layer_is_tried_although_its_sums_are_too_large_for_float16():
+    assert not suits_16_bits(plain("dql/linear-deep").cooked.values)
+    assert suits_16_bits(plain("fusion/div-mul").cooked.values)
+
+
+@pytest.mark.parametrize(("source", "error", "is_forgiven"), [("r", 36, True), ("r", 9000, False), ("x", 36, False)])
+def test_a_16_bit_lane_may_tip_a_level_only_of_what_it_computed(source, error, is_forgiven):
+    nodes = f"r = Tanh(x)  q, scale, zero = DynamicQuantizeLinear({source})  y = MatMulInteger(q, w)"
+    cooked = cook(sketch("sums", "", nodes, {"x": [[-1.0, 2.0]]}, w=np.uint8([[36], [99]])))
+    case = Case(CaseFolder("sums", Path()), Path(), cooked.model, cooked.data_sets, cooked.metadata)
+    run = Run(None, [[each.goldens["y"] + error] for each in case.data_sets])
+    assert (judge_outputs(with_tipped_sums_forgiven(case, run), case).outcome == "pass") == is_forgiven
 
 
 def test_against_a_base_it_finds_a_regression_with_no_corpus_and_writes_it_as_a_case(tmp_path):

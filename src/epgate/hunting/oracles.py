@@ -1,12 +1,13 @@
 """Puts one graph to a build, and decides whether what comes back is a failure worth a look."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cache
 from pathlib import Path
 
 import msgspec
+import numpy as np
 
 from epgate.builds.resolve import Installation
 from epgate.cases.case import Case, CaseFolder
@@ -15,10 +16,15 @@ from epgate.judging.outputs import judge_outputs
 from epgate.judging.placement import is_idle
 from epgate.judging.verdict import Verdict
 from epgate.recipes.space.graphs import Graph, plain
+from epgate.recipes.space.validity import suits_16_bits
+from epgate.tensors.values import Value
 from epgate.triage.lab import Lab, Symptom
 from epgate.vocabulary import Level, Outcome
 from epgate.worker.build import Run
 from epgate.worker.optimizers import fired_in, logs_names
+
+_TIPPED = 0.1
+"""Of the largest sum: how far one may move when levels that go into it tip over."""
 
 
 class Quarry(msgspec.Struct, frozen=True):
@@ -69,6 +75,7 @@ class Oracles:
         self.witness = Lab(quarry.witness, quarry.timeout) if quarry.witness else None
         self._lane = quarry.build.lane
         self._is_ort_on_the_cpu = self._lane.has_levels and not self._lane.can_fall_back
+        self._is_coarse = self._lane.tolerance is not None
         self._levels = list(self.lab.build.levels)
         self._fails_as_it_stands = cache(self._recipe_fails)
 
@@ -100,10 +107,12 @@ class Oracles:
 
     def beyond_rounding(self, case: Case, level: Level | None) -> Case | None:
         """The case with room for rounding, if its values are wrong even so."""
-        roomy = with_room_for_rounding(case, is_coarse=self._lane.tolerance is not None)
+        roomy = with_room_for_rounding(case, is_coarse=self._is_coarse)
         if roomy is None:
             return None
         run = self.lab.run(roomy, level)
+        if self._is_coarse:
+            run = with_tipped_sums_forgiven(roomy, run)
         is_wrong = judge_outputs(run, roomy).outcome is Outcome.WRONG and not is_off_by_a_step(roomy, run)
         return roomy if is_wrong else None
 
@@ -121,6 +130,8 @@ class Oracles:
         if not self.quarry.is_against and any(map(self._fails_as_it_stands, graph.recipes)):
             return Excuse.INHERITED
         if outcome is Outcome.WRONG:
+            if self._is_coarse and not suits_16_bits(graph.cooked.values):
+                return Excuse.ROUNDING
             if (roomy := self.beyond_rounding(failure.case, failure.level)) is None:
                 return Excuse.ROUNDING
             failure = Failure(roomy, failure.level, self.lab.verdict(roomy, failure.level))
@@ -146,3 +157,30 @@ def _is_surely_valid(graph: Graph, outcome: Outcome) -> bool:
     """No run has given the goldens. A runtime may refuse an invalid model, and the checker knows no contrib op."""
     is_standard = not any(opset.domain for opset in graph.cooked.model.opset_import)
     return graph.is_sound or (is_standard and outcome is not Outcome.ERROR)
+
+
+def with_tipped_sums_forgiven(case: Case, run: Run) -> Run:
+    """A float that is computed in 16 bits may be quantized to the next level, which moves the integer sums over it."""
+    computed: set[str] = set()
+    tipped: set[str] = set()
+    for node in case.model.graph.node:
+        is_quantizer = node.op_type in ("QuantizeLinear", "DynamicQuantizeLinear")
+        if tipped.intersection(node.input) or (is_quantizer and node.input[0] in computed):
+            tipped.update(filter(None, node.output))
+        computed.update(node.output)
+
+    def forgiven(name: str, golden: Value, actual: Value) -> Value:
+        if not (name in tipped and isinstance(golden, np.ndarray) and isinstance(actual, np.ndarray)):
+            return actual
+        if golden.dtype != np.int32 or (actual.shape, actual.dtype) != (golden.shape, golden.dtype):
+            return actual
+        sums = golden.astype(float)
+        return golden if (np.abs(actual - sums) <= _TIPPED * np.abs(sums).max(initial=0)).all() else actual
+
+    outputs = [
+        [forgiven(*golden, actual) for golden, actual in zip(each.goldens.items(), actuals, strict=True)]
+        if len(actuals) == len(each.goldens)
+        else actuals
+        for each, actuals in zip(case.data_sets, run.outputs, strict=False)
+    ]
+    return replace(run, outputs=outputs)

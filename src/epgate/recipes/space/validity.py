@@ -1,6 +1,6 @@
 """What the spec leaves undefined, and neither ONNX's checker nor NumPy objects to."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,8 @@ from epgate.tensors.values import Array, Value
 _MOST_VALUES = 20_000
 _MOST_NODES = 60
 _LARGEST = 1e4  # sums of such floats stay finite in float16 too
+_LARGEST_SUM = 2**24  # an integer product is cast to float32 before it is scaled down
+_INTEGER_PRODUCTS = ("ConvInteger", "MatMulInteger")
 
 Inputs = Sequence[Any]
 """Of one node. An omitted one is None."""
@@ -25,8 +27,11 @@ def is_defined(graph: onnx.GraphProto, evaluations: Sequence[Mapping[str, Value]
     needed = {value.name for value in graph.input} - {tensor.name for tensor in graph.initializer}
     if len(nodes) > _MOST_NODES or any(needed - values.keys() for values in evaluations):
         return False
+    has_sums = any(node.op_type in _INTEGER_PRODUCTS for node in nodes)
     for values in evaluations:
-        if not all(map(_is_tame, values.values())):
+        arrays = [value for value in values.values() if isinstance(value, np.ndarray)]
+        largest = _LARGEST_SUM if has_sums and all(array.dtype != np.float16 for array in arrays) else _LARGEST
+        if any(array.size > _MOST_VALUES for array in arrays) or not _are_below(arrays, largest):
             return False
         for node in nodes:
             try:
@@ -37,10 +42,14 @@ def is_defined(graph: onnx.GraphProto, evaluations: Sequence[Mapping[str, Value]
     return True
 
 
-def _is_tame(value: Value) -> bool:
-    if not isinstance(value, np.ndarray):
-        return True
-    return value.size <= _MOST_VALUES and (value.dtype.kind != "f" or bool((np.abs(value) < _LARGEST).all()))
+def suits_16_bits(evaluations: Sequence[Mapping[str, Value]]) -> bool:
+    """No float overflows on a lane that computes in float16 whatever the model says."""
+    return all(_are_below(values.values(), _LARGEST) for values in evaluations)
+
+
+def _are_below(values: Iterable[Value], limit: float) -> bool:
+    floats = (value for value in values if isinstance(value, np.ndarray) and value.dtype.kind == "f")
+    return all((np.abs(value) < limit).all() for value in floats)
 
 
 def _inputs(node: onnx.NodeProto, values: Mapping[str, Value]) -> Inputs:

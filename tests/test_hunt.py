@@ -18,8 +18,12 @@ from epgate.recipes.sketch import sketch
 from epgate.recipes.space.graphs import Space, plain
 from epgate.recipes.space.validity import is_defined, suits_16_bits
 from epgate.reference.evaluator import Reference
+from epgate.reference.room import room_for
 from epgate.worker.build import Run
 from support.command import EPGATE, ROOT, epgate, judged
+
+NONZERO = "dds/nonzero-of-truncated or dds/nonzero-int64"
+"""A move makes their input a scalar, for which NonZero has one row too many."""
 
 
 def hunt(*arguments, out="found", **options):
@@ -81,6 +85,15 @@ def test_an_edge_that_has_one_answer_is_tried(node, a):
     assert is_defined(model.graph, [Reference(model).tensors({"a": a, "b": np.float32([2])})])
 
 
+@pytest.mark.parametrize("node", ["Range(a, b, a)", "ConstantOfShape(n)", "Expand(a, n)", "Tile(n, n)", "Pad(n, two)"])
+def test_a_tensor_that_is_too_large_is_refused_before_it_is_made(node):
+    model = onnx.parser.parse_model(f'<ir_version: 8, opset_import: ["": 17]> g (a, b) => (y) {{ y = {node} }}')
+    inputs = {"a": np.array(1), "b": np.array(200), "n": np.array([200]), "two": np.array([0, 200])}
+    assert Reference(model).outputs(inputs)["y"].size > 100
+    with room_for(100), pytest.raises(ValueError, match="too large"):
+        Reference(model).outputs(inputs)
+
+
 def test_a_dynamically_quantized_layer_is_tried_although_its_sums_are_too_large_for_float16():
     assert not suits_16_bits(plain("dql/linear-deep").cooked.values)
     assert suits_16_bits(plain("fusion/div-mul").cooked.values)
@@ -120,7 +133,16 @@ def test_the_same_seed_gives_the_same_hunt_on_any_number_of_processes():
 
 
 def test_only_a_new_finding_is_exit_1():
-    arguments = ["--build", "1.20.1", "-k", "fusion/pad-maxpool", "--graphs", "150", "--seed", "5"]
+    arguments = [
+        "--build",
+        "1.20.1",
+        "-k",
+        NONZERO,
+        "--graphs",
+        "100",
+        "--seed",
+        "5",
+    ]
     Path("mine").mkdir()
     shutil.copytree(ROOT / "src" / "epgate" / "probe", "mine/probe")
     Path("epgate.toml").write_text('cases = ["mine"]\ncorpus = false\n')
@@ -135,7 +157,7 @@ def test_only_a_new_finding_is_exit_1():
 
 
 def test_an_interrupted_hunt_keeps_what_it_found_and_is_not_green():
-    command = [*EPGATE, "hunt", "--build", "1.20.1", "-k", "fusion/pad-maxpool", "--seed", "5", "--out", "found"]
+    command = [*EPGATE, "hunt", "--build", "1.20.1", "-k", NONZERO, "--seed", "5", "--out", "found"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as process:
         while not Path("found/hunt.json").exists() and process.poll() is None:
             time.sleep(0.1)

@@ -17,6 +17,7 @@ from epgate.recipes.recipe import Recipe
 from epgate.recipes.space.moves import draw_move
 from epgate.recipes.space.site import Dice, Move, Site
 from epgate.recipes.space.validity import is_defined
+from epgate.reference.room import room_for
 
 # Each family's share. The others are about one kernel each, with inputs that no variation leaves meaningful.
 _FAMILIES = {
@@ -32,6 +33,7 @@ _FAMILIES = {
 }
 _TRIES_FOR_A_MOVE = 12
 _MOST_DATA_SETS = 2
+_ROOM = 100_000  # a move may turn a bound of a Range into its step
 
 
 @dataclass(frozen=True)
@@ -68,6 +70,7 @@ class Space:
                 raise EpgateError(f"-k matches no recipe of the families {', '.join(_FAMILIES)}")
         self.graph = lru_cache(maxsize=32)(self._graph)
 
+    @room_for(_ROOM)
     def _graph(self, name: str) -> Graph | None:
         """None if the dice gave nothing valid. It is never a recipe as it stands, which the corpus has."""
         parent, is_variant, _ = name.rpartition(".")
@@ -103,6 +106,7 @@ def plain(origin: str) -> Graph | None:
     return Graph(origin, (), _bare(origin), cooked) if cooked else None
 
 
+@room_for(_ROOM)
 def replayed(origin: str, moves: Sequence[Move]) -> Graph | None:
     graph = plain(origin)
     for move in moves:

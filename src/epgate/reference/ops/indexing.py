@@ -6,6 +6,7 @@ import numpy as np
 
 from epgate.reference.ops.shape import Integers, as_ints
 from epgate.reference.registry import Call, Dissent, op
+from epgate.reference.room import claim
 from epgate.tensors.values import Array
 
 
@@ -77,6 +78,7 @@ def pad(
     added, removed = np.maximum(widths, 0), np.maximum(-widths, 0)
     if not widths.any():
         return data
+    claim(size + sum(more) for size, more in zip(data.shape, added.tolist(), strict=True))
     if mode != "constant":
         # The spec does not say whether removed elements are still mirrored. Here, as in the stock op, they are not.
         return np.asarray(np.pad(_crop(data, removed), added, mode))

@@ -9,6 +9,7 @@ import numpy as np
 
 from epgate.reference.ops.resize_geometry import HALF, Extent, extents
 from epgate.reference.registry import Call, Dissent, op
+from epgate.reference.room import claim
 from epgate.reference.stock import is_float
 from epgate.tensors.values import Array
 
@@ -123,6 +124,7 @@ def resize(
     named = extents(
         x.shape, roi if rule == "tf_crop_and_resize" else None, scales, sizes, axes, keep_aspect_ratio_policy
     )
+    claim(extent.resized for extent in named)
 
     y = x if mode == "nearest" else x.astype(np.float64)
     for extent in named:

@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Self
 
 import msgspec
@@ -12,15 +13,17 @@ from epgate.cases.case import Case
 from epgate.cases.model_file import graphs_in
 from epgate.hunting.oracles import Failure
 from epgate.tensors.proto import NodeProto
+from epgate.triage.lab import Symptom
 from epgate.vocabulary import Outcome
 
 # They hold a pattern together, or keep its result from being an output, and tell no bug from another.
 _GLUE = frozenset({"Abs", "Constant", "Identity", "If", "Loop", "Neg"})
-_ON_THE_WAY_OUT = re.compile(r"Non-zero status code returned while running (If|Loop) node\. Name: Status Message: ")
-_DETAILS = re.compile(r"\b[FIU]\b|[^A-Za-z_:. ]")  # what is left of types and shapes without their digits
-_TELLING = 100
+_PREAMBLE = re.compile(r"Non-zero status code returned while running .*?Status Message: ")
+_DETAILS = re.compile(r"\b[A-Za-z]\b|[^A-Za-z_:. ]")  # short names, and types and shapes without their digits
+_TELLING = 70
 """A message of this length tells its cause, whatever node it came from."""
-_NAMED = re.compile(r"running \w+ node|Op \(?\w+\)?|Op ?[Tt]ype:\S+|node,? type \w+|tensor\(\w+\)")
+_RARE_TYPES = frozenset({"bfloat16", "float16", "float64"})
+_NAMED = re.compile(r"Op \(?\w+\)?|Op ?[Tt]ype:\S+|node,? type \w+|tensor\(\w+\)")
 
 
 class Cause(msgspec.Struct, frozen=True):
@@ -32,43 +35,99 @@ class Cause(msgspec.Struct, frozen=True):
     """The message, the signal, or whether it is the shape, the type or the values that are wrong."""
     traits: tuple[str, ...] = ()
     """Where the symptom says little: the ops of the graph or, for a kernel, what is unusual about its node."""
+    parts: tuple[str, ...] = ()
+    """Where the symptom says little: the ops of the graph and, for an optimizer, their attributes."""
+    circumstances: tuple[str, ...] = ()
+    detail: str = ""
+    """The failure as the gate words it, which is no part of the name."""
 
     @classmethod
     def of(cls, failure: Failure, optimizer: str, op: str) -> Self:
-        symptom, outcome = symptom_of(failure), failure.verdict.outcome
+        symptom, outcome, case = symptom_of(failure), failure.verdict.outcome, failure.case
         if optimizer:  # which may hand its faulty graph to any kernel
             symptom = " ".join(_NAMED.sub("", symptom).split())
+        ops = ops_of(case)
+        parts = ops - _GLUE
         if outcome in (Outcome.ERROR, Outcome.UNSUPPORTED):
-            traits: set[str] = set()
+            traits, parts = set[str](), set()
+            symptom = " ".join("OP" if word in ops else word for word in symptom.split())
         elif optimizer or not op:
-            traits = {node.op_type for node in _nodes(failure.case)} - _GLUE
+            traits = set(parts)
+            parts |= {f"{n.op_type}.{a}" for n in _nodes(case) if n.op_type in traits for a in _attributes(n)}
         else:
-            traits = {
-                trait for node in _nodes(failure.case) if node.op_type == op for trait in _traits(node, failure.case)
-            }
+            nodes = [node for node in _nodes(case) if node.op_type == op]
+            traits = {attribute for node in nodes for attribute in _attributes(node)}
+            if symptom != "shape":  # which no type explains
+                traits |= {name for node in nodes for name in _unusual_type(node, case)}
         return cls(
             family_of(optimizer),
             "" if optimizer else op,
             outcome,
             symptom,
             tuple(sorted(traits)),
+            tuple(sorted(parts)),
+            tuple(sorted(circumstances_of(case) - _unseen(failure))),
+            failure.verdict.detail,
         )
 
     @property
     def head(self) -> tuple[str, ...]:
-        return self.optimizer, "" if len(self.symptom) >= _TELLING else self.op, self.outcome, self.symptom
+        return self.optimizer, "" if self.is_told else self.op, self.outcome, self.symptom
+
+    @property
+    def is_told(self) -> bool:
+        return len(self.symptom) >= _TELLING
 
     @property
     def name(self) -> str:
         words = re.sub(
             r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|[^A-Za-z0-9]+", "-", self.optimizer or self.op or "model"
         ).lower()
-        return f"{words.strip('-')}-{self.outcome}-{hashlib.sha256(msgspec.json.encode(self)).hexdigest()[:6]}"
+        digest = hashlib.sha256(msgspec.json.encode(msgspec.structs.replace(self, detail=""))).hexdigest()
+        return f"{words.strip('-')}-{self.outcome}-{digest[:6]}"
+
+    def reads_like(self, other: "Cause") -> bool:
+        """Where a circumstance explains two long messages, they may differ in one word: the name of a kernel."""
+        ours, theirs = self.symptom.split(), other.symptom.split()
+        leeway = self.is_told and bool({*self.circumstances} & {*other.circumstances})
+        return len(ours) == len(theirs) and sum(a != b for a, b in zip(ours, theirs, strict=True)) <= leeway
 
     def is_like(self, other: "Cause") -> bool:
-        """One may have kept more than it needs, so the traits of either must be among the other's."""
-        ours, theirs = set(self.traits), set(other.traits)
-        return self.head == other.head and (ours <= theirs or theirs <= ours)
+        """Both are reduced. One may have kept more than it needs, so what either has must be among the other's."""
+        if (self.optimizer, self.outcome) != (other.optimizer, other.outcome) or not self.reads_like(other):
+            return False
+        if self.outcome is Outcome.ERROR and not self.optimizer:
+            shared = {*self.circumstances} & {*other.circumstances}
+            return bool(shared) or (
+                self.head == other.head and (self.is_told or self.circumstances == other.circumstances)
+            )
+        ours, theirs = ({*c.traits, *(() if c.optimizer else (*c.parts, *c.circumstances))} for c in (self, other))
+        return self.op == other.op and (ours <= theirs or theirs <= ours)
+
+
+def ops_of(case: Case) -> set[str]:
+    return {node.op_type for node in _nodes(case)}
+
+
+def circumstances_of(case: Case) -> set[str]:
+    """What few models have, so that it can explain a failure of any op."""
+    graph = case.model.graph
+    tensors = [
+        value
+        for each in case.data_sets
+        for value in (*each.inputs.values(), *each.goldens.values())
+        if isinstance(value, np.ndarray)
+    ]
+    holds = {
+        "empty": any(not tensor.size for tensor in tensors),
+        "extreme": any(_is_extreme(value) for each in case.data_sets for value in each.inputs.values()),
+        "no inputs": not graph.input,
+        "overridable": bool({value.name for value in graph.input} & {tensor.name for tensor in graph.initializer}),
+        "sparse": bool(graph.sparse_initializer)
+        or any(attribute.HasField("sparse_tensor") for node in _nodes(case) for attribute in node.attribute),
+        "subgraph": any(attribute.HasField("g") for node in graph.node for attribute in node.attribute),
+    }
+    return {name for name, held in holds.items() if held} | _RARE_TYPES & {tensor.dtype.name for tensor in tensors}
 
 
 def family_of(optimizer: str) -> str:
@@ -78,17 +137,39 @@ def family_of(optimizer: str) -> str:
 
 def symptom_of(failure: Failure) -> str:
     if failure.verdict.outcome is not Outcome.WRONG:
-        return " ".join(_DETAILS.sub(" ", _ON_THE_WAY_OUT.sub("", failure.symptom.message)).split())
+        # A runtime that wraps one exception in another tells the cause last, beyond where a symptom is cut off.
+        wrapping, _, last = failure.verdict.detail.strip().rpartition("\n")
+        end = Symptom.of(replace(failure.verdict, detail=last), failure.case).message if wrapping else ""
+        if failure.verdict.outcome is not Outcome.ERROR or end in failure.symptom.message:
+            end = ""
+        return " ".join(_DETAILS.sub(" ", _PREAMBLE.sub("", end or failure.symptom.message)).split())
     shapes = re.search(r": is (\w+)\[.*, expected (\w+)\[", failure.verdict.detail)
     return "values" if shapes is None else "shape" if shapes[1] == shapes[2] else "type"
+
+
+def _is_extreme(value: object) -> bool:
+    """It holds NaN, an infinity, or a number beyond 32-bit integers."""
+    is_numeric = isinstance(value, np.ndarray) and value.dtype.kind in "fiu"
+    return is_numeric and not (np.abs(np.asarray(value, np.float64)) < 2**31 - 1).all()
+
+
+def _unseen(failure: Failure) -> set[str]:
+    """A model that fails at load has met no data, so a tensor of open size is not yet empty."""
+    dims = (dim for value in failure.case.model.graph.input for dim in value.type.tensor_type.shape.dim)
+    is_open = any(not dim.HasField("dim_value") for dim in dims)
+    if not failure.verdict.detail.startswith("at load"):
+        return set()
+    return {"extreme", "empty"} if is_open else {"extreme"}
 
 
 def _nodes(case: Case) -> Iterator[NodeProto]:
     return (node for graph in graphs_in(case.model.graph) for node in graph.node)
 
 
-def _traits(node: NodeProto, case: Case) -> Iterator[str]:
-    yield from (f"{a.name}={a.s.decode()}" if a.name.endswith("mode") else a.name for a in node.attribute)
-    for value in (each.inputs.get(name) for each in case.data_sets for name in node.input[:1]):
-        if isinstance(value, np.ndarray):
-            yield from [value.dtype.name] * (value.dtype != np.float32) + ["empty"] * (not value.size)
+def _attributes(node: NodeProto) -> Iterator[str]:
+    return (f"{a.name}={a.s.decode()}" if a.name.endswith("mode") else a.name for a in node.attribute)
+
+
+def _unusual_type(node: NodeProto, case: Case) -> Iterator[str]:
+    values = (each.inputs.get(name) for each in case.data_sets for name in node.input[:1])
+    return (value.dtype.name for value in values if isinstance(value, np.ndarray) and value.dtype != np.float32)

@@ -1,21 +1,27 @@
 """Holds a finding against the known issues. They name cases, so it is held against the causes of those cases."""
 
-from collections.abc import Sequence
-from functools import cached_property
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cache, cached_property
 
 import msgspec
 
 from epgate.cases.case import Case, CaseFolder
-from epgate.cases.model_file import graphs_in
 from epgate.cases.read import read_case
-from epgate.errors import FileError
-from epgate.hunting.cause import Cause, family_of
+from epgate.errors import BuildError, EpgateError, FileError
+from epgate.hunting.cause import Cause, circumstances_of, family_of, ops_of
 from epgate.hunting.oracles import Failure
 from epgate.known.issue import KnownIssue, Setting
+from epgate.triage.blame import blame
 from epgate.triage.lab import Lab
-from epgate.triage.locate import locate
-from epgate.triage.truth import NoTruthError, true_values
+from epgate.triage.reduce import Reducer
 from epgate.vocabulary import Level, Outcome
+
+_PARTICULARS = re.compile(r"'[^']*'|\([^()]*\)|[{\[][-\d, ]*[}\]]|\b\d+\b|(?<=Missing Input: )\S+")
+_SECONDS_TO_REDUCE = 10
+_REDUCTIONS_FOR_AN_ISSUE = 2
 
 
 class KnownCase(msgspec.Struct, frozen=True):
@@ -24,6 +30,7 @@ class KnownCase(msgspec.Struct, frozen=True):
     outcome: Outcome
     level: Level
     """The lowest at which it fails."""
+    message: str = ""
 
 
 def known_cases(issues: Sequence[KnownIssue], cases: Sequence[CaseFolder], setting: Setting) -> list[KnownCase]:
@@ -34,46 +41,89 @@ def known_cases(issues: Sequence[KnownIssue], cases: Sequence[CaseFolder], setti
             if expected.check == "outputs" and expected.outcome.is_failure and expected.applies_to(setting):
                 level = min(expected.levels, key=list(Level).index)
                 named = (case for case in own if expected.names(case.name, None if issue.corpus else str(case.path)))
-                found += [KnownCase(issue.id, case, expected.outcome, level) for case in named]
+                found += [KnownCase(issue.id, case, expected.outcome, level, expected.message) for case in named]
     return found
 
 
 class KnownCauses:
+    """A new bug that is taken for a known one is lost, so a finding is new wherever there is doubt."""
+
     def __init__(self, lab: Lab, known: Sequence[KnownCase]) -> None:
         self._lab, self._known = lab, known
-        self._failures: dict[int, Failure | None] = {}
-        self._ops: dict[int, str] = {}
+        self._failure, self._reduced = cache(self._run), cache(self._reduce)
 
     def issue_of(self, cause: Cause, optimizers: Sequence[str]) -> str | None:
-        """The known issue whose case fails most alike on this build: at the same op, or cured by the same optimizer."""
-        alike = []
-        cure = [name for name in self._lab.optimizers if family_of(name) in map(family_of, optimizers)]
-        for number, (known, case) in enumerate(self._cases):
-            ops = {node.op_type for graph in graphs_in(case.model.graph) for node in graph.node}
-            if known.outcome is not cause.outcome or (cause.head[1] and cause.op not in ops):
+        """The known issue with a case that fails alike on this build, and needs nothing that the finding lacks."""
+        is_error = cause.outcome is Outcome.ERROR
+        # Where the CPU runs the optimizer's graph, that only led the provider to a fault of its own.
+        is_refusal = is_error and self._lab.build.lane.can_fall_back
+        blamed = set() if is_refusal else set(map(family_of, optimizers))
+        cure = [name for name in self._lab.optimizers if family_of(name) in blamed]
+        alike = sorted(self._alike(cause, bool(cure)), key=lambda each: _distance(each[2], cause))
+        is_told = cause.is_told and len({self._cases[number][0].issue for number, _, _ in alike}) == 1
+        reductions: Counter[str] = Counter()
+        for number, failure, theirs in alike:
+            issue = self._cases[number][0].issue
+            if not is_refusal and not self._has_the_cure(failure, cure):
                 continue
-            if number not in self._failures:
-                self._failures[number] = self._failure(known, case)
-            failure = self._failures[number]
-            if failure is None or not (theirs := Cause.of(failure, cause.optimizer, cause.op)).is_like(cause):
-                continue
-            if cure:
-                is_same = failure.level is not Level.NONE and self._lab.passes(case, failure.level, cure)
-            else:
-                is_same = cause.outcome is Outcome.ERROR or self._begins_at(number, failure) == cause.op
-            if is_same:
-                alike.append((len({*theirs.traits} ^ {*cause.traits}), known.issue))
-        return min(alike)[1] if alike else None
+            if is_error and (cure or is_told or theirs.circumstances):
+                return issue
+            if cure and _marks(theirs) <= _marks(cause):
+                return issue
+            reductions[issue] += 1
+            if reductions[issue] <= _REDUCTIONS_FOR_AN_ISSUE and self._needs_no_more(number, cause):
+                return issue
+        return None
 
-    def _begins_at(self, number: int, failure: Failure) -> str:
-        if number not in self._ops:
-            try:
-                case = self._lab.whole(failure.case)
-                site = locate(self._lab, case, failure.level, (), true_values(case, self._lab.timeout))
-            except (NoTruthError, FileError):
-                site = None
-            self._ops[number] = site.node.op_type if site else ""
-        return self._ops[number]
+    def _has_the_cure(self, failure: Failure, cure: Sequence[str]) -> bool:
+        """A finding that no optimizer cures is not like a case that one does."""
+        if failure.level in (None, Level.NONE):
+            return not cure
+        if cure:
+            return self._lab.passes(failure.case, failure.level, cure)
+        return not blame(self._lab, failure.case, [failure.level]).cure
+
+    def _alike(self, cause: Cause, has_cure: bool) -> Iterator[tuple[int, Failure, Cause]]:
+        """The cases with the finding's symptom, as they stand. The tests that need no run come first."""
+        is_error, wording = cause.outcome is Outcome.ERROR, _wording(cause.detail)
+        for number, (known, case) in enumerate(self._cases):
+            if known.outcome is not cause.outcome:
+                continue
+            if is_error and known.message not in cause.detail and _wording(known.message) not in wording:
+                continue
+            circumstances = circumstances_of(case)
+            lacking = circumstances - {*cause.circumstances}
+            # An empty tensor may be in a data set that the failure does not need, which a reduction will show.
+            if (lacking and not has_cure) if is_error else lacking - {"empty"}:
+                continue
+            if cause.head[1] and cause.op not in ops_of(case) and not (is_error and circumstances):
+                continue
+            if (failure := self._failure(number)) is None:
+                continue
+            theirs = Cause.of(failure, cause.optimizer, cause.op)
+            if cause.reads_like(theirs) and _could_shrink_to(theirs, cause):
+                yield number, failure, theirs
+
+    def _needs_no_more(self, number: int, cause: Cause) -> bool:
+        """A case of the corpus has more than its bug needs, until it is reduced as the finding was."""
+        if (reduced := self._reduced(number)) is None:
+            return False
+        failure, op = reduced
+        theirs = Cause.of(failure, cause.optimizer, op)
+        return theirs.op == cause.op and bool(cause.op or cause.traits) and _marks(theirs) <= _marks(cause)
+
+    def _reduce(self, number: int) -> tuple[Failure, str] | None:
+        if (failure := self._failure(number)) is None:
+            return None
+        try:
+            reducer = Reducer(self._lab, failure.case, failure.level)
+        except BuildError:
+            raise
+        except EpgateError:
+            return None
+        if failure.verdict.outcome is not Outcome.ERROR:  # of which only the op is wanted
+            reducer.reduce(_SECONDS_TO_REDUCE)
+        return replace(failure, case=reducer.as_case(reducer.best)), reducer.bug.op
 
     @cached_property
     def _cases(self) -> list[tuple[KnownCase, Case]]:
@@ -85,9 +135,27 @@ class KnownCauses:
                 continue
         return cases
 
-    def _failure(self, known: KnownCase, case: Case) -> Failure | None:
+    def _run(self, number: int) -> Failure | None:
+        known, case = self._cases[number]
         levels = self._lab.build.levels
         for level in levels[levels.index(known.level) if known.level in levels else 0 :]:
             if (verdict := self._lab.verdict(case, level)).outcome is known.outcome:
                 return Failure(case, level, verdict)
         return None
+
+
+def _wording(message: str) -> str:
+    return " ".join(_PARTICULARS.sub(" ", message).split())
+
+
+def _marks(cause: Cause) -> set[str]:
+    return {*cause.traits, *cause.parts, *cause.circumstances}
+
+
+def _distance(theirs: Cause, ours: Cause) -> int:
+    return len(_marks(theirs) ^ _marks(ours))
+
+
+def _could_shrink_to(theirs: Cause, ours: Cause) -> bool:
+    """The finding may have kept an op that it does not need. What is left on a kernel's node, it does need."""
+    return {*ours.traits} <= {*theirs.traits} or (not ours.op and {*theirs.traits} <= {*ours.traits})

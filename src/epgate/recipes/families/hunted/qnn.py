@@ -14,7 +14,8 @@ def recipes() -> Iterator[Recipe]:
     yield sketch(
         "pair-saturates-between-float-ops",
         "A QDQ pair between two float ops clips what lies outside its range.",
-        "sum = Add(a, b)  q = QuantizeLinear(sum, scale, zero)  back = DequantizeLinear(q, scale, zero)  y = Relu(back)",
+        """sum = Add(a, b)  q = QuantizeLinear(sum, scale, zero)
+           back = DequantizeLinear(q, scale, zero)  y = Relu(back)""",
         {"a": integers(2, 4, low=4, high=9, dtype=np.float32), "b": integers(2, 4, low=4, high=9, dtype=np.float32)},
         scale=0.0625,
         zero=np.int8(3),

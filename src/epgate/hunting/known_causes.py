@@ -93,8 +93,8 @@ class KnownCauses:
                 continue
             circumstances = circumstances_of(case)
             lacking = circumstances - {*cause.circumstances}
-            # An empty tensor may be in a data set that the failure does not need, which a reduction will show.
-            if (lacking and not has_cure) if is_error else lacking - {"empty"}:
+            # Odd data may be in a data set that the failure does not need, which a reduction will show.
+            if (lacking and not has_cure) if is_error else lacking - {"empty", "extreme"}:
                 continue
             if cause.head[1] and cause.op not in ops_of(case) and not (is_error and circumstances):
                 continue

@@ -6,10 +6,12 @@ import msgspec
 import numpy as np
 from onnx import TensorProto, numpy_helper
 
-from epgate.adding.tolerance import measure
+from epgate.adding.tolerance import TRIALS, measure
 from epgate.cases.case import Case
 from epgate.cases.model_file import graphs_in
-from epgate.tensors.values import Array
+from epgate.reference.eight_bits import EIGHT_BIT_PRODUCTS, InEightBits
+from epgate.reference.stock import is_float
+from epgate.tensors.values import Array, Value
 from epgate.worker.build import Run
 
 _FINE = 1e-4  # which still tells the tanh Gelu from the erf one
@@ -33,7 +35,8 @@ def with_room_for_rounding(case: Case, *, is_coarse: bool) -> Case | None:
     ]
     largest = max((float(np.abs(golden).max(initial=0)) for golden in floats), default=0)
     share = _QUANTIZED if _quantizes(case) else _COARSE if is_coarse or _has_16_bits(case) else _FINE
-    atol = max(share * max(largest, 0.25), _MARGIN * conditioning.spread, (_STEPS + 0.5) * _largest_step(case))
+    spread = max(conditioning.spread, _spread_in_8_bits(case))
+    atol = max(share * max(largest, 0.25), _MARGIN * spread, (_STEPS + 0.5) * _largest_step(case))
     bounds = {"rtol": min(share, _COARSE), "atol": float(f"{atol:.2g}")}
     return replace(case, metadata=msgspec.structs.replace(case.metadata, **bounds))
 
@@ -57,10 +60,36 @@ def is_off_by_a_step(case: Case, run: Run) -> bool:
     )
 
 
+def _ops(case: Case) -> set[str]:
+    return {node.op_type for graph in graphs_in(case.model.graph) for node in graph.node}
+
+
 def _quantizes(case: Case) -> bool:
-    """The exact ops aside: a weight that is dequantized, for one, may be multiplied in 8 bits."""
-    ops = {node.op_type for graph in graphs_in(case.model.graph) for node in graph.node}
-    return any("Quantize" in op or op.startswith("QLinear") for op in ops)
+    """DequantizeLinear alone does not: it is exact."""
+    return any("Quantize" in op or op.startswith("QLinear") for op in _ops(case))
+
+
+def _spread_in_8_bits(case: Case) -> float:
+    """How far a float output moves if a product with quantized weights rounds its other operand, as ORT's does."""
+    ops = _ops(case)
+    if not (ops & {"DequantizeLinear", "MatMulNBits"} and ops & EIGHT_BIT_PRODUCTS):
+        return 0
+    reference, spread = InEightBits(case.model), 0.0
+    for data_set in (each for each in case.data_sets for _ in range(TRIALS)):
+        try:
+            outputs = reference.outputs(data_set.inputs)
+        except Exception:  # an op may raise anything, once a size or an index that came from a float has moved
+            continue
+        spread = max([spread, *(_distance(golden, outputs[name]) for name, golden in data_set.goldens.items())])
+    return spread
+
+
+def _distance(golden: Value, other: Value) -> float:
+    """Between two float tensors of one shape, and otherwise 0."""
+    if isinstance(golden, np.ndarray) and isinstance(other, np.ndarray) and golden.shape == other.shape:
+        moved = np.abs(other.astype(float) - golden.astype(float)) if is_float(golden) else np.zeros(0)
+        return float(moved[np.isfinite(moved)].max(initial=0))
+    return 0
 
 
 def _has_16_bits(case: Case) -> bool:

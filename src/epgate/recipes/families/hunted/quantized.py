@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
+import ml_dtypes
 import numpy as np
 
-from epgate.recipes.data import flags
-from epgate.recipes.families.qdq._units import Grid, activation, bias, per_axis, result, unit, weights
+from epgate.recipes.data import flags, integers
+from epgate.recipes.families.qdq._units import S8, Grid, Operand, activation, bias, per_axis, result, unit, weights
 from epgate.recipes.recipe import Recipe
-from epgate.recipes.variations import fed, read_in_branch
+from epgate.recipes.variations import fed, in_branch, read_in_branch
 
 
 def _integer_forms() -> Iterator[Recipe]:
@@ -37,6 +38,30 @@ def _integer_forms() -> Iterator[Recipe]:
         w=weights(3, 3, grid=per_axis(1)),
         c=bias(3, 1, scale=[1 / 2048, 1 / 1024, 1 / 512]),
     )
+    yield unit(
+        "qdq-matmul-to-float-batched-weights-per-column",
+        "One scale for each column serves a whole batch of weights, also where the result stays a float.",
+        "y = MatMul(a, w)",
+        None,
+        a=activation(2, 4),
+        w=weights(2, 4, 3, grid=per_axis(2)),
+    )
+
+
+def _weights_only() -> Iterator[Recipe]:
+    steps = integers(2, 32, low=-126, high=126).sample("activations")
+    steps[:, ::16] = 127  # so MatMulNBits loses nothing when it rounds a block to int8
+    scales = np.array([[1, 2, 3], [4, 1, 2]], np.float16) / np.float16(64)
+    grid = Grid(ml_dtypes.int4, scales, None, "axis = 0, block_size = 16")
+    yield unit(
+        "qdq-weight-only-int4-fp16",
+        "Blocks of int4 weights with float16 scales multiply float16 activations.",
+        "y = MatMul(x, w)",
+        None,
+        opset=21,
+        inputs={"x": (steps / 64).astype(np.float16)},
+        w=Operand(grid, integers(32, 3, low=-8, high=7, dtype=ml_dtypes.int4), constant=True),
+    ).stating(atol=0.01)  # a CPU that has float16 may add in it
 
 
 def _propagation() -> Iterator[Recipe]:
@@ -48,8 +73,18 @@ def _propagation() -> Iterator[Recipe]:
         x=activation(2, 3),
         axes=[1],
     ).vary(read_in_branch("moved"))
+    yield unit(
+        "qdq-reshape-int8",
+        "The pair that is copied past a Reshape has an output_dtype that fits its zero point.",
+        "y = Reshape(x, shape)",
+        None,
+        opset=21,
+        x=activation(2, 3, grid=S8),
+        shape=[3, 2],
+    ).vary(in_branch(own_constants=True))
 
 
 def recipes() -> Iterator[Recipe]:
     yield from _integer_forms()
+    yield from _weights_only()
     yield from _propagation()

@@ -46,7 +46,7 @@ def _is_well_formed(
 
 
 def _is_open(extent: Extent, rule: str, *, is_filtered: bool, has_scales: bool) -> bool:
-    is_cropped = (extent.start, extent.end) != (0, 1)
+    is_cropped = extent.start != 0 or extent.end != 1
     if (rule == "align_corners" and extent.resized == 1 < extent.original) or (is_cropped and is_filtered):
         return True
     if not has_scales:  # only a policy can make the scale differ from the ratio of the lengths

@@ -99,10 +99,10 @@ def _indices(x: Array, y: Array, along: Sequence[Sweep], storage_order: int) -> 
     area = math.prod(x.shape[2:])
     places = np.arange(area).reshape(x.shape[2:], order="F" if storage_order else "C")
     planes = area * np.arange(math.prod(x.shape[:2])).reshape(x.shape[:2])
-    indices = np.empty(y.shape, np.int64)
+    pixels, peaks = (np.moveaxis(value, (0, 1), (-2, -1)) for value in (x, y))
+    indices = np.empty(peaks.shape, np.int64)
     for position in itertools.product(*map(range, y.shape[2:])):
         box = np.ix_(*(sweep.pixels(sweep.windows[at]) for sweep, at in zip(along, position, strict=True)))
-        window = x[:, :, *box].reshape(*x.shape[:2], places[box].size)
-        first = (window == y[:, :, *position, None]).argmax(-1)
-        indices[:, :, *position] = planes + places[box].ravel()[first]
-    return indices
+        window = pixels[box].reshape(places[box].size, *planes.shape)
+        indices[position] = planes + places[box].ravel()[(window == peaks[position]).argmax(0)]
+    return np.moveaxis(indices, (-2, -1), (0, 1))

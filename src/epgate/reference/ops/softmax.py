@@ -9,7 +9,7 @@ _ONE_AXIS = Dissent("The stock op takes one axis below opset 13 too.", lambda ca
 
 
 def _shifted(x: Array, axis: int | None, opset: int) -> tuple[Array, Array]:
-    """`x` less its peak, and the sum of the exponentials of that. Below opset 13 a row has every axis from `axis` on."""
+    """`x` less its peak, and the sum of its exponentials. Below opset 13 a row has every axis from `axis` on."""
     first = range(x.ndim)[(1 if opset < 13 else -1) if axis is None else axis]
     axes = tuple(range(first, x.ndim)) if opset < 13 else first
     wide = x.astype(np.float64)

@@ -25,7 +25,12 @@ def matches(lab, known, own):
 
 
 @pytest.mark.parametrize(
-    "issue", ["resize-truncates-flat-uint8", "resize-skips-unchanged-axes", "sparse-constant-as-output"]
+    "issue",
+    [
+        "resize-truncates-flat-uint8",
+        "resize-skips-unchanged-axes",
+        "sparse-constant-as-output",
+    ],
 )
 def test_a_finding_is_known_by_its_own_issue_and_by_no_other(issue):
     _, quarry, known = outfit(Request(builds=["1.32.0"]), None, 0, print)

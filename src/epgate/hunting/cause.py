@@ -171,5 +171,8 @@ def _attributes(node: NodeProto) -> Iterator[str]:
 
 
 def _unusual_type(node: NodeProto, case: Case) -> Iterator[str]:
-    values = (each.inputs.get(name) for each in case.data_sets for name in node.input[:1])
+    """That of its first input or, where another node makes that, of its result."""
+    values = (
+        each.inputs.get(name, each.goldens.get(node.output[0])) for each in case.data_sets for name in node.input[:1]
+    )
     return (value.dtype.name for value in values if isinstance(value, np.ndarray) and value.dtype != np.float32)

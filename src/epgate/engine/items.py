@@ -27,6 +27,14 @@ REPORT_KEY = "epgate_examination"
 BATCH_KEY = "epgate_examinations"
 
 
+class Batch(msgspec.Struct):
+    """What a `BatchItem` found."""
+
+    place: tuple[str, int, int]
+    """Its check, and the places in the plan of its build and of its first case."""
+    examinations: list[Examination]
+
+
 class CheckItem(pytest.Item):
     def __init__(self, *, checks: "Checks", check: str, suite: Suite, case: CaseFolder, build: PlannedBuild, **kw: Any):
         super().__init__(**kw)
@@ -51,9 +59,9 @@ class CheckItem(pytest.Item):
 class BatchItem(pytest.Item):
     """Several cases, where nobody reads pytest's own report. An item costs pytest and xdist a third of a small case."""
 
-    def __init__(self, *, work: Callable[[], Iterator[Examination]], build_number: int, **kw: Any):
+    def __init__(self, *, work: Callable[[], Iterator[Examination]], place: tuple[str, int, int], **kw: Any):
         super().__init__(**kw)
-        self._work, self.build_number = work, build_number
+        self._work, self.place, self.build_number = work, place, place[1]
         self.examinations: list[Examination] = []
 
     def runtest(self) -> None:
@@ -94,7 +102,7 @@ class Checks:
             setattr(report, REPORT_KEY, item.examination and msgspec.json.encode(item.examination).decode())
             item.examination = None
         elif isinstance(item, BatchItem) and call.when == "call":
-            setattr(report, BATCH_KEY, msgspec.json.encode(item.examinations))
+            setattr(report, BATCH_KEY, msgspec.json.encode(Batch(item.place, item.examinations)))
             item.examinations = []
         return report
 
@@ -113,14 +121,11 @@ class Checks:
         plan = self.examiner.plan
         for build in plan.builds if check in plan.checks else ():
             if plan.batch > 1:
-                for cases in (plan.cases[at : at + plan.batch] for at in range(0, len(plan.cases), plan.batch)):
-                    title, number = (
-                        f"{name}[{title_of(cases[0], build)}]+{len(cases) - 1}",
-                        self.build_numbers[build.record.build],
-                    )
-                    yield BatchItem.from_parent(
-                        parent, name=title, work=partial(examine, cases, build), build_number=number
-                    )
+                for at in range(0, len(plan.cases), plan.batch):
+                    cases = plan.cases[at : at + plan.batch]
+                    title = f"{name}[{title_of(cases[0], build)}]+{len(cases) - 1}"
+                    place = (check, self.build_numbers[build.record.build], at)
+                    yield BatchItem.from_parent(parent, name=title, work=partial(examine, cases, build), place=place)
                 continue
             for case in those_of(plan.cases, build):
                 title = f"{name}[{title_of(case, build)}]"

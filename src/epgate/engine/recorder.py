@@ -11,23 +11,31 @@ from typing import Any
 import msgspec
 import pytest
 
-from epgate import __version__
+from epgate import __version__, bundled
 from epgate.engine.examiner import Examination
-from epgate.engine.items import BATCH_KEY, REPORT_KEY
+from epgate.engine.items import BATCH_KEY, REPORT_KEY, Batch
 from epgate.engine.plan import Plan
 from epgate.judging.evidence import FailureEvidence
 from epgate.progress import Advance
 from epgate.results.schema import CaseRecord, Corpus, IssueRecord, Results, Row, add_cases, in_order
 
 PLAN_KEY = "epgate_plan"
+_LOST_KEY = "epgate_lost"
 
 _decode = msgspec.json.Decoder(Examination).decode
-_decode_batch = msgspec.json.Decoder(list[Examination]).decode
+_decode_batch = msgspec.json.Decoder(Batch).decode
 
 
 class Recorder:
-    def __init__(self, plan: Plan, advance: Advance | None = None) -> None:
+    def __init__(
+        self, plan: Plan, advance: Advance | None = None, *, only_checks: bool = False, is_last_try: bool = False
+    ) -> None:
+        """`only_checks` says that every item is of a bundled suite, and `is_last_try` that each was lost before."""
         self.plan = plan
+        self._only_checks, self._is_last_try = only_checks, is_last_try
+        self._reported: set[str] = set()
+        self._lost_once: set[str] = set()
+        self._batches: set[tuple[str, int, int]] = set()
         self._advance = advance
         self._started, self._clock = datetime.now(UTC), time.monotonic()
         self._session: pytest.Session | None = None
@@ -51,16 +59,38 @@ class Recorder:
         node.workerinput.setdefault(PLAN_KEY, self.plan.encode())  # a worker on another machine has its own
 
     @pytest.hookimpl(optionalhook=True)
-    def pytest_handlecrashitem(self, crashitem: str) -> None:
-        self.note_problem(f"a pytest worker died while it ran {crashitem}")
+    def pytest_handlecrashitem(self, crashitem: str, report: Any, sched: Any) -> None:
+        """No runtime is in that process, so its death says nothing of a check, which is run again, once."""
+        if not self._is_a_check(crashitem):
+            self.note_problem(f"a pytest worker died while it ran {crashitem}")
+            return
+        setattr(report, _LOST_KEY, True)
+        if crashitem not in self._reported:  # or its rows came just before the end
+            if self._is_last_try or crashitem in self._lost_once:
+                self.note_problem(f"a pytest worker died twice while it ran {crashitem}")
+                return
+            if self.plan.batch == 1:  # a batch is one of the leftovers
+                sched.mark_test_pending(crashitem)
+        self._lost_once.add(crashitem)
+        report.outcome = "rerun"
+
+    def _is_a_check(self, nodeid: str) -> bool:
+        assert self._session
+        file = self._session.config.rootpath / nodeid.partition("::")[0]
+        return self._only_checks or file.resolve().parent == bundled.SUITES
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.failed:
             self.note_problem(f"{report.nodeid} cannot be collected: {_last_line(report.longreprtext)}")
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        for examination in _decode_batch(getattr(report, BATCH_KEY, b"[]")):
-            self._take(examination)
+        if hasattr(report, _LOST_KEY):
+            return
+        if hasattr(report, BATCH_KEY):
+            batch = _decode_batch(getattr(report, BATCH_KEY))
+            self._batches.add(batch.place)
+            for examination in batch.examinations:
+                self._take(examination)
         if encoded := getattr(report, REPORT_KEY, None):
             self._take(_decode(encoded))
         elif hasattr(report, REPORT_KEY) or (hasattr(report, BATCH_KEY) and not report.passed):
@@ -69,6 +99,7 @@ class Recorder:
             self.other_failures += report.failed
         if report.when == "call" or (report.when == "setup" and not report.passed):
             self._finished += 1
+            self._reported.add(report.nodeid)
             if self._advance and self._session:
                 plan, items = self.plan, self._session.testscollected
                 total = items if plan.batch == 1 else len(plan.cases) * len(plan.builds) * len(plan.checks)
@@ -90,6 +121,31 @@ class Recorder:
     def pytest_internalerror(self, excinfo: pytest.ExceptionInfo[BaseException]) -> bool:
         self.note_problem(f"pytest failed: {_last_line(excinfo.exconly())}")
         return True
+
+    def leftovers(self) -> Iterator[Plan]:
+        """The batches that went with a pytest worker, case by case, so that one that kills it again costs no other."""
+        plan = self.plan
+        for number, build in enumerate(plan.builds if plan.batch > 1 and self._lost_once else ()):
+            for check in plan.checks:
+                starts = [
+                    at for at in range(0, len(plan.cases), plan.batch) if (check, number, at) not in self._batches
+                ]
+                if starts and "interrupted" not in self._problems:
+                    cases = [case for at in starts for case in plan.cases[at : at + plan.batch]]
+                    yield msgspec.structs.replace(plan, cases=cases, builds=[build], checks=[check], batch=1)
+
+    def absorb(self, other: "Recorder") -> None:
+        """Takes the rows of a run of one of the `leftovers`."""
+        self._rows += other._rows
+        add_cases(self._cases, other._cases)
+        self._evidence |= other._evidence
+        self._problems |= other._problems
+        if (
+            other._session
+            and other._session.testscollected == other._finished
+            and (other._finished or other._is_collected)
+        ):
+            self._finished += -(-len(other.plan.cases) // self.plan.batch)
 
     def note_problem(self, problem: str) -> None:
         self._problems[problem] = None

@@ -60,17 +60,25 @@ def _run(plan: Plan, dispatch: Dispatch | None, processes: int | None, advance: 
     if not dispatch and all(build.installation.lane.name == DEFAULT_LANE for build in plan.builds):
         batch = min(_LARGEST_BATCH, len(plan.cases) // (_BATCHES_FOR_A_PROCESS * (processes or usable_cores())))
         plan = msgspec.structs.replace(plan, batch=max(batch, 1))
-    recorder = Recorder(plan, advance)
-    arguments = [*(dispatch.arguments() if dispatch else _local_arguments(plan, processes)), *_common_arguments()]
+    recorder = Recorder(plan, advance, only_checks=True)
+    _record(recorder, dispatch.arguments() if dispatch else _local_arguments(plan, processes), dispatch)
+    for rest in recorder.leftovers():
+        again = Recorder(rest, only_checks=True, is_last_try=True)
+        _record(again, [*_local_arguments(rest, processes or 1), f"--max-worker-restart={_LARGEST_BATCH}"])
+        recorder.absorb(again)
+    return recorder.results()
+
+
+def _record(recorder: Recorder, arguments: list[str], dispatch: Dispatch | None = None) -> None:
+    plugins = [recorder, Checks(recorder.plan), *filter(None, [dispatch])]
     try:
         with _own_environment():
-            status = pytest.main(arguments, plugins=[recorder, Checks(plan), *filter(None, [dispatch])])
+            status = pytest.main([*arguments, *_common_arguments()], plugins=plugins)
         if status is pytest.ExitCode.USAGE_ERROR:
             recorder.note_problem("pytest did not start")
     except KeyboardInterrupt:
         recorder.note_problem("interrupted")
         kill_descendants()
-    return recorder.results()
 
 
 def _common_arguments() -> list[str]:

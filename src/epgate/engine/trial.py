@@ -71,7 +71,7 @@ class Trial:
         def replay(case: Case, build: Build, into: Verdicts) -> None:
             into.by_level.update(verdicts.by_level)
 
-        return examiner.examine(check, replay, self._folder, self._planned)
+        return examiner.examine(check, replay, self._folder, self._planned, can_repeat=False)
 
     def _as_of_the_test(self, row: Row) -> Row:
         return msgspec.structs.replace(row, check=self._check, repeat=row.repeat and self._repeat)

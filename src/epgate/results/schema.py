@@ -37,6 +37,12 @@ class Row(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     """The command that repeats a failure."""
     evidence: str | None = None
     """Its key in the file's `evidence`."""
+    first: Outcome | None = None
+    """Of a `flaky` row: the failure that did not repeat."""
+    after: tuple[str, ...] = ()
+    """Of a `flaky` row: the cases that bring the failure on when they run before it in the same worker."""
+    unconfirmed: bool = False
+    """It failed once and was not run again, since too much else had failed. It may be `flaky`."""
 
     @property
     def really_ran(self) -> bool:

@@ -1,5 +1,6 @@
 """A build that cases can be run on."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
@@ -15,8 +16,12 @@ from epgate.tensors.proto import GraphProto, ModelProto
 from epgate.tensors.values import Value
 from epgate.vocabulary import Level
 from epgate.worker.guest import adapter, wire
-from epgate.worker.process import WorkerLostError, WorkerProcess
+from epgate.worker.process import TRIES, WorkerLostError, WorkerProcess
 from epgate.worker.spill import Spilled
+
+_NO_MEMORY = re.compile(
+    r"bad_alloc|bad allocation|MemoryError|Cannot allocate memory|(Failed|Unable) to allocate|memory allocation of \d+"
+)
 
 
 class FaultKind(StrEnum):
@@ -91,6 +96,8 @@ class Build:
         self.levels: Sequence[Level | None] = levels if self.lane.has_levels else [None]
         self._timeout = timeout
         self._worker: WorkerProcess | None = None
+        self.generation = 0
+        """Goes up whenever the process that ran the cases so far is gone."""
 
     def run(
         self,
@@ -134,8 +141,15 @@ class Build:
         """The end of what the worker has written since the last request."""
         return self._worker.last_words() if self._worker else ""
 
+    def renew(self) -> None:
+        """The next request finds a process that has run nothing. On a lane that forks, that costs no new start."""
+        self.generation += 1
+        if self._worker and self._worker.is_usable:
+            self._worker.retire()
+
     def close(self) -> None:
         if self._worker:
+            self.generation += 1
             self._worker.stop()
             self._worker = None
 
@@ -150,8 +164,9 @@ class Build:
         return Placement(self.lane.provider, frozenset(ran.get(self.lane.provider, ())), elsewhere)
 
     def _running_worker(self) -> WorkerProcess:
-        if self._worker is None or not self._worker.is_alive:
-            self.close()
+        if self._worker is None or not self._worker.is_usable:
+            if self._worker:
+                self._worker.stop()
             self._worker = WorkerProcess(self.installation)
         return self._worker
 
@@ -159,6 +174,7 @@ class Build:
         """One request, and one answer per level. A level that loses the worker costs no other."""
         answers: list[_Answer] = []
         memory = self.lane.corpus_memory_gib * 2**30 if case.folder.corpus else 0
+        tries = TRIES
         while remaining := levels[len(answers) :]:
             worker = self._running_worker()
             try:
@@ -170,8 +186,11 @@ class Build:
                     answer = _unpacked(worker.receive(self._timeout))
                     answers.append((level, answer, _fault_in(answer, case)))
             except WorkerLostError as lost:
+                self.generation += 1
+                if lost.was_idle and lost.is_from_outside and (tries := tries - 1) > 0:
+                    continue  # nothing of the case had run, and no case was the cause
                 kind = FaultKind.TIMEOUT if lost.timed_out else FaultKind.CRASH
-                answers.append((levels[len(answers)], {}, Fault(kind, str(lost))))
+                answers.append((levels[len(answers)], {}, Fault(kind, _explained(str(lost)))))
         return answers
 
 
@@ -202,4 +221,9 @@ def _fault_in(answer: dict[str, Any], case: Case) -> Fault | None:
     kind, message = answer["fault"]
     stages = [*(data_set.name for data_set in case.data_sets), "after the last run"]
     where = stages[len(answer["outputs"])] if "outputs" in answer else "at load"
-    return Fault(FaultKind(kind), message, where)
+    return Fault(FaultKind(kind), _explained(message), where)
+
+
+def _explained(message: str) -> str:
+    """Each allocator has its own words for it."""
+    return f"{message.rstrip()} [out of memory]" if _NO_MEMORY.search(message) else message

@@ -25,6 +25,11 @@ _LAST_WORDS_LENGTH = 1500
 # Rust prints one when a panic reaches C, whatever RUST_BACKTRACE says, and it would push out the panic's message.
 _RUST_BACKTRACE = re.compile(r"^stack backtrace:\n(?: .*\n)*", re.MULTILINE)
 _WATCH_SECONDS = 0.05
+_PARTING_SECONDS = 5
+_FROM_OUTSIDE = (-9, -15)  # SIGKILL and SIGTERM, which no fault of a runtime raises
+
+TRIES = 3
+"""For a worker that is killed from outside before it has run anything of a request."""
 
 # Loads `guest/` as a package of its own, since epgate is not installed in the build, and keeps the working folder off
 # the path, since in an ORT checkout it holds a folder named `onnxruntime`.
@@ -51,15 +56,34 @@ _ENVIRONMENT = {
 
 
 class WorkerLostError(Exception):
-    """The process died, or was killed for not answering."""
+    """The process died, or was killed for not answering. `status` is its own, and None after a timeout."""
 
-    def __init__(self, *, timed_out: bool, ending: str, stderr: str) -> None:
+    def __init__(self, status: int | None, *, ending: str, stderr: str, was_idle: bool = False) -> None:
+        ending += " before it took this case" if was_idle else ""
         super().__init__(f"{ending}; its stderr ends: {stderr}" if stderr else f"{ending}, with nothing on stderr")
-        self.timed_out = timed_out
+        self.timed_out = status is None
+        self.was_idle = was_idle
+        """It never read the request."""
+        self.is_from_outside = status in _FROM_OUTSIDE
 
 
 class WorkerProcess:
     def __init__(self, build: Installation) -> None:
+        """A start that is killed from outside says nothing of the build, and is made again."""
+        for tries_left in reversed(range(TRIES)):
+            self._launch(build)
+            try:
+                refusal = self._greet(build)
+            except WorkerLostError as lost:
+                if lost.is_from_outside and tries_left:
+                    continue
+                refusal = str(lost)
+            if not refusal:
+                return
+            self.stop()
+            raise BuildError(f"the build {build.label} does not start: {refusal}")
+
+    def _launch(self, build: Installation) -> None:
         isolated = ["-I"] if build.folder else []
         self._scratch = tempfile.TemporaryDirectory(prefix="epgate-", ignore_cleanup_errors=True)
         try:
@@ -78,26 +102,25 @@ class WorkerProcess:
         assert self._process.stdout
         self._requests, self._answers = self._process.stdin, self._process.stdout
         self._stderr = b""
+        self._said_all = threading.Event()
         self._deadline: float | None = None
-        self._timed_out = False
+        self._timed_out = self._is_stopped = False
         self._drain = threading.Thread(target=self._keep_end_of_stderr, daemon=True)
         self._drain.start()
-        threading.Thread(target=self._enforce_deadlines, daemon=True).start()
-        try:
-            refusal = self._greet(build)
-        except WorkerLostError as lost:
-            refusal = str(lost)
-        if refusal:
-            self.stop()
-            raise BuildError(f"the build {build.label} does not start: {refusal}")
+        threading.Thread(target=self._enforce_deadlines, args=(self._process,), daemon=True).start()
 
     @property
-    def is_alive(self) -> bool:
-        return self._process.poll() is None
+    def is_usable(self) -> bool:
+        """We have not ended it. If it has died unseen, the next request tells how."""
+        return not (self._is_stopped or self._timed_out)
 
     def send(self, request: object, seconds: float) -> None:
-        self._stderr = wire.LAST_WORDS_END if self._stderr.endswith(wire.LAST_WORDS_END) else b""
-        with self._within(seconds):
+        has_died = self._process.poll() is not None
+        if not has_died and not self._said_all.is_set():
+            self._stderr = b""
+        with self._within(seconds, was_idle=has_died):
+            if has_died:
+                raise EOFError
             wire.send(self._requests, request)
 
     def receive(self, seconds: float) -> Any:
@@ -105,15 +128,21 @@ class WorkerProcess:
             answer = wire.receive(self._answers)
             if "died" not in answer:
                 return answer
-            while wire.LAST_WORDS_END not in self._stderr and self._drain.is_alive() and not self._timed_out:
-                time.sleep(0.001)
-            lost = WorkerLostError(timed_out=False, ending=_ending(answer["died"]), stderr=self.last_words())
-            self._stderr = b""
+            self._said_all.wait(_PARTING_SECONDS)
+            status, last_words, self._stderr = answer["died"], self.last_words(), b""
+            self._said_all.clear()
             wire.send(self._requests, "restart")
-            wire.receive(self._answers)
-        raise lost
+            was_idle = wire.receive(self._answers)
+        raise WorkerLostError(status, ending=_ending(status), stderr=last_words, was_idle=was_idle)
+
+    def retire(self) -> None:
+        """Ends the process that has run cases. Where that was a fork, this worker stays usable with a new one."""
+        with contextlib.suppress(WorkerLostError):
+            self.send({"ask": "quit"}, _PARTING_SECONDS)
+            self.receive(_PARTING_SECONDS)
 
     def stop(self) -> None:
+        self._is_stopped = True
         self._kill()
         self._process.wait()
         self._drain.join(1)
@@ -124,24 +153,28 @@ class WorkerProcess:
 
     def _greet(self, build: Installation) -> str | None:
         with self._within(_START_SECONDS):
-            if not any(line.endswith(wire.GREETING) for line in self._answers):
-                raise EOFError
+            heard = b""
+            while not heard.endswith(wire.GREETING):
+                if not (piece := self._answers.readline(_STDERR_BYTES)):
+                    raise EOFError
+                heard = heard[-len(wire.GREETING) :] + piece
             wire.send(self._requests, {**msgspec.to_builtins(build.lane), "probe": str(bundled.PROBE / "model.onnx")})
             refusal: str | None = wire.receive(self._answers)
         return refusal
 
     @contextlib.contextmanager
-    def _within(self, seconds: float) -> Iterator[None]:
+    def _within(self, seconds: float, *, was_idle: bool = False) -> Iterator[None]:
         """The caller blocks on a pipe. At the deadline the process is killed, which ends that wait on any system."""
         self._deadline = time.monotonic() + seconds
         try:
             yield
         except (EOFError, OSError):
             with contextlib.suppress(subprocess.TimeoutExpired):
-                self._process.wait(5)  # for its own exit status, and not that of our kill
+                self._process.wait(_PARTING_SECONDS)  # for its own exit status, and not that of our kill
             self.stop()
-            ending = f"no answer within {seconds:g} s" if self._timed_out else _ending(self._process.returncode)
-            raise WorkerLostError(timed_out=self._timed_out, ending=ending, stderr=self.last_words()) from None
+            status = None if self._timed_out else self._process.returncode
+            ending = f"no answer within {seconds:g} s" if status is None else _ending(status)
+            raise WorkerLostError(status, ending=ending, stderr=self.last_words(), was_idle=was_idle) from None
         except BaseException:
             self.stop()
             raise
@@ -152,8 +185,8 @@ class WorkerProcess:
         text = self._stderr.replace(wire.LAST_WORDS_END, b"").decode(errors="replace")
         return _RUST_BACKTRACE.sub("", text).strip()[-_LAST_WORDS_LENGTH:]
 
-    def _enforce_deadlines(self) -> None:
-        while self._process.returncode is None:
+    def _enforce_deadlines(self, process: subprocess.Popen[bytes]) -> None:
+        while process.returncode is None:
             deadline = self._deadline
             if deadline is not None and time.monotonic() > deadline:
                 self._timed_out = True
@@ -165,7 +198,10 @@ class WorkerProcess:
         assert self._process.stderr
         with self._process.stderr as stderr:
             while chunk := os.read(stderr.fileno(), 2**16):
+                seam = self._stderr[1 - len(wire.LAST_WORDS_END) :]
                 self._stderr = (self._stderr + chunk)[-_STDERR_BYTES:]
+                if wire.LAST_WORDS_END in seam + chunk:
+                    self._said_all.set()
 
     def _kill(self) -> None:
         """With its children: the interpreter may be a script that starts the real one."""
@@ -179,6 +215,8 @@ class WorkerProcess:
 def _ending(status: int) -> str:
     if status >= 0:
         return f"the worker exited with status {status if status < 256 else hex(status)}"
+    if status == -9:
+        return "the worker was killed by SIGKILL (from outside, as when the machine runs out of memory)"
     try:
         return f"the worker was killed by {signal.Signals(-status).name} ({signal.strsignal(-status)})"
     except ValueError:

@@ -6,8 +6,10 @@ import contextlib
 import gc
 import hashlib
 import importlib
+import mmap
 import os
 import platform
+import select
 import signal
 import sys
 import tempfile
@@ -25,9 +27,35 @@ _LONGEST_LOG = 2**24
 _FIRST_LIMITS: dict[str, tuple[int, int]] = {}
 
 
+class _Pipes:
+    """A process that dies within a message leaves a part of it, which nobody may read as the start of the next."""
+
+    def __init__(self, requests: IO[bytes], answers: IO[bytes]) -> None:
+        self._requests, self._answers = requests, answers
+        self._within_a_message = mmap.mmap(-1, 1)  # shared with each fork
+
+    @property
+    def are_torn(self) -> bool:
+        return bool(self._within_a_message[0])
+
+    def receive(self) -> Any:
+        if sys.platform == "linux":
+            select.select([self._requests], [], [])
+        self._within_a_message[0] = 1
+        request = wire.receive(self._requests)
+        self._within_a_message[0] = 0
+        return request
+
+    def send(self, answer: object) -> None:
+        self._within_a_message[0] = 1
+        wire.send(self._answers, answer)
+        self._within_a_message[0] = 0
+
+
 def main() -> None:
     requests, answers = sys.stdin.buffer, _claim_stdout()
     _leave_nothing_behind()
+    _volunteer_for_the_oom_killer()
     answers.write(wire.GREETING)
     answers.flush()
     lane = wire.receive(requests)
@@ -39,27 +67,45 @@ def main() -> None:
         return
     gc.freeze()  # it was off for the imports, which make no garbage
     gc.enable()
+    pipes = _Pipes(requests, answers)
     with contextlib.suppress(EOFError, BrokenPipeError):
+        pipes.send(None)
         if lane["provider"] == "CPUExecutionProvider" and sys.platform == "linux":
-            _fork_a_worker_each_time_one_dies(requests, answers)
-        wire.send(answers, None)
-        while True:
-            _answer(adapter, wire.receive(requests), answers)
+            _fork_a_worker_each_time_one_dies(requests, pipes)
+        while (request := pipes.receive())["ask"] != "quit":
+            _answer(adapter, request, pipes)
     os._exit(0)  # a runtime's own teardown is slow, and nobody is left to hear of its faults
 
 
-def _fork_a_worker_each_time_one_dies(requests: IO[bytes], answers: IO[bytes]) -> None:
+def _fork_a_worker_each_time_one_dies(requests: IO[bytes], pipes: _Pipes) -> None:
     """Returns only in a child. This process has imported the runtime and run nothing, so a crash costs no new start.
 
     Other providers start threads as they load, which a fork would lose.
     """
+    server = os.getpid()
     while child := os.fork():
         status = os.waitpid(child, 0)[1]
+        code = -os.WTERMSIG(status) if os.WIFSIGNALED(status) else os.WEXITSTATUS(status)
+        if pipes.are_torn:
+            _end_with(code)
         os.write(2, wire.LAST_WORDS_END)
-        wire.send(answers, {"died": -os.WTERMSIG(status) if os.WIFSIGNALED(status) else os.WEXITSTATUS(status)})
+        pipes.send({"died": code})
+        left_unread = False
         while wire.receive(requests) != "restart":
-            pass  # a request that the child never read
+            left_unread = True
+        pipes.send(left_unread)
     _leave_nothing_behind()
+    if os.getppid() != server:  # it died before we could ask to die with it
+        os._exit(1)
+
+
+def _end_with(code: int) -> None:
+    """As the child did, since that is the status that epgate will report."""
+    if code < 0:
+        with contextlib.suppress(OSError):
+            signal.signal(-code, signal.SIG_DFL)
+        os.kill(os.getpid(), -code)
+    os._exit(abs(code))
 
 
 def _claim_stdout() -> IO[bytes]:
@@ -82,6 +128,13 @@ def _leave_nothing_behind() -> None:
             ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, int(signal.SIGKILL))
 
 
+def _volunteer_for_the_oom_killer() -> None:
+    """When the machine runs out of memory, Linux then ends a worker, and neither epgate nor the user's other work."""
+    if sys.platform == "linux":
+        with contextlib.suppress(OSError):
+            Path("/proc/self/oom_score_adj").write_text("1000")
+
+
 def _limit_memory(size: int) -> None:
     """Zero puts back the limit that the process was started with."""
     if sys.platform == "linux":
@@ -91,9 +144,9 @@ def _limit_memory(size: int) -> None:
         resource.setrlimit(resource.RLIMIT_DATA, (size if size and not 0 <= soft < size else soft, hard))
 
 
-def _answer(adapter: Adapter, request: dict[str, Any], answers: IO[bytes]) -> None:
+def _answer(adapter: Adapter, request: dict[str, Any], pipes: _Pipes) -> None:
     if request["ask"] == "describe":
-        wire.send(answers, _describe(adapter))
+        pipes.send(_describe(adapter))
         return
     _limit_memory(request["memory"])
     work = {"run": _run, "optimize": _optimize, "time": _time}[request["ask"]]
@@ -105,8 +158,8 @@ def _answer(adapter: Adapter, request: dict[str, Any], answers: IO[bytes]) -> No
                 work(adapter, setup, request, answer)
         except Exception as error:
             kind = error.kind if isinstance(error, RuntimeFaultError) else ERROR
-            answer["fault"] = (kind, str(error) or type(error).__name__)
-        wire.send(answers, answer)
+            answer["fault"] = (kind, str(error) or type(error.__context__ or error).__name__)
+        pipes.send(answer)
 
 
 @contextlib.contextmanager

@@ -102,10 +102,10 @@ def verify(families: Families = None, corpus: Folder = None) -> None:
       epgate corpus verify resize gelu
     """
     from epgate.cli.terminal import show
-    from epgate.corpus.verify import verify_family
+    from epgate.corpus.verify import stray_families, verify_family
     from epgate.reports.text import Line, count
 
-    problems: list[str] = []
+    problems = [] if families else stray_families(corpus or bundled.CORPUS)
     dissents: Counter[tuple[str, str]] = Counter()
     for family in _families(families):
         verified = verify_family(family, corpus or bundled.CORPUS)
@@ -154,11 +154,16 @@ def spoil(
     ):
         spoiling = spoil_cases(plan.cases, build, advance)
     show(spoiling_report(spoiling, verbose=verbose))
+    if spoiling.already_failing == len(plan.cases):
+        raise EpgateError("nothing was spoiled, since none of these cases passes as it is")
 
 
 @app.command()
 def pages(out: Annotated[Path, typer.Argument(metavar="DIR", help="The manual's folder.")] = Path("docs")) -> None:
-    """Write the pages on which bug lives in which release, and on what the corpus covers.
+    """Write the generated pages of the manual: bugs.md, coverage.md, unreported.md and unreported/.
+
+    They say which bug lives in which release, what the corpus covers, and which bugs, such as those of the family
+    `hunted`, have no upstream report.
 
     \b
     Examples:

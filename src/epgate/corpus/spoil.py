@@ -57,7 +57,7 @@ def spoiling_report(spoiling: Spoiling, *, verbose: bool) -> Iterator[Line]:
     ]
     yield from table(["family", "spoiled with", "cases", "noticed"], rows)
     yield Line()
-    yield Line(f"Left out, as they fail unspoiled: {count(spoiling.already_failing, 'case')}")
+    yield Line(f"Left out, as they do not pass unspoiled: {count(spoiling.already_failing, 'case')}")
     yield Line(f"No spoiling can fail: {count(len(spoiling.toothless), 'case')}", "bold")
     yield from (Line(printable(f"  {name}")) for name in spoiling.toothless)
 

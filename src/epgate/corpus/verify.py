@@ -4,10 +4,12 @@ from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from epgate.cases.layout import list_folder
 from epgate.corpus.build import orphans
 from epgate.corpus.drift import cook_named, drift
 from epgate.errors import EpgateError
-from epgate.recipes.catalog import recipes_of
+from epgate.known.file import CORPUS_FOLDER
+from epgate.recipes.catalog import family_names, recipes_of
 from epgate.reference.crosscheck import disagreement, has_stock_op
 from epgate.reference.evaluator import Step
 
@@ -37,6 +39,13 @@ def verify_family(family: str, corpus: Path) -> Verified:
         _cross_check(name, trace, verified)
     verified.problems += [f"{name}: no recipe gives it" for name in orphans(family, corpus, recipes)]
     return verified
+
+
+def stray_families(corpus: Path) -> list[str]:
+    """A problem for each folder that the gate would run as a family, and that has no recipes."""
+    folders = list_folder(corpus).other_folders if corpus.is_dir() else []
+    known = {*family_names(), CORPUS_FOLDER}
+    return [f"{folder.name}: no family of recipes gives it" for folder in folders if folder.name not in known]
 
 
 def _cross_check(name: str, trace: list[Step], verified: Verified) -> None:

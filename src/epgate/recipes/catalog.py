@@ -3,6 +3,8 @@
 import importlib
 import pkgutil
 import re
+from pathlib import Path
+from types import ModuleType
 
 from epgate.errors import EpgateError
 from epgate.recipes import families
@@ -12,7 +14,8 @@ _NAME = re.compile(r"[a-z0-9]+(-[a-z0-9]+)*")
 
 
 def family_names() -> list[str]:
-    return sorted(module.name for module in pkgutil.iter_modules(families.__path__) if module.ispkg)
+    """A folder without `__init__.py` is a family too, or its cases would be passed over in silence."""
+    return sorted({module.parent.name for module in Path(families.__path__[0]).glob("*/*.py")})
 
 
 def recipes_of(family: str) -> dict[str, Recipe]:
@@ -21,11 +24,20 @@ def recipes_of(family: str) -> dict[str, Recipe]:
     found: dict[str, Recipe] = {}
     for entry in pkgutil.iter_modules(package.__path__, f"{package.__name__}."):
         module = importlib.import_module(entry.name)
-        for recipe in module.recipes() if hasattr(module, "recipes") else ():
+        for recipe in _recipes_in(module):
             name = f"{family}/{recipe.name}"
             if not _NAME.fullmatch(recipe.name):
                 raise EpgateError(f"{module.__file__}: {recipe.name!r} is not lower-case words joined by hyphens")
             if name in found:
                 raise EpgateError(f"{module.__file__}: {name} is the name of two recipes")
             found[name] = recipe
+    if not found:
+        raise EpgateError(f"{package.__path__[0]}: no module has a function `recipes()` that gives a recipe")
     return dict(sorted(found.items()))
+
+
+def _recipes_in(module: ModuleType) -> list[Recipe]:
+    try:
+        return list(module.recipes()) if hasattr(module, "recipes") else []
+    except ValueError as error:  # a graph that does not parse, or a variation that does not suit it
+        raise EpgateError(f"{module.__file__}: {error}") from error

@@ -48,7 +48,6 @@ CONTRIB = "com.microsoft."
 U8 = Grid(np.uint8, 1 / 32, 121)
 S8 = Grid(np.int8, 1 / 32, -7)
 U16 = Grid(np.uint16, 1 / 32, 33000)
-S16 = Grid(np.int16, 1 / 32, -300)
 WEIGHTS = Grid(np.int8, 1 / 64, 0)
 
 

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
+from epgate.reports.bisection import bisection_report
 from epgate.results.schema import BuildRecord, Results, Row
 from epgate.triage.bisection.history import histories_of
-from epgate.triage.bisection.report import bisection_report
 from epgate.vocabulary import Level, Outcome
 from support import user_cases
 from support.command import EPGATE, epgate, judged

@@ -3,8 +3,7 @@
 import math
 import re
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TypeAlias
 
@@ -16,8 +15,7 @@ from epgate.adding.given import given_inputs
 from epgate.adding.goldens import NoGoldensError, UnknownOpError, from_build, from_reference
 from epgate.adding.model import MODEL_FILE, UsersModel, load_model
 from epgate.adding.opinions import one_build, opinion_of
-from epgate.adding.order import Added, Order
-from epgate.adding.tolerance import TRIALS, measure, outputs_with_nan, too_wide_for
+from epgate.adding.order import Order
 from epgate.adding.wishes import read_wishes
 from epgate.builds.lanes import DEFAULT_LANE
 from epgate.builds.resolve import Installation
@@ -28,20 +26,24 @@ from epgate.cases.model_file import checker_objection
 from epgate.cases.read import read_case
 from epgate.cases.write import case_files, check_free, save_case, write_files
 from epgate.errors import BuildError, EpgateError, FileError
-from epgate.progress import Advance, Notify
+from epgate.progress import Notify
+from epgate.reports import shell
+from epgate.results.addition import Added
 from epgate.results.schema import BuildRecord
 from epgate.tensors.compare import difference
 from epgate.tensors.tolerance import Tolerance
+from epgate.triage.conditioning import TRIALS, measure, outputs_with_nan, too_wide_for
+from epgate.triage.sides import Progress
 from epgate.vocabulary import Outcome
 
 REFERENCE = "reference"
 
-Progress: TypeAlias = Callable[[str], AbstractContextManager[Advance]]
 _Ready: TypeAlias = tuple[Installation, BuildRecord]
 
 
 def add_case(order: Order, notify: Notify, progress: Progress) -> Added:
-    added = Added(_stated(order))
+    command = shell.join(["epgate", "run", order.case_path, *(["--build", order.build] if order.build else [])])
+    added = Added(order.out, order.seed, command, _stated(order))
     check_free(order.out, overwrite=order.force)
     if order.out.resolve().name.lower().startswith("test_data_set"):
         raise FileError(

@@ -7,15 +7,15 @@ from pathlib import Path
 
 from epgate.builds.lane_files import load_lanes
 from epgate.builds.resolve import Installation, resolve
-from epgate.builds.spec import Range, parse_spec
+from epgate.builds.spec import parse_spec
 from epgate.cases.case import Case
 from epgate.engine.readiness import make_ready
-from epgate.errors import EpgateError
 from epgate.judging.outputs import judge_outputs
 from epgate.judging.verdict import Verdict
 from epgate.progress import Notify
 from epgate.reports import shell
 from epgate.results.schema import BuildRecord
+from epgate.triage.one_build import refuse_range
 from epgate.vocabulary import Level, Outcome
 from epgate.worker.build import Build
 
@@ -48,9 +48,8 @@ class Opinion:
 
 
 def one_build(text: str, python: str | None, config: Path | None, notify: Notify) -> tuple[Installation, BuildRecord]:
+    refuse_range(text, config, f"add takes one build, but {text} is a range")
     spec = parse_spec(text, load_lanes(config))
-    if isinstance(spec.source, Range):
-        raise EpgateError(f"add takes one build, but {text} is a range")
     return make_ready(resolve([spec], python, notify)[0][0])
 
 

@@ -1,12 +1,10 @@
-"""What `add` is asked for, and what it made."""
+"""What `add` is asked for."""
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
-from epgate.cases.case import DataSet
-from epgate.cases.metadata import Metadata
 from epgate.vocabulary import DEFAULT_TIMEOUT
 
 
@@ -39,19 +37,3 @@ class Order:
     def case_path(self) -> str:
         """As a word of a command."""
         return os.path.join(os.curdir, self.out) if str(self.out).startswith(("-", "~")) else str(self.out)  # noqa: PTH118
-
-
-@dataclass
-class Added:
-    """Filled in as the work goes on."""
-
-    metadata: Metadata
-    data_sets: Sequence[DataSet] = ()
-    origins: dict[str, str] = field(default_factory=dict)
-    """How each generated input was made."""
-    assumed: dict[str, int] = field(default_factory=dict)
-    """The symbolic dimensions that nobody gave a size."""
-    tolerance_basis: str = ""
-    agreeing: list[str] = field(default_factory=list)
-    warnings: list[Sequence[str]] = field(default_factory=list)
-    """Each is its lines."""

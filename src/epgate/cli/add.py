@@ -68,8 +68,8 @@ def add(
     """
     from epgate.adding.add import add_case
     from epgate.adding.order import Order
-    from epgate.adding.report import added_report
     from epgate.cli.terminal import notify, progress, show
+    from epgate.reports.addition import added_report
 
     order = Order(
         model=model,
@@ -93,4 +93,4 @@ def add(
         python=python,
         config=config,
     )
-    show(added_report(order, add_case(order, notify, progress)))
+    show(added_report(add_case(order, notify, progress)))

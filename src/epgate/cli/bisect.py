@@ -67,11 +67,12 @@ def bisect(
     from epgate.cli.terminal import notify, progress, show
     from epgate.engine.plan import Plan, Request, make_plan
     from epgate.engine.run import run_plan
+    from epgate.reports.bisection import bisection_report
     from epgate.results.file import write_results
+    from epgate.results.history import exit_code
     from epgate.results.schema import Results
     from epgate.triage.bisection.git_step import take_step
-    from epgate.triage.bisection.history import exit_code, histories_of
-    from epgate.triage.bisection.report import bisection_report
+    from epgate.triage.bisection.history import histories_of
 
     if find and not git:
         raise EpgateError("--find goes with --git; without it, bisect finds both breaks and fixes")

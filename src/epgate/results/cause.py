@@ -3,17 +3,9 @@
 import re
 from typing import NamedTuple
 
+from epgate.results.message import symptom_in
 from epgate.results.schema import Results, Row
 from epgate.vocabulary import Outcome
-
-# What differs from one case to the next in a runtime's message, or from one build to the next.
-_INCIDENTALS = re.compile(
-    r"^[^:]*: \[ONNXRuntimeError\] : \d+ : \w+ : "  # the data set and the status code
-    r"|Load model from .* failed:"
-    r"|\S*/\S+|'[^']*'|\"[^\"]*\""  # paths and names
-    r"|(?<=Missing Input: )\S+"
-    r"|[{\[][-\d, ]*[}\]]|\d+"
-)
 
 
 class Cause(NamedTuple):
@@ -21,10 +13,6 @@ class Cause(NamedTuple):
     check: str
     outcome: Outcome
     symptom: str
-
-
-def symptom_in(message: str) -> str:
-    return " ".join(_INCIDENTALS.sub(" ", message).split())[:300]
 
 
 def cause_of(row: Row, results: Results) -> Cause:

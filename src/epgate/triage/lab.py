@@ -10,19 +10,17 @@ from typing import Self
 
 from epgate.builds.resolve import Installation
 from epgate.cases.case import Case, DataSet
-from epgate.cases.model_file import graphs_in, with_its_data
+from epgate.cases.model_file import checker_objection, with_its_data
 from epgate.errors import FileError
 from epgate.judging.outputs import judge_outputs
 from epgate.judging.verdict import Verdict
-from epgate.results.cause import symptom_in
+from epgate.results.message import symptom_in
 from epgate.tensors.proto import ModelProto
 from epgate.vocabulary import Level, Outcome
 from epgate.worker.build import Build, Optimized, Run
 from epgate.worker.optimizers import optimizers_of
 
 _SIGNAL = re.compile(r"killed by (SIG\w+)")
-# Those of a C++ function can fill the part of a message that is compared, and leave its words out.
-_PARAMETERS = re.compile(r"(?<=\w)\((?=[^()]*::)[^()]*\)")
 
 
 @dataclass(frozen=True)
@@ -38,7 +36,7 @@ class Symptom:
         """Of an error, the message without what an edit of the graph changes. Of a crash, the signal."""
         message = ""
         if verdict.outcome is Outcome.ERROR:
-            message = symptom_in(_without_names(_PARAMETERS.sub("", verdict.detail), case.model))
+            message = symptom_in(verdict.detail, case.model)
         elif verdict.outcome is Outcome.CRASH and (signal := _SIGNAL.search(verdict.detail)):
             message = signal[1]
         return cls(verdict.outcome, message, verdict.off_provider)
@@ -48,7 +46,6 @@ class Lab:
     def __init__(self, installation: Installation, timeout: float) -> None:
         self.build = Build(installation, list(Level), timeout)
         self.timeout = timeout
-        self.runs = 0
         self._scratch = tempfile.TemporaryDirectory(prefix="epgate-", ignore_cleanup_errors=True)
         self._file = Path(self._scratch.name, "model.onnx")
         self._written: ModelProto | None = None
@@ -82,12 +79,15 @@ class Lab:
     def optimized(self, case: Case, level: Level | None, disabled: Collection[str] = ()) -> Optimized:
         return self.build.optimize(self._staged(case), [level], disabled=disabled)[0]
 
+    def is_valid(self, case: Case) -> bool:
+        """ONNX's checker does not object to its model."""
+        return checker_objection(self._staged(case).model_file) is None
+
     def close(self) -> None:
         self.build.close()
         self._scratch.cleanup()
 
     def _staged(self, case: Case) -> Case:
-        self.runs += 1
         if case.model_file == self._file and case.model is not self._written:
             try:
                 self._file.write_bytes(case.model.SerializeToString())
@@ -95,14 +95,3 @@ class Lab:
                 raise FileError(self._file, error) from None
             self._written = case.model
         return case
-
-
-def _without_names(message: str, model: ModelProto) -> str:
-    nodes = [node for graph in graphs_in(model.graph) for node in graph.node]
-    names = {name for node in nodes for name in (node.name, *node.input, *node.output)}
-    names -= {node.op_type for node in nodes}
-    named = re.sub(r"(?i)(?<=node) ?\([^()]*\)|(?<=node):\S+|(?<=Output):\S+", " ", message)
-    # A short name may be a word of the message as well, so it goes only where it is set apart as a name.
-    return re.sub(
-        r"(?<=\()[^\s()]+(?=\))|[\w./]*[_\d][\w./]*", lambda word: " " if word[0] in names else word[0], named
-    )

@@ -63,7 +63,7 @@ class Reducer:
             own = (node for node in self.best.nodes if {*node.output} & {*site.node.output} - {""})
             if node := next(own, None):
                 self.bug = replace(self.bug, op=node.op_type, tensor=next(filter(None, node.output)))
-        self._must_be_valid = _is_valid(self.best.model)
+        self._must_be_valid = lab.is_valid(self._case)
         self._holds: Callable[[Specimen], bool] = lambda _: True
         self._deadline = float("inf")
         self._report: Callable[[Specimen], None] = lambda _: None
@@ -129,7 +129,7 @@ class Reducer:
         if bug.level not in (None, Level.NONE) and not lab.passes(case, Level.NONE):
             return False
         return (
-            (not self._must_be_valid or _is_valid(specimen.model))
+            (not self._must_be_valid or lab.is_valid(case))
             and self._is_witnessed(case, bug.level)
             and self._holds(specimen)
         )
@@ -179,11 +179,3 @@ class Reducer:
 
         while any(self._take(tidy(Specimen.evaluated(*edit, self._lab.timeout))) for edit in edits(self.best)):
             pass
-
-
-def _is_valid(model: onnx.ModelProto) -> bool:
-    try:
-        onnx.checker.check_model(model, full_check=True)
-    except (onnx.checker.ValidationError, onnx.shape_inference.InferenceError, ValueError):
-        return False
-    return True

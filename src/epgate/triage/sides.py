@@ -8,7 +8,6 @@ from typing import TypeAlias
 
 import msgspec
 
-from epgate.builds.spec import is_range
 from epgate.cases.own import find_cases
 from epgate.cases.select import name_filter, select_cases
 from epgate.engine.plan import Plan, Request, chosen_checks, chosen_levels, make_plan, named_checks
@@ -17,6 +16,7 @@ from epgate.progress import Advance, Notify
 from epgate.project import load_project
 from epgate.results.file import read_results
 from epgate.results.schema import BuildRecord, Corpus, Results, Row
+from epgate.triage.one_build import refuse_range
 from epgate.triage.speed import SpeedCheck
 from epgate.triage.speed_set import cases_to_time
 from epgate.vocabulary import SPEED, Level
@@ -57,8 +57,8 @@ def gather_sides(
     if request.tx and is_timed:
         raise EpgateError(f"the check {SPEED} times both builds on this machine; run the command on the other one")
     for spec in specs:
-        if is_range(spec):
-            raise EpgateError(f"each side of compare is one build or one results file, but {spec} is a range")
+        rule = "each side of compare is one build or one results file"
+        refuse_range(spec, request.config, f"{rule}, but {spec} is a range")
     if is_timed:
         return _timed(replace(request, builds=specs), run, notify, progress)
     if specs:

@@ -3,8 +3,6 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from epgate.builds.lane_files import load_lanes
-from epgate.builds.spec import Range, parse_spec
 from epgate.cases.case import Case
 from epgate.cases.read import read_case
 from epgate.cases.select import select_cases
@@ -14,6 +12,7 @@ from epgate.errors import EpgateError, FileError
 from epgate.progress import Notify
 from epgate.reports.text import some_of
 from epgate.results.schema import Results, Row
+from epgate.triage.one_build import refuse_range
 from epgate.vocabulary import Outcome
 
 
@@ -32,8 +31,8 @@ def examine(path: Path, request: Request, notify: Notify) -> Subject:
     if len(cases := select_cases([path], request.keyword, request.config)) > 1:
         raise FileError(path, f"holds {len(cases):,} cases; name one: {some_of((case.name for case in cases), 3)}")
     for spec in request.builds:
-        if isinstance(parse_spec(spec, load_lanes(request.config)).source, Range):
-            raise EpgateError(f"{spec} is a range; name one build, or let `epgate bisect` find where the case fails")
+        advice = "name one build, or let `epgate bisect` find where the case fails"
+        refuse_range(spec, request.config, f"{spec} is a range; {advice}")
     case = read_case(cases[0])
     plan = make_plan(replace(request, paths=[path]), notify)
     results = run_plan(plan, 0)

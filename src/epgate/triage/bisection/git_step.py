@@ -8,7 +8,7 @@ from pathlib import Path
 
 from epgate.builds.lane_files import load_lanes
 from epgate.builds.pythons import requested_python
-from epgate.builds.spec import Range, parse_spec
+from epgate.builds.spec import parse_spec
 from epgate.cases.read import read_case
 from epgate.cases.select import select_cases
 from epgate.engine.plan import Plan, Request, chosen_checks, chosen_levels, make_plan
@@ -17,6 +17,7 @@ from epgate.progress import Notify
 from epgate.reports.failures import failure_lines, merge_levels
 from epgate.reports.text import Line, printable
 from epgate.results.schema import Results
+from epgate.triage.one_build import refuse_range
 from epgate.vocabulary import Outcome
 
 
@@ -72,9 +73,10 @@ def _check_all_but_the_build(request: Request) -> None:
     if request.python:
         requested_python(request.python)
     text, lanes = request.builds[0].strip(), load_lanes(request.config)
+    advice = "leave out --git to search releases"
+    refuse_range(text, request.config, f"--git judges one build, but {text} is a range; {advice}")
     try:
-        if isinstance(parse_spec(text, lanes).source, Range):
-            raise EpgateError(f"--git judges one build, but {text} is a range; leave out --git to search releases")
+        parse_spec(text, lanes)
     except BuildError:
         lane = re.match(r"([\w-]+)@", text)
         if not text or (lane and lane[1].lower() not in lanes and not Path(text).exists()):

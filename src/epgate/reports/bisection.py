@@ -1,22 +1,21 @@
 """The last screen of `bisect`."""
 
-import re
 import textwrap
 from collections.abc import Iterator, Sequence
 
-from epgate.reports import shell
+from epgate.reports.causes import explain_command
 from epgate.reports.failures import at_levels
 from epgate.reports.run import invalid_cases
 from epgate.reports.text import Line, count, printable, some_of
 from epgate.results.changes import Change
+from epgate.results.history import REPOSITORY, History, Span, State, Transition, obstacles
+from epgate.results.message import gist_of
 from epgate.results.schema import Results
-from epgate.triage.bisection.history import REPOSITORY, History, Span, State, Transition, obstacles
 from epgate.vocabulary import Outcome
 
 _STYLES = {State.PASSES: "green", State.FAILS: "red", State.STEPPED_OVER: "dim"}
 _DETAIL_WIDTH = 160
 _QUIET_CASES_SHOWN = 5
-_BOILERPLATE = re.compile(r"\[ONNXRuntimeError\] : \d+ : \w+ : |Non-zero status code returned | Status Message|/\S*/")
 
 
 def bisection_report(results: Results, histories: Sequence[History]) -> Iterator[Line]:
@@ -52,10 +51,10 @@ def _history(history: History) -> Iterator[Line]:
     if not passing:
         yield Line("  It fails on every one of these builds that can run it.")
     row = failing[-1].rows[0]
-    detail = textwrap.shorten(_BOILERPLATE.sub("", row.detail), _DETAIL_WIDTH, placeholder=" ...")
+    detail = textwrap.shorten(gist_of(row.detail), _DETAIL_WIDTH, placeholder=" ...")
     yield Line(f"  on {row.build}: {detail}", "dim")
     if row.repeat:
-        yield Line(f"  next: {_next_command(row.repeat) if row.check == 'outputs' else row.repeat}")
+        yield Line(f"  next: {explain_command([row]) if row.check == 'outputs' else row.repeat}")
 
 
 def _transition(transition: Transition) -> Iterator[Line]:
@@ -78,13 +77,6 @@ def _what_happens(span: Span) -> str:
     if span.state is State.FAILS:
         return "; ".join(f"{o}{at_levels(row for row in span.rows if row.outcome is o)}" for o in outcomes)
     return "pass" if span.state is State.PASSES else f"{', '.join(outcomes) or 'not run'}, stepped over"
-
-
-def _next_command(repeat: str) -> str:
-    """The command that repeats the failure already names the case and the build. `explain` finds the level itself."""
-    _, _, path, *options = shell.split(repeat)
-    pairs = zip(options[::2], options[1::2], strict=False)
-    return shell.join(["epgate", "explain", path, *(word for pair in pairs if pair[0] != "--level" for word in pair)])
 
 
 def _verdict(results: Results, histories: Sequence[History]) -> Line:

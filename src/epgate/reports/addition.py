@@ -2,27 +2,26 @@
 
 from collections.abc import Iterator
 
-from epgate.adding.order import Added, Order
 from epgate.reports import shell
 from epgate.reports.text import Line, count, printable
+from epgate.results.addition import Added
 from epgate.tensors.values import describe
 
 _VALUES_SHOWN = 12
 
 
-def added_report(order: Order, added: Added) -> Iterator[Line]:
-    yield Line(printable(f"Wrote {order.out}: {count(len(added.data_sets), 'data set')}"), "bold")
-    yield from (Line(printable(f"  {label:10} {text}")) for label, text in _facts(order, added))
+def added_report(added: Added) -> Iterator[Line]:
+    yield Line(printable(f"Wrote {added.out}: {count(len(added.data_sets), 'data set')}"), "bold")
+    yield from (Line(printable(f"  {label:10} {text}")) for label, text in _facts(added))
     for first, *rest in added.warnings:
         yield Line()
         yield Line(printable(f"Warning: {first}"), "yellow")
         yield from (Line(printable(f"  {line}")) for line in rest)
     yield Line()
-    build = ["--build", order.build] if order.build else []
-    yield Line(printable(f"next: {shell.join(['epgate', 'run', order.case_path, *build])}"))
+    yield Line(printable(f"next: {added.next_command}"))
 
 
-def _facts(order: Order, added: Added) -> Iterator[tuple[str, str]]:
+def _facts(added: Added) -> Iterator[tuple[str, str]]:
     first, stated = added.data_sets[0], added.metadata
     for role, values in (("input", first.inputs), ("output", first.goldens)):
         for name, value in list(values.items())[:_VALUES_SHOWN]:
@@ -32,7 +31,7 @@ def _facts(order: Order, added: Added) -> Iterator[tuple[str, str]]:
             yield role, f"... and {len(values) - _VALUES_SHOWN} more"
     if added.origins:
         dims = shell.join(word for name, size in added.assumed.items() for word in ("--dim", f"{name}={size}"))
-        yield "generated", f"as with --seed {order.seed} {dims}".rstrip()
+        yield "generated", f"as with --seed {added.seed} {dims}".rstrip()
     yield "goldens", f"from {'the reference' if stated.goldens == 'reference' else stated.goldens}"
     bounds = (
         f"{key} {'by default' if v is None else f'{v:g}'}" for key, v in (("rtol", stated.rtol), ("atol", stated.atol))

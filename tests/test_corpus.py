@@ -14,7 +14,7 @@ from epgate.cases.discover import discover
 from epgate.cases.read import read_case
 from epgate.corpus.build import build_family
 from epgate.corpus.pages import pages
-from epgate.corpus.verify import verify_family
+from epgate.corpus.verify import stray_families, verify_family
 from epgate.known.file import load_issues
 from epgate.known.issue import Expectation
 from epgate.recipes.catalog import family_names
@@ -91,6 +91,12 @@ def test_building_is_deterministic_and_removes_only_what_no_recipe_gives():
     assert "0 written" in epgate("corpus", "build", "layernorm", "--corpus", "1").stdout
     assert content("1") == content("2")
     assert "neither empty nor a corpus" in epgate("corpus", "build", "--corpus", ".").stderr
+
+
+def test_a_folder_that_no_family_gives_is_noticed(tmp_path):
+    assert not stray_families(bundled.CORPUS)
+    shutil.copytree(bundled.CORPUS / "layernorm/skip-gamma", tmp_path / "retired/skip-gamma")
+    assert stray_families(tmp_path) == ["retired: no family of recipes gives it"]
 
 
 def test_a_spoiled_golden_fails_both_the_gate_and_verify():

@@ -10,6 +10,7 @@ from epgate.corpus.spoil import spoil
 from epgate.engine.plan import Request, make_plan
 from epgate.recipes.catalog import family_names
 from epgate.worker.build import Build
+from support.command import epgate
 
 WHAT_BREAKS = {
     "shape": ["an index off by one", "edges for padding", "the first run's inputs kept"],
@@ -35,3 +36,10 @@ def test_the_gate_notices(family):
     # A case may be there for the shape of an empty result, or for a zero. Any other must be able to fail.
     for case in (read_case(folder) for folder in plan.cases if folder.name in spoiling.toothless):
         assert not any(np.any(golden) for each in case.data_sets for golden in each.goldens.values()), case.folder.name
+
+
+def test_spoiling_only_cases_that_fail_anyway_is_not_green(brought):
+    failing = next(folder for folder in sorted((brought / "fails").iterdir()) if epgate("run", folder).code == 1)
+    done = epgate("corpus", "spoil", failing)
+    assert done.code == 2
+    assert "nothing was spoiled" in done.stderr

@@ -117,6 +117,43 @@ def _kernels() -> Iterator[Recipe]:
     )
 
 
+def _lengths() -> Iterator[Recipe]:
+    yield recipe(
+        "linear-resize-of-no-columns",
+        "An axis of length 0 stays empty when it is scaled, and the others are scaled as ever.",
+        '(x) => (y) { y = Resize <mode = "linear"> (x, "", scales) }',
+        {"x": floats(1, 1, 2, 2)},
+        {"x": floats(1, 1, 2, 0)},
+        constants={"scales": [1.0, 1.0, 2.0, 2.0]},
+        about=["Resize"],
+    )
+    yield sketch(
+        "slice-empties-new-axis",
+        "A Slice may leave nothing of the axis that an Unsqueeze has added.",
+        "raised = Unsqueeze(x, axes)  y = Slice(raised, starts, ends, axes)",
+        {"x": floats(2, 3)},
+        axes=[1],
+        starts=[0],
+        ends=[-1],
+    )
+    yield sketch(
+        "pad-of-shape",
+        "A shape is an int64 tensor like any other, and can be padded.",
+        "dims = Shape(x)  y = Pad(dims, pads)",
+        {"x": floats(2, 3)},
+        pads=[2, 1],
+    )
+    yield recipe(
+        "reshape-of-nonzero-into-triples",
+        "A Reshape may divide a length that depends on the data.",
+        "(keep) => (y) { found = NonZero(keep)  y = Reshape(found, shape) }",
+        {"keep": [True, False, True, True, False, False]},
+        {"keep": [True] * 6},
+        constants={"shape": [-1, 3]},
+        about=["NonZero", "Reshape"],
+    )
+
+
 def _fed_operands() -> Iterator[Recipe]:
     yield sketch(
         "slice-fed-end-without-axes",
@@ -157,4 +194,5 @@ def recipes() -> Iterator[Recipe]:
     yield from _strides()
     yield from _branches()
     yield from _kernels()
+    yield from _lengths()
     yield from _fed_operands()

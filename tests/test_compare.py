@@ -91,3 +91,13 @@ def test_a_stored_side_is_not_overwritten_and_one_build_on_both_sides_is_pointed
     assert epgate(*arguments, "--json", "./base.json").code == 2
     assert Path("base.json").read_bytes() == stored
     assert "both sides are the same build" in epgate(*arguments).stdout
+
+
+def test_two_stored_runs_are_compared_in_the_checks_of_a_users_own_suite_too(brought):
+    data = judged("run", brought / "passes/plain").data
+    for name, outcome in (("base.json", "pass"), ("candidate.json", "wrong")):
+        own = {**data["results"][0], "check": "test_finite", "outcome": outcome}
+        Path(name).write_text(json.dumps({**data, "results": [*data["results"], own]}))
+    done = judged("compare", "base.json", "candidate.json")
+    assert (done.code, [row["check"] for row in done.data["changes"]]) == (1, ["test_finite"])
+    assert epgate("compare", "base.json", "candidate.json", "--check", "outputs").code == 0

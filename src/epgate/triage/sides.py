@@ -48,8 +48,8 @@ def gather_sides(
     if is_timed and (stored := next(filter(_is_results_file, texts), None)):
         cause = f"is a results file, but the check {SPEED} times both builds in turns on this machine; name a build"
         raise FileError(Path(stored), cause)
-    sides = {text: _stored(Path(text), request) for text in texts if _is_results_file(text)}
-    specs = [text for text in texts if text not in sides]
+    specs = [text for text in texts if not _is_results_file(text)]
+    sides = {text: _stored(Path(text), request, against_a_build=bool(specs)) for text in texts if text not in specs}
     if request.shard is not None and (is_timed or not specs):
         raise EpgateError(
             f"--shard splits a run, and {f'the check {SPEED} is not split' if specs else 'both sides are files'}"
@@ -119,8 +119,8 @@ def _is_results_file(text: str) -> bool:
         return False
 
 
-def _stored(path: Path, request: Request) -> Side:
-    """The rows of the file that the request selects."""
+def _stored(path: Path, request: Request, *, against_a_build: bool) -> Side:
+    """The rows of the file that the request selects. A user's own checks cannot be run here, but can be compared."""
     results = read_results(path)
     if results.shard and results.shard.count > 1:
         raise FileError(path, f"is one shard of {results.shard.count}; merge them all with `epgate report --json FILE`")
@@ -128,6 +128,8 @@ def _stored(path: Path, request: Request) -> Side:
         names = ", ".join(build.build for build in results.builds) or "none"
         raise FileError(path, f"must hold the results of one build to be a side of compare, but holds {names}")
     matches, checks, levels = name_filter(request.keyword), chosen_checks(request), {None, *chosen_levels(request)}
+    if not (request.checks or against_a_build):
+        checks += {row.check for row in results.results} - {SPEED}
     named = {case.name for case in find_cases(request.paths, load_project(request.config))} if request.paths else None
     rows = [
         row

@@ -1,3 +1,4 @@
+import contextlib
 import json
 import shutil
 from pathlib import Path
@@ -12,8 +13,9 @@ RUN = ["run", "tree", "layernorm/contrib-rms-odd-width", "--build", "1.20.0", "-
 @pytest.fixture(scope="module")
 def shards(tmp_path_factory):
     folder = tmp_path_factory.mktemp("shards")
-    for index in (1, 2, 3):
-        assert epgate(*RUN, "--shard", f"{index}/3", "--json", folder / f"{index}.json").code == 0
+    with contextlib.chdir(folder):  # as every test does, since a row's `repeat` names its case from there
+        for index in (1, 2, 3):
+            assert epgate(*RUN, "--shard", f"{index}/3", "--json", folder / f"{index}.json").code == 0
     return [folder / f"{index}.json" for index in (1, 2, 3)]
 
 

@@ -23,6 +23,7 @@ _TIMEOUTS = 4  # where they come to more
 _CONFIRMATIONS = 100
 
 _RUNS_OF_A_KNOWN_FLAKE = 20
+_MOST_CULPRITS = 3  # that are singled out. After a failure by chance, every case would seem needed
 _ROUNDS_OF_PROOF = 5
 _SECONDS_FOR_A_LATE_DEATH = 0.2
 
@@ -164,7 +165,7 @@ def _narrowed(
     needed: list[Question] = []
     rest, too_few = earlier[-size:], size // 4
     yield rest
-    while True:
+    while len(needed) < _MOST_CULPRITS:
         while len(rest) - too_few > 1:
             half = rest[-((len(rest) + too_few) // 2) :]
             if fails_after([*needed, *half]):

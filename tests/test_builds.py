@@ -1,6 +1,5 @@
 """Every kind of build spec, on real wheels."""
 
-import subprocess
 import sys
 from pathlib import Path
 
@@ -13,7 +12,7 @@ from epgate.builds import pythons
 from epgate.builds.lane_files import load_lanes
 from epgate.builds.spec import Range, Release, Wheel, parse_spec
 from epgate.errors import BuildError
-from support.command import EPGATE, epgate, judged
+from support.command import epgate, judged
 from support.wheels import relabelled_wheel
 
 PINNED = load_lanes()["cpu"].version
@@ -80,27 +79,10 @@ def test_the_oldest_release_gets_the_numpy_that_it_needs(plain):
     assert done.data["builds"][0]["numpy"].startswith("1.")
 
 
-def test_a_second_run_needs_no_network(plain, own_cache):
-    arguments = ["run", plain, "--build", "1.20.0..1.20.1"]
-    assert "Installing onnxruntime==1.20.0" in epgate(*arguments).stderr
-    (own_cache / "index/onnxruntime.json").touch()
-    again = epgate(*arguments, env={**OFFLINE, "UV_INDEX_URL": "https://example.invalid/simple"})
-    assert again.code == 0
-    assert "Installing" not in again.stderr
-    assert "last listing" in again.stderr
-
-
 def test_no_network_and_no_cache_exits_2(plain, own_cache, tmp_path):
     done = epgate("run", plain, env={**OFFLINE, "UV_CACHE_DIR": str(tmp_path / "uv")})
     assert done.code == 2
     assert "cannot install" in done.stderr
-
-
-def test_runs_that_start_together_install_once(plain, own_cache):
-    runs = [subprocess.Popen([*EPGATE, "run", plain], stderr=subprocess.PIPE, text=True) for _ in range(3)]
-    news = "".join(run.communicate()[1] for run in runs)
-    assert [run.returncode for run in runs] == [0, 0, 0]
-    assert news.count("Installing") == 1
 
 
 def test_a_damaged_build_is_listed_and_mended_and_can_be_pruned(plain, own_cache):

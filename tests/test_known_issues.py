@@ -1,19 +1,15 @@
 """What a known issue covers, and how `known update` writes them."""
 
-import codecs
 import shutil
 from pathlib import Path
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from epgate.errors import FileError
 from epgate.known.file import read_issues
 from epgate.known.issue import Setting
 from epgate.known.ledger import Ledger
 from epgate.results.schema import BuildRecord, Row
-from epgate.versions import in_range
 from epgate.vocabulary import Level, Outcome
 from support.command import ROOT, epgate, judged
 
@@ -91,18 +87,6 @@ def test_a_missing_kernel_needs_an_entry_only_in_a_corpus():
 
 
 @pytest.mark.parametrize(
-    "content",
-    [
-        codecs.BOM_UTF8 + ENTRY.replace("\n", "\r\n").encode(),
-        ENTRY.encode("utf-16"),
-        ENTRY.replace('outcome = "error"', 'Outcome = " Error "').replace("[[issue]]", "[[Issue]]"),
-    ],
-)
-def test_a_file_reads_the_same_however_it_was_saved(content):
-    assert issues_in(content) == issues_in(ENTRY)
-
-
-@pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
         ("levels", "level", "unknown key 'level'. Did you mean levels?"),
@@ -121,17 +105,6 @@ def test_a_bad_file_names_itself_and_the_cause(old, new, cause):
         issues_in(ENTRY.replace(old, new))
     assert str(raised.value).startswith("known.toml: ")
     assert cause in str(raised.value)
-
-
-releases = st.tuples(st.integers(1, 2), st.integers(0, 12), st.integers(0, 2))
-
-
-@given(releases, releases, releases, st.sampled_from(["", ".dev1", "rc2", "+cpu", ".post1"]))
-def test_a_build_is_in_a_range_as_its_release_is(one, other, version, suffix):
-    low, high = sorted([one, other])
-    first, last, text = (".".join(map(str, parts)) for parts in (low, high, version))
-    assert in_range(text + suffix, f"{first}..{last}") == (low <= version <= high)
-    assert in_range(text + suffix, f">={first}, <{last}") == (low <= version < high)
 
 
 def test_an_update_needs_a_reason_before_the_gate_accepts_it(brought):

@@ -11,6 +11,7 @@ from typing import Any
 
 from epgate.errors import FileError
 from epgate.files import MIB, read_toml
+from epgate.spelling import composed, with_plain_keys
 from epgate.suggest import did_you_mean
 
 FILE_NAME = "epgate.toml"
@@ -51,7 +52,7 @@ def load_project(config: Path | None = None) -> Project:
     if named := config or os.environ.get(VARIABLE):
         file = Path(os.path.expanduser(named))  # noqa: PTH111
         document = read_toml(file, _LIMIT)
-        table = _under_tool(document) if file.name == PYPROJECT else _stated_in(document)
+        table = _under_tool(document, file) if file.name == PYPROJECT else _stated_in(document, file)
         if table is None:
             raise FileError(file, "has no table [tool.epgate]")
         return _project(table, file)
@@ -61,7 +62,7 @@ def load_project(config: Path | None = None) -> Project:
         if os.path.lexists(own):
             if table is not None:
                 raise FileError(own, f"and [tool.epgate] in {shared} both configure epgate; keep one of them")
-            return _project(_stated_in(read_toml(own, _LIMIT)), own)
+            return _project(_stated_in(read_toml(own, _LIMIT), own), own)
         if table is not None:
             return _project(table, shared)
     return Project()
@@ -81,7 +82,7 @@ def _folders_to_search() -> Iterator[Path]:
 def _in_pyproject(file: Path) -> Any:
     """What is wrong with a file that does not speak of us is not for us to say."""
     try:
-        return _under_tool(read_toml(file, _LIMIT)) if os.path.isfile(file) else None  # noqa: PTH113
+        return _under_tool(read_toml(file, _LIMIT), file) if os.path.isfile(file) else None  # noqa: PTH113
     except FileError:
         with suppress(OSError), file.open("rb") as opened:
             if _OUR_TABLE.search(opened.read(_LIMIT).replace(b"\0", b"")):
@@ -89,16 +90,19 @@ def _in_pyproject(file: Path) -> Any:
         return None
 
 
-def _under_tool(document: Any) -> Any:
+def _under_tool(document: Any, file: Path) -> Any:
+    found = [document]
     for key in ("tool", "epgate"):
-        entries = document.items() if isinstance(document, dict) else ()
-        document = next((value for typed, value in entries if typed.strip().lower() == key), None)
-    return document
+        tables = (table for table in found if isinstance(table, dict))
+        found = [value for table in tables for typed, value in table.items() if typed.strip().lower() == key]
+    if len(found) > 1:
+        raise FileError(file, "has [tool.epgate] twice, in different letter case; keep to one spelling")
+    return found[0] if found else None
 
 
-def _stated_in(document: dict[str, Any]) -> Any:
+def _stated_in(document: dict[str, Any], file: Path) -> Any:
     """A table that was moved over from pyproject.toml may have kept its heading."""
-    table = _under_tool(document)
+    table = _under_tool(document, file)
     return table if table is not None and len(document) == 1 else document
 
 
@@ -121,16 +125,12 @@ def _project(table: Any, file: Path) -> Project:
 def _tidy(table: Any) -> dict[str, Any]:
     if not isinstance(table, dict):
         raise ValueError("must be a table")
-    stated: dict[str, Any] = {}
-    for typed, value in table.items():
-        key = typed.strip().lower()
+    stated = with_plain_keys(table, _KEYS)
+    for key in stated:
         if key not in _KEYS:
-            hint = did_you_mean(re.split(r"[-_]", key)[0], _KEYS)
+            hint = did_you_mean(re.split(r"[-_]", key.strip())[0], _KEYS)
             hint = hint or f" The keys are {', '.join(_KEYS)}, and a lane begins with [lanes.NAME]."
-            raise ValueError(f"has the unknown key {typed!r}.{hint}")
-        if key in stated:
-            raise ValueError(f"has the key {key!r} twice")
-        stated[key] = value
+            raise ValueError(f"has the unknown key {key!r}.{hint}")
     for name, lane in stated["lanes"].items() if isinstance(stated.get("lanes"), dict) else ():
         if stray := [key for key in (lane if isinstance(lane, dict) else ()) if key.strip().lower() in _KEYS]:
             raise ValueError(f"`{stray[0]}` is a key of the project; move it above [lanes.{name}]")
@@ -146,7 +146,19 @@ def _paths(stated: dict[str, Any], key: str, file: Path) -> tuple[Path, ...]:
         if re.search(r"[\0-\x1f]", text.strip()):
             raise ValueError(f"`{key}` has a control character in {text!r}; write paths with `/`")
     paths = (os.path.expanduser(text.strip().replace("\\", "/")) for text in texts)  # noqa: PTH111
-    return tuple(dict.fromkeys(_absolute(file.parent / path) for path in paths))
+    return tuple(dict.fromkeys(as_on_disk(_absolute(file.parent / path)) for path in paths))
+
+
+def as_on_disk(path: Path) -> Path:
+    """The path that exists and differs only in how its accents are encoded, or else the path itself."""
+    if str(path).isascii() or os.path.lexists(path):
+        return path
+    folder = as_on_disk(path.parent)
+    with suppress(OSError):
+        alike = [entry for entry in folder.iterdir() if composed(entry.name) == composed(path.name)]
+        if len(alike) == 1:
+            return alike[0]
+    return folder / path.name
 
 
 def _absolute(path: Path) -> Path:

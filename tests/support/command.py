@@ -38,6 +38,12 @@ def epgate(*arguments, env=None, command=EPGATE):
     return Done(done.returncode, done.stdout, done.stderr)
 
 
+def on_a_full_disk(room):
+    """A `command` under which no file can grow past `room` bytes."""
+    limit = f"import resource; resource.setrlimit(resource.RLIMIT_FSIZE, ({room}, {room}))"
+    return [sys.executable, "-B", "-c", f"{limit}; from epgate.__main__ import main; main()"]
+
+
 def judged(*arguments, to="results.json", **options):
     """Runs a command with `--json`, and reads the file back."""
     Path(to).unlink(missing_ok=True)

@@ -12,11 +12,14 @@ from pathlib import Path
 import msgspec
 import platformdirs
 
-from epgate.errors import BuildError
+from epgate.builds.integrity import BYTECODE, Stamp, checksum_of, stamp_of
+from epgate.builds.notes import read_note, write_note
+from epgate.errors import BuildError, FileError
 from epgate.files import write_atomically
 from epgate.progress import Notify
 
 _RECEIPT = "epgate-receipt.json"
+_VERIFIED = "epgate-verified.json"
 
 
 class Receipt(msgspec.Struct, frozen=True):
@@ -26,6 +29,8 @@ class Receipt(msgspec.Struct, frozen=True):
     files: int
     size: int
     proof: str = ""
+    checksum: int | None = None
+    """None in a receipt from before there were checksums, which gets one when it is first verified."""
 
 
 @dataclass(frozen=True)
@@ -43,15 +48,37 @@ class Entry:
     def receipt(self) -> Receipt | None:
         try:
             return msgspec.json.decode((self.folder / _RECEIPT).read_bytes(), type=Receipt)
-        except (OSError, msgspec.DecodeError):
+        except (OSError, msgspec.DecodeError, UnicodeError, RecursionError):
             return None
 
     def is_intact(self) -> bool:
-        """It is installed, its Python is still there, and no file has been lost or cut since."""
+        """It is installed, and its files are as they were. They are read only if their times have changed."""
         receipt = self.receipt()
         if receipt is None or not (self.folder / receipt.proof if receipt.proof else self.python).exists():
             return False
-        return (receipt.files, receipt.size) == self._measure()
+        stamp = stamp_of(self.folder)
+        if (receipt.files, receipt.size) != (stamp.files, stamp.size):
+            return False
+        return read_note(self.folder / _VERIFIED, Stamp) == stamp or self.verify()
+
+    def verify(self) -> bool:
+        """Reads every file. From now on, `is_intact` gives the same answer."""
+        receipt, stamp = self.receipt(), stamp_of(self.folder)
+        with contextlib.suppress(OSError):
+            if receipt and receipt.checksum in (None, checksum := checksum_of(self.folder)):
+                if receipt.checksum is None:
+                    with contextlib.suppress(FileError):
+                        self._sign(msgspec.structs.replace(receipt, checksum=checksum))
+                write_note(self.folder / _VERIFIED, stamp)
+                return True
+        with contextlib.suppress(OSError):
+            (self.folder / _VERIFIED).unlink()
+        return False
+
+    def drop_bytecode(self) -> None:
+        """No checksum covers it, and Python does not start on a file of it that is cut. It writes them again."""
+        for folder in list(self.folder.rglob(BYTECODE)):
+            shutil.rmtree(folder, ignore_errors=True)
 
     def mark_used(self) -> None:
         with contextlib.suppress(OSError):  # a cache may be read-only
@@ -66,12 +93,14 @@ class Entry:
         with self._locked(notify):
             if self.is_intact():
                 return
+            if self.folder.exists():
+                notify(f"{self.folder.name} is damaged or incomplete in the cache, and is made again.")
             shutil.rmtree(self.folder, ignore_errors=True)
             try:
                 install()
-                write_atomically(
-                    self.folder / _RECEIPT, msgspec.json.encode(Receipt(source, *self._measure(), self.proof))
-                )
+                stamp = stamp_of(self.folder)
+                write_note(self.folder / _VERIFIED, stamp)
+                self._sign(Receipt(source, stamp.files, stamp.size, self.proof, checksum_of(self.folder)))
             except BaseException:
                 shutil.rmtree(self.folder, ignore_errors=True)
                 raise
@@ -100,17 +129,8 @@ class Entry:
         except OSError as error:
             raise BuildError(f"{self.folder}: {error.strerror or error} (EPGATE_CACHE moves the cache)") from None
 
-    def _measure(self) -> tuple[int, int]:
-        files = size = 0
-        pending = [str(self.folder / ("Lib" if os.name == "nt" else "lib"))]
-        while pending:
-            with contextlib.suppress(OSError), os.scandir(pending.pop()) as entries:
-                for entry in entries:
-                    if not entry.is_dir(follow_symlinks=False):
-                        files, size = files + 1, size + entry.stat(follow_symlinks=False).st_size
-                    elif entry.name != "__pycache__":
-                        pending.append(entry.path)
-        return files, size
+    def _sign(self, receipt: Receipt) -> None:
+        write_atomically(self.folder / _RECEIPT, msgspec.json.encode(receipt))
 
 
 def cache_root() -> Path:

@@ -12,13 +12,12 @@ from html.parser import HTMLParser
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-import msgspec
 from packaging.utils import InvalidWheelFilename, canonicalize_name, parse_wheel_filename
 from packaging.version import Version
 
+from epgate.builds.notes import read_note, write_note
 from epgate.builds.pythons import pythons_for
-from epgate.errors import BuildError, FileError
-from epgate.files import write_atomically
+from epgate.errors import BuildError
 from epgate.progress import Notify
 
 _FRESH_SECONDS = 600
@@ -50,12 +49,10 @@ def index_url() -> str:
 def _listing(package: str, cache: Path, notify: Notify) -> list[str]:
     file = cache / "index" / f"{package}.json"
     source = hashlib.sha256(index_url().encode()).hexdigest()  # the URL itself may hold a password
-    try:
-        kept_from, kept = msgspec.json.decode(file.read_bytes(), type=tuple[str, list[str]])
-        if kept_from == source and time.time() - file.stat().st_mtime < _FRESH_SECONDS:
+    kept_from, kept = read_note(file, tuple[str, list[str]]) or ("", [])
+    with contextlib.suppress(OSError):
+        if kept_from == source and abs(time.time() - file.stat().st_mtime) < _FRESH_SECONDS:
             return kept
-    except (OSError, msgspec.DecodeError):
-        kept = []
     try:
         names = _download(package)
     except (OSError, ValueError, http.client.HTTPException) as error:
@@ -65,8 +62,7 @@ def _listing(package: str, cache: Path, notify: Notify) -> list[str]:
         notify(f"The package index cannot be reached ({reason}), so the last listing of {package} stands in.")
         return kept
     if names:
-        with contextlib.suppress(FileError):
-            write_atomically(file, msgspec.json.encode((source, names)))
+        write_note(file, (source, names))
     return names
 
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from packaging.version import Version
 
 from epgate.builds.cache import Entry, entry_for
+from epgate.builds.integrity import unlike_their_wheels
 from epgate.builds.pythons import Python, choose_python
 from epgate.builds.uv import run_uv
 from epgate.errors import BuildError
@@ -57,9 +58,15 @@ def _install(package: Package, beside: Sequence[str], interpreter: str, entry: E
     refresh = ["--refresh-package", package.name] if package.identity else []
     try:
         run_uv("venv", "--quiet", "--no-project", "--python", interpreter, entry.folder)
-        run_uv(
-            "pip", "install", "--quiet", "--python", entry.python, *refresh, "--", package.requirement, *beside, numpy
-        )
+        command = ("pip", "install", "--quiet", "--python", str(entry.python))
+        requirements = ("--", package.requirement, *beside, numpy)
+        run_uv(*command, *refresh, *requirements)
+        # uv links files from a cache of its own, so what damaged a build has often damaged that too.
+        if suspect := unlike_their_wheels(entry.folder):
+            notify(
+                f"Fetching {' and '.join(suspect)} past uv's cache, since some files are not as the wheel lists them"
+            )
+            run_uv(*command, "--no-cache", *(f"--reinstall-package={name}" for name in suspect), *requirements)
     except BuildError as error:
         raise BuildError(f"cannot install {package.requirement}: {error}") from None
     notify(f"Installed {package.requirement} in {time.monotonic() - started:.1f} s")

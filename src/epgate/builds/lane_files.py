@@ -12,6 +12,7 @@ from epgate.builds.lanes import DEFAULT_LANE, Lane
 from epgate.errors import FileError
 from epgate.files import MIB, read_toml
 from epgate.project import FILE_NAME, load_project
+from epgate.spelling import plain_key, tidied, with_plain_keys
 from epgate.suggest import did_you_mean
 
 OUR_FILE = Path(__file__).with_name("lanes.toml")
@@ -19,6 +20,7 @@ USERS_FILE = Path(FILE_NAME)
 
 _KEYS = [key for key in Lane.__struct_fields__ if key not in ("name", "file")]
 _MERGED = ("options", "session", "environment")
+_OF_FIXED_WORDS = ("when", "tolerance", "needs", "then", "isolate")
 _PINS = ("version", "debian", "build")
 _NAME = re.compile(r"[a-z][a-z0-9_-]*")
 
@@ -34,8 +36,11 @@ def load_lanes(config: Path | None = None) -> dict[str, Lane]:
 
 
 def _add(lanes: dict[str, Lane], tables: dict[str, Any], file: Path) -> None:
+    spelled: dict[str, str] = {}
     for typed, table in tables.items():
         name = typed.strip().lower()
+        if (first := spelled.setdefault(name, typed)) != typed:
+            raise FileError(file, f"has the lane {name} twice, as [lanes.{first}] and as [lanes.{typed}]")
         try:
             lanes[name] = _lane(name, table, file, lanes)
         except (msgspec.ValidationError, ValueError) as error:
@@ -74,10 +79,9 @@ def _tidy(table: Any, folder: Path) -> dict[str, Any]:
     if not isinstance(table, dict):
         raise ValueError("must be a table")
     stated: dict[str, Any] = {}
-    for typed, value in table.items():
-        key = typed.strip().lower().replace("-", "_")
+    for key, value in with_plain_keys(table, _KEYS).items():
         if key not in _KEYS:
-            raise ValueError(f"has the unknown key {typed!r}.{did_you_mean(key, _KEYS)}")
+            raise ValueError(f"has the unknown key {key!r}.{did_you_mean(plain_key(key), _KEYS)}")
         if isinstance(value, str):
             value = value.strip().lower() if key in ("extends", "runtime") else value.strip()
             if key in ("command", "launcher", "flags"):
@@ -88,7 +92,7 @@ def _tidy(table: Any, folder: Path) -> dict[str, Any]:
             value = _anchored(value, folder)
         elif key in ("command", "launcher") and isinstance(value, list) and value and isinstance(value[0], str):
             value = [_anchored(value[0], folder), *value[1:]]
-        stated[key] = value
+        stated[key] = tidied({key: value}, Lane)[key] if key in _OF_FIXED_WORDS else value
     return stated
 
 

@@ -1,10 +1,17 @@
 """Runs uv."""
 
+import ctypes
 import os
+import signal
 import subprocess
+import sys
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from epgate.errors import BuildError
+
+_PR_SET_PDEATHSIG = 1
 
 
 def run_uv(*arguments: str | Path) -> str:
@@ -26,7 +33,15 @@ def run_uv(*arguments: str | Path) -> str:
         capture_output=True,
         encoding="utf-8",
         errors="replace",
+        preexec_fn=_dying_with_us(),
     )
+    if done.returncode < 0:
+        raise BuildError(f"uv was stopped: {signal.strsignal(-done.returncode)}")
     if done.returncode:
         raise BuildError(" ".join(done.stderr.split())[-800:] or f"uv exited with {done.returncode}")
     return done.stdout.strip()
+
+
+def _dying_with_us() -> Callable[[], object] | None:
+    """If we are killed our lock is free, and a uv that lived on would write into the next run's install."""
+    return partial(ctypes.CDLL(None).prctl, _PR_SET_PDEATHSIG, int(signal.SIGKILL)) if sys.platform == "linux" else None

@@ -9,6 +9,7 @@ import msgspec
 
 from epgate.errors import FileError
 from epgate.files import MIB, read_json
+from epgate.spelling import tidied
 from epgate.versions import parse_range
 from epgate.vocabulary import Level
 
@@ -97,12 +98,12 @@ class Metadata(msgspec.Struct, frozen=True, omit_defaults=True, kw_only=True):
 
 def read_metadata(path: Path) -> Metadata:
     """Keys are read in any letter case, and a number may stand in quotes."""
-    data = read_json(path, _LIMIT)
+    data = read_json(path, _LIMIT, by_hand=True)
     if not isinstance(data, dict):
         raise FileError(path, 'must hold an object, such as {"rtol": 1e-3, "atol": 1e-7}')
     try:
-        return msgspec.convert({key.strip().lower(): value for key, value in data.items()}, Metadata, strict=False)
-    except msgspec.ValidationError as error:
+        return msgspec.convert(tidied(data, Metadata), Metadata, strict=False)
+    except (msgspec.ValidationError, ValueError) as error:
         raise FileError(path, str(error).replace("`$.", "`")) from None
 
 

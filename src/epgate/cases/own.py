@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,23 +10,32 @@ from epgate import bundled
 from epgate.cases.case import CaseFolder
 from epgate.cases.discover import discover
 from epgate.errors import FileError
-from epgate.project import Project
+from epgate.project import Project, as_on_disk
+from epgate.spelling import composed
 
 
 def find_cases(paths: Sequence[Path], project: Project) -> list[CaseFolder]:
     """Every case at or below the paths. No paths means the project's own, and the corpus unless it is turned off."""
     if not project.cases:
-        return discover(paths)
+        return _under_names((case.name, case) for case in discover([as_on_disk(path) for path in paths]))
     default = [] if paths else [*([bundled.CORPUS] if project.corpus else []), *own_folders(project)]
-    found = discover([_meant_by(path, project) for path in paths] or default)
+    found = discover([_meant_by(as_on_disk(path), project) for path in paths] or default)
     homes = _homes(project)
     in_corpora = Counter(_name_in_corpus(case) for case in found if case.corpus)
-    named: dict[str, CaseFolder] = {}
-    for case in found:
+
+    def name_of(case: CaseFolder) -> str:
         if case.corpus:  # whose name may have grown, to tell it from a case that is now called otherwise
-            name = _name_in_corpus(case) if in_corpora[_name_in_corpus(case)] == 1 else case.name
-        else:
-            name = _name_in(case.path, homes) or _name_in(case.path.resolve(), homes) or case.name
+            return _name_in_corpus(case) if in_corpora[_name_in_corpus(case)] == 1 else case.name
+        return _name_in(case.path, homes) or _name_in(case.path.resolve(), homes) or case.name
+
+    return _under_names((name_of(case), case) for case in found)
+
+
+def _under_names(cases: Iterable[tuple[str, CaseFolder]]) -> list[CaseFolder]:
+    """A name is the same on every file system, however that encodes accents."""
+    named: dict[str, CaseFolder] = {}
+    for spelled, case in cases:
+        name = composed(spelled)
         twin = named.setdefault(name, case if name == case.name else replace(case, name=name))
         if twin.path != case.path and twin.path.resolve() != case.path.resolve():
             raise FileError(case.path, f"and {twin.path} would both be called {name}; rename one of them")
@@ -57,5 +66,7 @@ def _meant_by(path: Path, project: Project) -> Path:
     """A path that does not exist here may be the name of the project's cases."""
     if os.path.lexists(path):
         return path
-    places = (folder / path.relative_to(name) for folder, name in _homes(project) if path.is_relative_to(name))
+    path = Path(composed(str(path)))
+    homes = ((folder, Path(composed(str(name)))) for folder, name in _homes(project))
+    places = (as_on_disk(folder / path.relative_to(name)) for folder, name in homes if path.is_relative_to(name))
     return next((place for place in places if os.path.isdir(place)), path)  # noqa: PTH112

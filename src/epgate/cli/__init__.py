@@ -1,18 +1,24 @@
 """The command line. Each command imports what it needs when it runs, so that `--help` and small runs start quickly."""
 
 import atexit
+import errno
 import gc
 import os
 import signal
 import sys
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Annotated
 
 import typer
 
 from epgate import __version__
 from epgate.cli import add, bisect, builds, compare, corpus, explain, hunt, known, reduce, report, run, schema
+from epgate.cli.outputs import Before, reports_named_in
 from epgate.errors import EpgateError
 from epgate.vocabulary import FEW_COLLECTIONS, Exit
+
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 app = typer.Typer(
     name="epgate",
@@ -61,31 +67,57 @@ def _epgate(
     """
 
 
-def _run_app(not_judged: int) -> None:
-    try:
-        app(prog_name="epgate")
-    except SystemExit as leaving:
-        if leaving.code == 128 + signal.SIGINT:  # what Typer makes of a KeyboardInterrupt
-            raise EpgateError("interrupted") from None
-        if leaving.code == Exit.NOT_JUDGED:
-            sys.exit(not_judged)
-        raise
-
-
-def main() -> None:
+def main(release: Callable[[], None] = lambda: None) -> None:
+    """`release` lets through an interrupt that was held back while this module loaded."""
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     gc.set_threshold(FEW_COLLECTIONS)
     atexit.register(gc.freeze)  # or the interpreter looks at every object once more before it ends
-    # A CI job that is cancelled gets SIGTERM, and must stop an install and clean up just as Ctrl-C does.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    not_judged = bisect.GIT_ABORT if bisect.runs_under_git(sys.argv[1:]) else Exit.NOT_JUDGED
+    reports = reports_named_in(sys.argv[1:])
     try:
-        _run_app(not_judged)
-    except EpgateError as error:
-        from epgate.cli.terminal import notify
+        # A CI job that is cancelled gets SIGTERM, and must stop an install and clean up just as Ctrl-C does.
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        release()
+        app(prog_name="epgate")
+    except (Exception, KeyboardInterrupt, SystemExit) as error:  # a fault of our own must not exit 1, a regression
+        if isinstance(error, SystemExit) and error.code not in (Exit.NOT_JUDGED, 128 + signal.SIGINT):
+            raise
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        try:
+            _give_up(error, reports)
+        finally:
+            sys.exit(bisect.GIT_ABORT if bisect.runs_under_git(sys.argv[1:]) else Exit.NOT_JUDGED)
 
-        notify(f"epgate: {error}")
-        sys.exit(not_judged)
-    except Exception:  # a fault of our own must not exit 1, which means a regression
-        sys.excepthook(*sys.exc_info())
-        sys.exit(not_judged)
+
+def _give_up(error: BaseException, reports: Sequence[Before]) -> None:
+    from epgate.cli.terminal import notify
+
+    cause = _cause_of(error)
+    news = [f"epgate: {cause}"] if cause else []
+    if cause is None:
+        sys.excepthook(type(error), error, error.__traceback__)
+    if any(report.state for report in reports):
+        from epgate.cli.earlier import withdraw
+
+        news += withdraw(reports, sys.argv[1:], error, cause or "see its log")
+    with suppress(OSError):
+        for line in news:
+            notify(line)
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        try:
+            stream.flush()
+        except OSError:  # or Python tries again as it ends, and exits 120
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+def _cause_of(error: BaseException) -> str | None:
+    """Empty if it has been shown already, and None for a fault of our own."""
+    match error:
+        case SystemExit(code=Exit.NOT_JUDGED):
+            return ""
+        case KeyboardInterrupt() | SystemExit():  # Typer makes exit 130 of the first
+            return "interrupted"
+        case EpgateError():
+            return str(error)
+        case OSError() if error.errno in _NO_ROOM:
+            return f"{error.filename or 'the output'} cannot be written: {error.strerror}"
+    return None

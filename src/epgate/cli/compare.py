@@ -48,6 +48,7 @@ def compare(
       epgate compare 1.20.0 1.20.1 --picks picks.md
       epgate compare main.json dist/ --accept intended.toml
     """
+    from epgate.cli.damage import rule_out_damage
     from epgate.cli.terminal import notify, progress
     from epgate.engine.plan import Plan, Request
     from epgate.engine.run import run_plan
@@ -74,7 +75,9 @@ def compare(
 
     def run(plan: Plan) -> Results:
         with progress("Running") as advance:
-            return run_plan(plan, count, advance)
+            results = run_plan(plan, count, advance)
+        rule_out_damage(plan, results)
+        return results
 
     request = Request(
         paths or (),

@@ -8,6 +8,13 @@ import typer
 
 from epgate.errors import EpgateError, FileError
 
+
+def _as_cases_are_named(text: str) -> str:
+    from epgate.spelling import composed
+
+    return composed(text)
+
+
 Paths = Annotated[
     list[Path] | None,
     typer.Argument(
@@ -31,7 +38,11 @@ Levels = Annotated[
 Keyword = Annotated[
     str,
     typer.Option(
-        "-k", metavar="EXPR", help="Only cases whose names match: 'resize/ and not cubic'.", show_default=False
+        "-k",
+        metavar="EXPR",
+        help="Only cases whose names match: 'resize/ and not cubic'.",
+        show_default=False,
+        callback=_as_cases_are_named,
     ),
 ]
 Processes = Annotated[

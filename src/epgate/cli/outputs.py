@@ -2,10 +2,10 @@
 
 import importlib
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, NoReturn
+from typing import TYPE_CHECKING, NamedTuple, NoReturn
 
 import typer
 
@@ -14,6 +14,44 @@ from epgate.errors import EpgateError, FileError
 if TYPE_CHECKING:
     from epgate.results.changes import Comparison
     from epgate.results.schema import Results
+
+_COMMANDS = ("run", "compare", "report", "bisect", "explain")
+
+
+class NotWrittenError(EpgateError):
+    """Some reports could not be written."""
+
+    def __init__(self, faults: Sequence[FileError]) -> None:
+        super().__init__("\n".join(map(str, faults)))
+        self.paths = [fault.path for fault in faults]
+
+
+class Before(NamedTuple):
+    """A file that a report was to go to, as it was when the command began."""
+
+    kind: str
+    path: Path
+    state: tuple[int, int] | None
+
+    @classmethod
+    def of(cls, kind: str, path: Path) -> "Before":
+        try:
+            status = path.stat()
+        except OSError:
+            return cls(kind, path, None)
+        return cls(kind, path, (status.st_ino, status.st_mtime_ns))
+
+
+def reports_named_in(arguments: Sequence[str]) -> list[Before]:
+    """Read from the raw arguments, since it must be known of those that do not parse too."""
+    named = {}
+    for word, following in zip(arguments, [*arguments[1:], ""], strict=False):
+        if word == "--" or arguments[0] not in _COMMANDS:
+            break
+        option, is_joined, value = word.partition("=")
+        if option.startswith("--") and option[2:] in vars(Outputs()):
+            named[option[2:]] = Path(value if is_joined else following)
+    return [Before.of(kind, path) for kind, path in named.items()]
 
 
 @dataclass(frozen=True)
@@ -41,21 +79,21 @@ class Outputs:
         faults = []
         for kind, path in self._wanted():
             try:
-                _write(kind, path, subject)
+                write_report(kind, path, subject)
             except FileError as error:
-                faults.append(str(error))
+                faults.append(error)
         if os.environ.get("GITHUB_ACTIONS") == "true":
             write(_rendered("annotations", subject))
         show(run_report(subject) if isinstance(subject, Results) else comparison_report(subject, verbose=verbose))
         if faults:
-            raise EpgateError("\n".join(faults))
+            raise NotWrittenError(faults)
         raise typer.Exit(subject.exit_code())
 
     def _wanted(self) -> list[tuple[str, Path]]:
         return [(kind, path) for kind, path in vars(self).items() if path]
 
 
-def _write(kind: str, path: Path, subject: "Results | Comparison") -> None:
+def write_report(kind: str, path: Path, subject: "Results | Comparison") -> None:
     from epgate.files import write_atomically
     from epgate.results.comparison_file import write_comparison
     from epgate.results.file import write_results

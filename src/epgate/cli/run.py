@@ -73,4 +73,8 @@ def run(
     plan = make_plan(request, notify)
     with progress("Running") as advance:
         results = run_plan(plan, count, advance)
+    if results.exit_code():
+        from epgate.cli.damage import rule_out_damage
+
+        rule_out_damage(plan, results)
     outputs.deliver(results)

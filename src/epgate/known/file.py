@@ -11,6 +11,7 @@ from epgate.errors import EpgateError, FileError
 from epgate.files import MIB, read_toml
 from epgate.known.issue import Expectation, KnownIssue
 from epgate.project import Project, load_project
+from epgate.spelling import composed, plain_key, with_plain_keys
 from epgate.suggest import did_you_mean
 
 CORPUS_FOLDER = "known-issues"
@@ -69,7 +70,7 @@ def load_issues(corpora: Iterable[Path], files: Sequence[Path], lanes: Iterable[
 
 def read_issues(path: Path, corpus: Path | None = None) -> list[KnownIssue]:
     document = read_toml(path, LIMIT)
-    if stray := [key for key in document if key.lower() != "issue"]:
+    if stray := [key for key in document if plain_key(key) != "issue"]:
         raise FileError(path, f"has the key {stray[0]!r}, but each entry must begin with [[issue]]")
     if len(document) > 1:
         raise FileError(path, f"has both {' and '.join(f'[[{key}]]' for key in document)}; keep to one spelling")
@@ -111,12 +112,9 @@ def _tidy(table: Any, allowed: Sequence[str]) -> dict[str, Any]:
     if not isinstance(table, dict):
         raise ValueError("must be a table")
     fields = {}
-    for typed, value in table.items():
-        key = typed.strip().lower().replace("-", "_")
+    for key, value in with_plain_keys(table, allowed).items():
         if key not in allowed:
-            raise ValueError(f"has the unknown key {typed!r}.{did_you_mean(key, allowed)}")
-        if key in fields:
-            raise ValueError(f"has the key {key!r} twice")
+            raise ValueError(f"has the unknown key {key!r}.{did_you_mean(plain_key(key), allowed)}")
         if key in _LISTS:
             fields[key] = [_tidy_text(key, element) for element in _tables(value)]
         else:
@@ -127,6 +125,9 @@ def _tidy(table: Any, allowed: Sequence[str]) -> dict[str, Any]:
 def _tidy_text(key: str, value: Any) -> Any:
     if not isinstance(value, str):
         return value
+    value = composed(value)
+    if key == "cpu":
+        value = "".join(value.split())
     if key == "reason":
         return " ".join(value.split())
     return value.strip().lower() if key in _IN_ANY_CASE else value.strip()

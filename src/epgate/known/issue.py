@@ -11,6 +11,7 @@ import msgspec
 from epgate.builds.lanes import CPU_PROVIDER, DEFAULT_LANE
 from epgate.machine import CPU_FEATURES
 from epgate.results.schema import BuildRecord, Row
+from epgate.spelling import composed
 from epgate.suggest import did_you_mean
 from epgate.versions import in_range, parse_range
 from epgate.vocabulary import Level, Outcome
@@ -71,17 +72,18 @@ class Expectation(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_on
 
     def names(self, case: str, path: str | None = None) -> bool:
         """A user's case is named from wherever the run began, so the end of its path counts as well."""
-        if _matcher(self.cases)(case):
+        if _matcher(self.cases)(composed(case)):
             return True
         if not path:
             return False
         # As many folders as the name has, or `gemm*` would cover whatever lies below /home/gemm-team.
-        parts = re.split(r"[/\\]", path)
+        parts = re.split(r"[/\\]", composed(path))
         ends = ((name, "/".join(parts[-1 - name.rstrip("/").count("/") :])) for name in self.cases)
         return any(_matcher((name,))(end) for name, end in ends)
 
     def may_name_one_of(self, family: str) -> bool:
-        return any((first := name.partition("/")[0]) == family or "*" in first for name in self.cases)
+        family = composed(family)
+        return any((first := composed(name).partition("/")[0]) == family or "*" in first for name in self.cases)
 
     def speaks_of(self, row: Row) -> bool:
         """It says that this row must fail."""
@@ -90,7 +92,8 @@ class Expectation(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_on
     def foresees(self, row: Row) -> bool:
         """A different failure is a new failure. But a model that does not load for `outputs` loads for no check."""
         same_check = self.check == row.check or (self.check == "outputs" and self.outcome is not Outcome.WRONG)
-        return same_check and self._includes(row.level) and self.outcome is row.outcome and self.message in row.detail
+        same_failure = self.outcome is row.outcome and composed(self.message) in composed(row.detail)
+        return same_check and same_failure and self._includes(row.level)
 
     def _includes(self, level: Level | None) -> bool:
         return level is None or level in self.levels
@@ -123,7 +126,7 @@ class KnownIssue(msgspec.Struct, frozen=True, kw_only=True):
 @cache
 def _matcher(cases: tuple[str, ...]) -> Callable[[str], bool]:
     """`*` stands for any text. Every other character stands for itself, as folder names may hold brackets."""
-    names = {case.rstrip("/") for case in cases}
+    names = {composed(case).rstrip("/") for case in cases}
     patterns = [fnmatch.translate(re.sub(r"([\[?])", r"[\1]", name)) for name in names if "*" in name]
     if not patterns:
         return names.__contains__

@@ -9,6 +9,7 @@ from packaging.version import InvalidVersion
 from epgate.errors import FileError
 from epgate.files import MIB, read_json, write_atomically
 from epgate.results.schema import FORMAT, Results
+from epgate.spelling import composed, plain_key, tidied, with_plain_keys
 from epgate.versions import release_of
 
 _LIMIT = 1024 * MIB
@@ -26,6 +27,11 @@ def read_results(path: Path) -> Results:
 def read_document(path: Path) -> dict[str, Any]:
     """The plain data of a results file, with whatever keys other commands added."""
     data = read_json(path, _LIMIT)
+    try:
+        if isinstance(data, dict) and not _is_as_we_write_it(data):
+            data = tidied(with_plain_keys(data), Results)
+    except ValueError as error:
+        raise FileError(path, str(error)) from None
     if not isinstance(data, dict) or not isinstance(data.get("format"), int):
         raise FileError(path, "is not a results file of epgate: it has no `format`")
     if data["format"] > FORMAT:
@@ -33,10 +39,17 @@ def read_document(path: Path) -> dict[str, Any]:
     return data
 
 
+def _is_as_we_write_it(data: dict[str, Any]) -> bool:
+    """Quick, since nearly every file is. A row's `Regression` must not pass for a key that we do not know."""
+    rows = data.get("results")
+    keys = set(data).union(*(row for row in (rows if isinstance(rows, list) else ()) if isinstance(row, dict)))
+    return all(key == plain_key(key) for key in keys)
+
+
 def results_in(data: dict[str, Any], path: Path) -> Results:
     try:
-        results = msgspec.convert(data, Results)
-    except msgspec.ValidationError as error:
+        results = _with_composed_names(_converted(data))
+    except (msgspec.ValidationError, ValueError) as error:
         raise FileError(path, f"is not a results file of epgate: {error}") from None
     if unknown := {row.build for row in results.results} - {build.build for build in results.builds}:
         raise FileError(path, f"has rows of the build {min(unknown)!r}, which `builds` does not describe")
@@ -45,4 +58,19 @@ def results_in(data: dict[str, Any], path: Path) -> Results:
             release_of(build.version)
         except InvalidVersion as error:
             raise FileError(path, f"the build {build.build!r}: {error}") from None
+    return results
+
+
+def _converted(data: dict[str, Any]) -> Results:
+    try:
+        return msgspec.convert(data, Results)
+    except msgspec.ValidationError:
+        return msgspec.convert(tidied(data, Results), Results, strict=False)
+
+
+def _with_composed_names(results: Results) -> Results:
+    if any(composed(name) != name for name in {row.case for row in results.results}):
+        results.results = [msgspec.structs.replace(row, case=composed(row.case)) for row in results.results]
+        cases = {composed(name): case for name, case in results.corpus.cases.items()}
+        results.corpus = msgspec.structs.replace(results.corpus, cases=cases)
     return results

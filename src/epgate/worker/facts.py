@@ -1,13 +1,13 @@
 """What a build says about itself. Asking also proves that it starts."""
 
-import contextlib
 from pathlib import Path
 
 import msgspec
 
+from epgate.builds.cache import Entry
+from epgate.builds.notes import read_note, write_note
 from epgate.builds.resolve import Installation
-from epgate.errors import BuildError, FileError
-from epgate.files import write_atomically
+from epgate.errors import BuildError
 from epgate.worker.process import WorkerLostError, WorkerProcess
 
 _SECONDS = 120
@@ -26,12 +26,17 @@ def facts_of(build: Installation) -> Facts:
     """A build in the cache is asked once. An interpreter of the user's may have changed, and is asked every time."""
     if build.folder is None:
         return _ask(build)
-    kept = Path(build.folder) / f"epgate-facts-{build.lane.name}-{build.lane.provider}.json"
-    with contextlib.suppress(OSError, msgspec.DecodeError):
-        return msgspec.json.decode(kept.read_bytes(), type=Facts)
-    facts = _ask(build)
-    with contextlib.suppress(FileError):
-        write_atomically(kept, msgspec.json.encode(facts))
+    kept = Path(build.folder) / f"epgate-{build.lane.name}-{build.lane.provider}-facts.json"
+    if facts := read_note(kept, Facts):
+        return facts
+    try:
+        facts = _ask(build)
+    except BuildError:
+        entry = Entry(Path(build.folder))  # so that the next run mends it, if damage is the cause
+        entry.drop_bytecode()
+        entry.verify()
+        raise
+    write_note(kept, facts)
     return facts
 
 

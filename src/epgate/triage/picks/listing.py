@@ -30,8 +30,6 @@ class PickList:
 
 def read_picks(path: Path) -> PickList:
     text = read_text(path, LIMIT)
-    if "\0" in text:
-        raise FileError(path, "is not text; paste the list of picks into a plain text file")
     for number, line in enumerate(text.split("\n"), 1):
         if len(line) > _LONGEST_LINE:
             raise FileError(path, f"line {number} is longer than the limit of {_LONGEST_LINE:,} characters")

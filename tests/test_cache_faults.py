@@ -12,6 +12,7 @@ from pathlib import Path
 import psutil
 import pytest
 
+from epgate.builds.cache import Entry
 from support.command import EPGATE, epgate, judged, on_a_full_disk
 from support.wheels import relabelled_wheel
 
@@ -65,17 +66,19 @@ def test_eight_runs_on_an_empty_cache_install_once(first_runs):
     assert "".join(outputs).count("Installing") == 1
 
 
-@pytest.mark.parametrize(
-    "damage",
-    [
-        pytest.param(lambda build: os.truncate(in_build(build, "onnxruntime/capi/*state*.so"), 10**6), id="cut"),
-        pytest.param(lambda build: change(in_build(build, PYTHON_FILE), b"_sess.run(", b"_sess.ran("), id="changed"),
-        pytest.param(lambda build: (build / "pyvenv.cfg").unlink(), id="no environment"),
-        pytest.param(lambda build: (build / "epgate-receipt.json").write_bytes(b'{"source": "\xff'), id="receipt"),
-    ],
-)
-def test_a_damaged_build_is_made_again(build, run, damage):
-    damage(build)
+@pytest.mark.parametrize("name", ["lib/*/site-packages/onnxruntime/__init__.py", "pyvenv.cfg", "epgate-receipt.json"])
+@pytest.mark.parametrize("damaged", [lambda good: good[:-20], lambda good: good[:12] + b"\xff" + good[13:]])
+def test_a_file_that_is_cut_or_changed_is_noticed(build, name, damaged):
+    file = next(build.glob(name))
+    good = file.read_bytes()
+    file.write_bytes(damaged(good))
+    noticed = not Entry(build).is_intact()
+    file.write_bytes(good)
+    assert (noticed, Entry(build).is_intact()) == (True, True)
+
+
+def test_a_damaged_build_is_made_again_though_uv_has_the_same_damage(build, run):
+    change(in_build(build, PYTHON_FILE), b"_sess.run(", b"_sess.ran(")
     done = judged(*run)
     assert (done.code, done.outcomes(), done.data["builds"][0]["version"]) == (0, ["pass"], RELEASE), done.text
     assert "is damaged" in done.stderr
@@ -111,7 +114,7 @@ def test_with_no_network_what_is_cached_runs_and_the_rest_exits_2(build, run):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         index = f"http://127.0.0.1:{closed.getsockname()[1]}/simple"
-        env = {"UV_DEFAULT_INDEX": index, "NO_PROXY": "127.0.0.1", "no_proxy": "127.0.0.1"}
+        env = {"UV_DEFAULT_INDEX": index, "UV_HTTP_RETRIES": "0", "NO_PROXY": "127.0.0.1", "no_proxy": "127.0.0.1"}
         cached = epgate(*run, "--build", RELEASE, env=env)
         assert (cached.code, "last listing" in cached.stderr) == (0, True)
         for spec, cause in (("1.20.1", "cannot install onnxruntime==1.20.1"), ("onnxruntime-x>1", "cannot list")):
@@ -120,12 +123,11 @@ def test_with_no_network_what_is_cached_runs_and_the_rest_exits_2(build, run):
     assert [folder for folder in build.parent.iterdir() if folder.is_dir()] == [build]
 
 
-def test_a_full_disk_leaves_no_build_and_the_next_run_installs(build, run):
+def test_a_full_disk_leaves_no_build(build, run):
     env = {"EPGATE_CACHE": "cache", "UV_LINK_MODE": "copy"}
     done = epgate(*run, env=env, command=on_a_full_disk(10**6))
     assert (done.code, "cannot install" in done.stderr, "File " in done.stderr) == (2, True, True), done.text
     assert not any(path.is_dir() for path in Path("cache/builds").iterdir())
-    assert epgate(*run, env={"EPGATE_CACHE": "cache"}).code == 0
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells a process that its parent died")

@@ -32,8 +32,10 @@ def read_document(path: Path) -> dict[str, Any]:
             data = tidied(with_plain_keys(data), Results)
     except ValueError as error:
         raise FileError(path, str(error)) from None
-    if not isinstance(data, dict) or not isinstance(data.get("format"), int):
+    if not isinstance(data, dict) or "format" not in data:
         raise FileError(path, "is not a results file of epgate: it has no `format`")
+    if not isinstance(data["format"], int):
+        raise FileError(path, f"is not a results file of epgate: `format` is {data['format']!r:.40}, not an integer")
     if data["format"] > FORMAT:
         raise FileError(path, f"has format {data['format']}, but this epgate reads up to {FORMAT}; upgrade epgate")
     return data
@@ -41,9 +43,12 @@ def read_document(path: Path) -> dict[str, Any]:
 
 def _is_as_we_write_it(data: dict[str, Any]) -> bool:
     """Quick, since nearly every file is. A row's `Regression` must not pass for a key that we do not know."""
-    rows = data.get("results")
-    keys = set(data).union(*(row for row in (rows if isinstance(rows, list) else ()) if isinstance(row, dict)))
-    return all(key == plain_key(key) for key in keys)
+    lists = (each for each in (data.get("results"), data.get("builds")) if isinstance(each, list))
+    records = [record for each in lists for record in each if isinstance(record, dict)]
+    words = {word for record in records if isinstance(word := record.get("check", record.get("lane")), str)}
+    return all(key == plain_key(key) for key in set(data).union(*records)) and all(
+        word == word.strip().lower() for word in words
+    )
 
 
 def results_in(data: dict[str, Any], path: Path) -> Results:

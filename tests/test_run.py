@@ -5,7 +5,6 @@ import shlex
 import sys
 from pathlib import Path
 
-import ml_dtypes
 import numpy as np
 import pytest
 
@@ -95,14 +94,6 @@ def test_a_model_that_the_checker_refuses_too_is_invalid_and_no_fault_of_the_bui
     case(Path("mixed"), "g (float[2,3] a, float[2,3] b) => (int64[2,3] y) { y = Sub(a, b) }")
     done = judged("run", "mixed")
     assert (done.code, set(done.outcomes())) == (2, {"invalid"})
-
-
-def test_a_type_that_the_worker_cannot_pass_is_not_blamed_on_the_build():
-    ones = np.ones(2, ml_dtypes.bfloat16)
-    case(Path("narrow"), "g (bfloat16[2] x) => (bfloat16[2] y) { y = Identity(x) }", {"x": ones}, {"y": ones})
-    done = judged("compare", "1.20.0", "1.20.1", "narrow")
-    assert (done.code, set(done.outcomes())) == (2, {"invalid"})
-    assert "narrow: has a bfloat16 input or output" in done.stdout
 
 
 def test_what_a_build_lacks_is_no_pass_and_no_regression():

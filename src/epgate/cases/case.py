@@ -42,10 +42,14 @@ class Case:
     metadata: Metadata
     least_tolerance: tuple[float, float] = (0, 0)
     """The `rtol` and `atol` of a lane that has less precision."""
+    clamps_to_pixels: bool = False
+    """`post_processing` in `config.txt`."""
+    data_files: tuple[tuple[str, str], ...] = ()
+    """The model's name and the path of each file of external data, if one is behind a link or is spelled otherwise."""
 
     def on(self, least_tolerance: tuple[float, float]) -> "Case":
         return self if least_tolerance == self.least_tolerance else replace(self, least_tolerance=least_tolerance)
 
     @property
     def tolerance(self) -> Tolerance:
-        return Tolerance(self.metadata.rtol, self.metadata.atol, self.least_tolerance)
+        return Tolerance(self.metadata.rtol, self.metadata.atol, self.least_tolerance, self.clamps_to_pixels)

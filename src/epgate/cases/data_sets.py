@@ -1,20 +1,18 @@
 """Reads a data set, and binds its values to the model's inputs and outputs: by name, or else by position."""
 
-import zipfile
-import zlib
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
 from epgate.cases.case import DataSet
-from epgate.cases.layout import value_files
+from epgate.cases.layout import DEAD_LINK, value_files
 from epgate.cases.model_file import PROTOBUF_LIMIT
 from epgate.errors import FileError
 from epgate.files import read_bytes
 from epgate.tensors.decode import decode, dtype_of, name_in
-from epgate.tensors.proto import GraphProto, ValueInfoProto
-from epgate.tensors.values import Array, Value, describe
+from epgate.tensors.proto import GraphProto, TypeProto, ValueInfoProto
+from epgate.tensors.values import Value, describe
 
 
 class Signature:
@@ -22,6 +20,7 @@ class Signature:
 
     def __init__(self, graph: GraphProto) -> None:
         defaults = {tensor.name for tensor in graph.initializer}
+        defaults |= {sparse.values.name for sparse in graph.sparse_initializer}
         self.inputs = list(graph.input)
         self.required = [value for value in self.inputs if value.name not in defaults]
         self.outputs = list(graph.output)
@@ -29,7 +28,7 @@ class Signature:
 
 def read_data_set(path: Path, signature: Signature) -> DataSet:
     if not path.exists():
-        raise FileError(path, "is a link that leads nowhere")
+        raise FileError(path, DEAD_LINK)
     inputs, goldens = _from_folder(path, signature) if path.is_dir() else _from_archive(path, signature)
     for declared in signature.required:
         if declared.name not in inputs and not declared.type.HasField("optional_type"):
@@ -76,19 +75,10 @@ def _bind(
 
 
 def _from_archive(path: Path, signature: Signature) -> tuple[dict[str, Value], dict[str, Value]]:
-    """The older layout of ONNX's model zoo: the arrays `inputs` and `outputs`, each a stack of values."""
-    try:
-        with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
-            inputs, goldens = _unstack(archive["inputs"]), _unstack(archive["outputs"])
-    except KeyError:
-        raise FileError(path, "must hold the arrays `inputs` and `outputs`") from None
-    except (ValueError, TypeError, OSError, EOFError, MemoryError, zipfile.BadZipFile, zlib.error) as error:
-        needs_pickle = "allow_pickle" in str(error)
-        cause = "holds Python objects, which only pickle can read; save the values as .pb files"
-        raise FileError(path, cause if needs_pickle else f"is not a readable NumPy archive: {error}") from None
-    for role, values, declared in (("input", inputs, signature.required), ("output", goldens, signature.outputs)):
-        if len(values) > len(declared):
-            raise FileError(path, f"holds {len(values)} {role}s, but the model has {len(declared)}")
+    from epgate.cases.archive import read_stack  # which few runs need, and zipfile is slow to import
+
+    inputs = read_stack(path, "input", len(signature.required))
+    goldens = read_stack(path, "output", len(signature.outputs))
     try:
         for value, target in zip(inputs, signature.required, strict=False):
             check_fit(value, target)
@@ -100,15 +90,28 @@ def _from_archive(path: Path, signature: Signature) -> tuple[dict[str, Value], d
     )
 
 
-def _unstack(stack: Array) -> list[Array]:
-    return [np.asarray(value, object if stack.dtype.kind == "U" else None) for value in stack]
-
-
 def check_fit(value: Value, declared: ValueInfoProto) -> None:
     """An input that contradicts the model is the case's fault, and must not be blamed on the runtime."""
-    if not isinstance(value, np.ndarray) or not declared.type.HasField("tensor_type"):
+    if declared.type.HasField("tensor_type"):
+        _check_tensor(value, declared.type.tensor_type, declared.name)
+    else:
+        _check_inner(value, declared.type, declared.name)
+
+
+def _check_inner(value: Value, declared: TypeProto, name: str) -> None:
+    """Runtimes hold the elements of a sequence to their type, but not to their shape."""
+    if declared.HasField("optional_type"):
+        _check_inner(value, declared.optional_type.elem_type, name)
+    elif isinstance(value, list):
+        for element in value:
+            _check_inner(element, declared.sequence_type.elem_type, name)
+    elif declared.HasField("tensor_type"):
+        _check_tensor(value, TypeProto.Tensor(elem_type=declared.tensor_type.elem_type), name)
+
+
+def _check_tensor(value: Value, tensor: TypeProto.Tensor, name: str) -> None:
+    if not isinstance(value, np.ndarray):
         return
-    tensor = declared.type.tensor_type
     dtype = dtype_of(tensor.elem_type)
     fixed = [dim.dim_value if dim.HasField("dim_value") and dim.dim_value >= 0 else None for dim in tensor.shape.dim]
     # Old exporters wrote an empty shape for an unknown one, and runtimes accept that.
@@ -118,4 +121,4 @@ def check_fit(value: Value, declared: ValueInfoProto) -> None:
     if value.dtype != dtype or not shape_fits:
         wanted = "string" if dtype.kind == "O" else dtype.name
         dims = ",".join("?" if size is None else str(size) for size in fixed)
-        raise ValueError(f"holds {describe(value)}, but the model's input {declared.name!r} is {wanted}[{dims}]")
+        raise ValueError(f"holds {describe(value)}, but the model's input {name!r} is {wanted}[{dims}]")

@@ -13,6 +13,7 @@ def digest_of(case: Case) -> str:
     """Covers the model (less its external data), the data, the tolerance and the contracts, but no words about them."""
     digest = hashlib.sha256(case.model.SerializeToString(deterministic=True))
     digest.update(repr((case.tolerance, case.metadata.rewrites, case.metadata.placement)).encode())
+    digest.update(b"clamps to pixels" if case.clamps_to_pixels else b"")
     for data_set in case.data_sets:
         for piece in _pieces([data_set.inputs, data_set.goldens]):
             digest.update(piece)

@@ -9,12 +9,14 @@ from pathlib import Path
 
 from epgate import bundled
 from epgate.cases.case import CaseFolder
-from epgate.cases.layout import list_folder, value_files
+from epgate.cases.layout import DEAD_LINK, MODEL_SUFFIXES, as_on_disk, list_folder, value_files
 from epgate.errors import FileError
 from epgate.suggest import did_you_mean, nearest
 
 CORPUS_MARKER = "epgate-corpus.json"
 """The file that makes a folder a corpus: its cases are named from there, however they were reached."""
+
+_DEEPEST = 200
 
 
 def discover(paths: Sequence[Path]) -> list[CaseFolder]:
@@ -38,14 +40,16 @@ def corpus_above(folder: Path) -> Path | None:
 
 def _folder_meant_by(path: Path) -> Path:
     # Not resolved: a case that was reached through a link keeps the name that the user gave it.
-    absolute = Path(os.path.abspath(os.path.expanduser(path)))  # noqa: PTH100, PTH111
+    absolute = as_on_disk(Path(os.path.abspath(os.path.expanduser(path))))  # noqa: PTH100, PTH111
     try:
         if absolute.is_dir():
             return absolute
-        if absolute.is_file() and absolute.suffix.lower() == ".onnx":
+        if absolute.is_file() and absolute.suffix.lower() in MODEL_SUFFIXES:
             return absolute.parent
         if absolute.exists():
             raise FileError(path, "is neither a folder nor a model")
+        if absolute.is_symlink():
+            raise FileError(path, DEAD_LINK)
         in_corpus = Path(os.path.normpath(bundled.CORPUS / path))
         if bundled.CORPUS in in_corpus.parents and in_corpus.is_dir():
             return in_corpus
@@ -81,15 +85,23 @@ def _folders_like(typed: str, above: Path) -> list[str]:
 def _walk(folder: Path, top: Path, corpus: Path | None, above: frozenset[Path]) -> Iterator[CaseFolder]:
     listing = list_folder(folder)
     if listing.is_case:
-        if re.search("[\ud800-\udfff]", str(folder)):  # how Python holds bytes that it could not decode
-            raise FileError(folder, "has a path that is not UTF-8, which runtimes cannot open; rename it")
-        name = "/".join(folder.parts[len((corpus or top).parts) :])
-        yield CaseFolder(name or folder.name, folder, corpus, listing.metadata)
-    if listing.other_folders and (real := folder.resolve()) not in above:  # a link may lead back up
+        yield _named(folder, top, corpus, listing.metadata)
+    if (listing.other_folders or listing.dead_links) and (real := folder.resolve()) not in above:  # a link may lead up
         if (folder / CORPUS_MARKER).is_file():
             corpus = folder
+        if len(above) >= _DEEPEST:
+            raise FileError(folder, f"lies {_DEEPEST} folders deep, which is the limit")
         for inner in listing.other_folders:
             yield from _walk(inner, top, corpus, above | {real})
+        if not listing.is_case:  # each may have been a case, and reading it says what became of it
+            yield from (_named(link, top, corpus, None) for link in listing.dead_links)
+
+
+def _named(folder: Path, top: Path, corpus: Path | None, metadata: Path | None) -> CaseFolder:
+    if re.search("[\ud800-\udfff]", str(folder)):  # how Python holds bytes that it could not decode
+        raise FileError(folder, "has a path that is not UTF-8, which runtimes cannot open; rename it")
+    name = "/".join(folder.parts[len((corpus or top).parts) :])
+    return CaseFolder(name or folder.name, folder, corpus, metadata)
 
 
 def _with_distinct_names(cases: list[CaseFolder]) -> list[CaseFolder]:

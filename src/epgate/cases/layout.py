@@ -2,13 +2,17 @@
 
 import os
 import re
+import unicodedata
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import chain
 from pathlib import Path
 
-from epgate.cases import metadata
+from epgate.cases import metadata, runner_config
 from epgate.errors import FileError
+
+MODEL_SUFFIXES = (".onnx", ".ort")
+DEAD_LINK = "is a link that leads nowhere"
 
 _VALUE_FILE = re.compile(r"(input|output)_?(\d+)\.pb", re.IGNORECASE)
 _ARCHIVE = re.compile(r"test_data_.*\.npz", re.IGNORECASE)
@@ -23,6 +27,16 @@ class Listing:
     data_sets: list[Path] = field(default_factory=list)
     other_folders: list[Path] = field(default_factory=list)
     metadata: Path | None = None
+    config: Path | None = None
+    """The `config.txt` of `onnx_test_runner`."""
+    dead_links: list[Path] = field(default_factory=list)
+    """Those that may have led to a folder: `notes.md` did not."""
+    twins: list[str] = field(default_factory=list)
+    """Two names, such as `data.json` and `Data.json`, of which only one could be read."""
+
+    @property
+    def settings(self) -> list[Path]:
+        return [path for path in (self.metadata, self.config) if path]
 
     @property
     def is_case(self) -> bool:
@@ -34,17 +48,39 @@ def list_folder(folder: Path) -> Listing:
     listing = Listing()
     for entry in _entries(folder):
         name = entry.name.lower()
-        if entry.is_dir():
+        is_dead = entry.is_symlink() and not os.path.exists(entry.path)  # noqa: PTH110 - it never raises
+        if not is_dead and entry.is_dir():
             path = folder / entry.name
             is_data = name.startswith("test_data_set") or _has_values(path)
             (listing.data_sets if is_data else listing.other_folders).append(path)
-        elif name.endswith(".onnx"):
+        elif name.endswith(MODEL_SUFFIXES):
             listing.models.append(folder / entry.name)
-        elif _ARCHIVE.fullmatch(name) or (name.startswith("test_data_set") and not (folder / entry.name).exists()):
+        elif _ARCHIVE.fullmatch(name) or (name.startswith("test_data_set") and is_dead):
             listing.data_sets.append(folder / entry.name)
-        elif name == metadata.FILE_NAME:
-            listing.metadata = folder / entry.name
+        elif name in (metadata.FILE_NAME, runner_config.FILE_NAME):
+            role = "metadata" if name == metadata.FILE_NAME else "config"
+            if twin := getattr(listing, role):
+                listing.twins = sorted([twin.name, entry.name])
+            setattr(listing, role, folder / entry.name)
+        elif is_dead and not Path(name).suffix[1:].isalpha():
+            listing.dead_links.append(folder / entry.name)
     return listing
+
+
+def is_ort_format(model: Path) -> bool:
+    return model.name.lower().endswith(".ort")
+
+
+def as_on_disk(path: Path) -> Path:
+    """An accent is one character or two, and a file that has been on macOS may have changed from one to the other."""
+    if str(path).isascii() or os.path.lexists(path) or path.parent == path:
+        return path
+    above, name = as_on_disk(path.parent), unicodedata.normalize("NFC", path.name)
+    try:
+        alike = [entry for entry in above.iterdir() if unicodedata.normalize("NFC", entry.name) == name]
+    except (OSError, ValueError):
+        return path
+    return alike[0] if len(alike) == 1 else above / path.name
 
 
 def value_files(data_set: Path) -> tuple[list[Path], list[Path]]:
@@ -63,7 +99,7 @@ def files_of(case: Path) -> list[Path]:
         data = [chain(*value_files(path)) if path.is_dir() else [path] for path in listing.data_sets]
     except FileError:  # which reading the case will report
         return []
-    return [*listing.models, *chain(*data), *filter(None, [listing.metadata])]
+    return [*listing.models, *chain(*data), *listing.settings]
 
 
 def _has_values(folder: Path) -> bool:

@@ -1,13 +1,17 @@
 """Reads a case's model, far enough to know that a runtime can be handed it."""
 
+import os
 from collections.abc import Iterable, Iterator
 from itertools import chain
-from pathlib import Path, PurePosixPath
+from pathlib import Path, PurePosixPath, PureWindowsPath
+from typing import Any
 
 from google.protobuf.message import DecodeError
 
+from epgate.cases.layout import as_on_disk, is_ort_format
 from epgate.errors import FileError
 from epgate.files import MIB, read_bytes
+from epgate.tensors.decode import TOO_DEEP, is_too_deep
 from epgate.tensors.proto import GraphProto, ModelProto, NodeProto, TensorProto
 
 PROTOBUF_LIMIT = 2048 * MIB
@@ -15,24 +19,43 @@ PROTOBUF_LIMIT = 2048 * MIB
 
 def read_model(path: Path) -> ModelProto:
     """The model without its external data, which is only checked to be there."""
+    return read_model_and_data_files(path)[0]
+
+
+def read_model_and_data_files(path: Path) -> tuple[ModelProto, tuple[tuple[str, str], ...]]:
+    """With the model's name and the path of each file of external data, if a runtime may not reach them all."""
+    _refuse_ort_format(path)
     content = read_bytes(path, PROTOBUF_LIMIT)
     if not content:
         raise FileError(path, "is empty")
     try:
         model = ModelProto.FromString(content)
-    except DecodeError:
-        raise FileError(path, "is truncated, or is not an ONNX model") from None
+    except DecodeError as error:
+        raise FileError(path, TOO_DEEP if is_too_deep(error) else "is truncated, or is not an ONNX model") from None
     if not model.graph.output:
         raise FileError(path, "has no graph with outputs: it is truncated, or is not an ONNX model")
     if not model.opset_import and model.ir_version >= 3:
         raise FileError(path, "imports no opset: it is truncated, or was written without one")
-    for tensor in external_tensors(model):
-        place_of(tensor, path)
-    return model
+    files = {_location_of(tensor, path): place_of(tensor, path)[0] for tensor in external_tensors(model)}
+    if all(_is_plain(file, path.parent.resolve() / name) and not path.is_symlink() for name, file in files.items()):
+        return model, ()
+    return model, tuple((str(name), str(file)) for name, file in files.items())
+
+
+def _is_plain(file: Path, expected: Path) -> bool:
+    return file.resolve() == expected and file.stat().st_nlink == 1
+
+
+def _refuse_ort_format(path: Path) -> None:
+    if is_ort_format(path):
+        raise FileError(
+            path, "is in ORT format, which can be run but not edited; use the .onnx file that it was made from"
+        )
 
 
 def with_its_data(model: ModelProto, path: Path, limit: int | None = PROTOBUF_LIMIT) -> ModelProto:
     """A copy that holds its external data itself. ONNX's own loader refuses links, of which a hub's cache is made."""
+    _refuse_ort_format(path)
     whole = ModelProto()
     whole.CopyFrom(model)
     size = model.ByteSize()
@@ -54,8 +77,8 @@ def with_its_data(model: ModelProto, path: Path, limit: int | None = PROTOBUF_LI
 def external_tensors(model: ModelProto) -> Iterator[TensorProto]:
     """Wherever a model can hold one: as an initializer, in a sparse tensor, or in an attribute."""
 
-    def of_nodes(nodes: Iterable[NodeProto]) -> Iterator[TensorProto]:
-        for attribute in (attribute for node in nodes for attribute in node.attribute):
+    def of_attributes(attributes: Iterable[Any]) -> Iterator[TensorProto]:
+        for attribute in attributes:
             if attribute.HasField("t"):
                 yield attribute.t
             elif attribute.HasField("g"):
@@ -64,13 +87,19 @@ def external_tensors(model: ModelProto) -> Iterator[TensorProto]:
                 yield from (attribute.sparse_tensor.values, attribute.sparse_tensor.indices)
             else:
                 yield from attribute.tensors
+                yield from (tensor for graph in attribute.graphs for tensor in of_graph(graph))
+                yield from (part for sparse in attribute.sparse_tensors for part in (sparse.values, sparse.indices))
+
+    def of_nodes(nodes: Iterable[NodeProto]) -> Iterator[TensorProto]:
+        return of_attributes(attribute for node in nodes for attribute in node.attribute)
 
     def of_graph(graph: GraphProto) -> Iterator[TensorProto]:
         yield from graph.initializer
         yield from (tensor for sparse in graph.sparse_initializer for tensor in (sparse.values, sparse.indices))
         yield from of_nodes(graph.node)
 
-    tensors = chain(of_graph(model.graph), *(of_nodes(function.node) for function in model.functions))
+    in_functions = (chain(of_nodes(each.node), of_attributes(each.attribute_proto)) for each in model.functions)
+    tensors = chain(of_graph(model.graph), *in_functions)
     return (tensor for tensor in tensors if tensor.data_location == TensorProto.EXTERNAL)
 
 
@@ -85,23 +114,35 @@ def graphs_in(graph: GraphProto) -> Iterator[GraphProto]:
 
 def checker_objection(path: Path) -> str | None:
     """Why ONNX's own checker calls the model invalid, if it does."""
+    if is_ort_format(path):
+        return None
     import onnx
 
     try:
-        onnx.checker.check_model(path, full_check=True)
+        model, data_files = read_model_and_data_files(path)
+        onnx.checker.check_model(with_its_data(model, path) if data_files else path, full_check=True)
+    except FileError:  # too large to check without following a link, which the checker will not do
+        return None
     except (onnx.checker.ValidationError, onnx.shape_inference.InferenceError, ValueError) as error:
         return " ".join(str(error).split())
     return None
 
 
+def _location_of(tensor: TensorProto, model_file: Path) -> PurePosixPath:
+    """Of two, runtimes differ on which counts, so each is checked."""
+    stated = [entry.value for entry in tensor.external_data if entry.key == "location"]
+    for text in stated or [""]:
+        location = PurePosixPath(os.fsdecode(text).replace("\\", "/"))
+        if location.is_absolute() or PureWindowsPath(location).drive or ".." in location.parts or not location.parts:
+            raise FileError(model_file, f"keeps {tensor.name!r} at {str(location)!r}, which is no file inside the case")
+    return location
+
+
 def place_of(tensor: TensorProto, model_file: Path) -> tuple[Path, int, int]:
     """The file that holds a tensor, and the offset and the length there."""
     entries = {entry.key: entry.value for entry in tensor.external_data}
-    location = PurePosixPath(entries.get("location", "").replace("\\", "/"))
-    if location.is_absolute() or ".." in location.parts or not location.parts:
-        raise FileError(model_file, f"keeps {tensor.name!r} at {str(location)!r}, which is no file inside the case")
-    file = model_file.parent / location
-    if not file.is_file():
+    file = as_on_disk(model_file.parent / _location_of(tensor, model_file))
+    if not os.path.isfile(file):  # noqa: PTH113 - it never raises
         raise FileError(file, f"is missing; {model_file.name} keeps the data of {tensor.name!r} there")
     try:
         start, length = int(entries.get("offset", 0)), int(entries.get("length", 0))

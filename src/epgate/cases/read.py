@@ -1,28 +1,44 @@
 """Reads a case whole. Whatever keeps it from being judged is a `FileError`."""
 
+import os
+
 from epgate.cases.case import Case, CaseFolder
 from epgate.cases.data_sets import Signature, read_data_set
-from epgate.cases.layout import list_folder
+from epgate.cases.layout import DEAD_LINK, is_ort_format, list_folder
 from epgate.cases.metadata import Metadata, read_metadata
-from epgate.cases.model_file import read_model
+from epgate.cases.model_file import read_model_and_data_files
+from epgate.cases.ort_format import read_ort_model
+from epgate.cases.runner_config import read_runner_config, with_tolerances
 from epgate.errors import FileError
 
 
 def read_case(folder: CaseFolder) -> Case:
+    try:
+        return _read(folder)
+    except FileError as error:
+        if os.path.islink(error.path) and not os.path.exists(error.path):  # noqa: PTH110, PTH114 - they never raise
+            raise FileError(error.path, DEAD_LINK) from None
+        raise
+
+
+def _read(folder: CaseFolder) -> Case:
     listing = list_folder(folder.path)
     if not listing.models:
-        raise FileError(folder.path / "model.onnx", "is missing, and no other .onnx file is beside the data sets")
+        cause = "is missing, and no other .onnx or .ort file is beside the data sets"
+        raise FileError(folder.path / "model.onnx", cause)
     if len(listing.models) > 1:
         names = ", ".join(model.name for model in listing.models)
         raise FileError(folder.path, f"holds several models ({names}); give each a folder of its own")
-    model = read_model(listing.models[0])
+    if listing.twins:
+        raise FileError(folder.path, f"holds {' and '.join(listing.twins)}, which differ only in letter case; keep one")
+    file = listing.models[0]
+    model, data_files = (read_ort_model(file), ()) if is_ort_format(file) else read_model_and_data_files(file)
     if not listing.data_sets:
         raise FileError(folder.path, "has no data set: expected test_data_set_0/ with input_0.pb and output_0.pb")
     signature = Signature(model.graph)
-    return Case(
-        folder=folder,
-        model_file=listing.models[0],
-        model=model,
-        data_sets=tuple(read_data_set(path, signature) for path in listing.data_sets),
-        metadata=read_metadata(listing.metadata) if listing.metadata else Metadata(),
-    )
+    data_sets = tuple(read_data_set(path, signature) for path in listing.data_sets)
+    metadata, clamps = read_metadata(listing.metadata) if listing.metadata else Metadata(), False
+    if listing.config:
+        config = read_runner_config(listing.config)
+        metadata, clamps = with_tolerances(metadata, config, listing.config), config.post_processing
+    return Case(folder, file, model, data_sets, metadata, clamps_to_pixels=clamps, data_files=data_files)

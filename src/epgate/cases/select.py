@@ -2,6 +2,7 @@
 
 import ast
 import re
+import unicodedata
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -27,7 +28,7 @@ def select_cases(paths: Sequence[Path], keyword: str, config: Path | None = None
 
 def name_filter(expression: str) -> Callable[[str], bool]:
     """Each word matches a name that contains it, in any letter case. An empty expression matches all."""
-    tokens = re.findall(r"[()]|[^\s()]+", expression.lower())
+    tokens = re.findall(r"[()]|[^\s()]+", _folded(expression))
     if not tokens:
         return lambda name: True
 
@@ -48,4 +49,8 @@ def name_filter(expression: str) -> Callable[[str], bool]:
         holds(tree, "")
     except (SyntaxError, RecursionError, MemoryError):
         raise EpgateError(f"-k {expression!r} is not words joined by `and`, `or`, `not` and parentheses") from None
-    return lambda name: holds(tree, name.lower())
+    return lambda name: holds(tree, _folded(name))
+
+
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFC", text).lower()

@@ -6,15 +6,14 @@ import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-import numpy as np
 import onnx
-from onnx import numpy_helper
 
 from epgate.cases import metadata
 from epgate.cases.case import DataSet
 from epgate.cases.layout import list_folder
+from epgate.cases.runner_config import RunnerConfig, read_runner_config
 from epgate.errors import FileError
-from epgate.tensors.values import Value
+from epgate.tensors.encode import encode
 
 
 def case_files(model: onnx.ModelProto, data_sets: Sequence[DataSet], about: metadata.Metadata) -> dict[str, bytes]:
@@ -23,10 +22,11 @@ def case_files(model: onnx.ModelProto, data_sets: Sequence[DataSet], about: meta
         "model.onnx": model.SerializeToString(deterministic=True),
         metadata.FILE_NAME: metadata.encode_metadata(about),
     }
+    declared = {value.name: value.type for value in (*model.graph.input, *model.graph.output)}
     for data_set in data_sets:
         for role, values in (("input", data_set.inputs), ("output", data_set.goldens)):
             for number, (name, value) in enumerate(values.items()):
-                files[f"{data_set.name}/{role}_{number}.pb"] = _encode(name, value)
+                files[f"{data_set.name}/{role}_{number}.pb"] = encode(name, value, declared.get(name, onnx.TypeProto()))
     return files
 
 
@@ -82,6 +82,7 @@ def _exchange(folder: Path, new: Path, old: Path) -> None:
     listing, arriving = list_folder(folder), list(new.iterdir())
     leaving = {*listing.models, *listing.data_sets, *(folder / entry.name for entry in arriving)}
     leaving |= {listing.metadata} if listing.metadata else set()
+    leaving |= {listing.config} if listing.config and _states_something(listing.config) else set()
     old.mkdir()
     moves = [(entry, old / entry.name) for entry in leaving if os.path.lexists(entry)]
     moves += [(entry, folder / entry.name) for entry in arriving]
@@ -96,9 +97,9 @@ def _exchange(folder: Path, new: Path, old: Path) -> None:
         raise
 
 
-def _encode(name: str, value: Value) -> bytes:
-    if isinstance(value, np.ndarray):
-        return bytes(numpy_helper.from_array(value, name).SerializeToString(deterministic=True))
-    if isinstance(value, list):
-        return bytes(numpy_helper.from_list(value, name).SerializeToString(deterministic=True))
-    raise TypeError(f"{name!r} is neither a tensor nor a sequence")
+def _states_something(config: Path) -> bool:
+    """The old case's tolerance must go with it, but `config.txt` may also be some other tool's."""
+    try:
+        return read_runner_config(config) != RunnerConfig()
+    except FileError:
+        return False

@@ -34,6 +34,6 @@ def _case_files_in(folder: Path) -> Iterator[Path]:
         yield from (file for files in value_files(folder) for file in files)
         listing = list_folder(folder)
         if listing.models and listing.data_sets:
-            yield from (*listing.models, *listing.data_sets, listing.metadata or folder / metadata.FILE_NAME)
+            yield from (*listing.models, *listing.data_sets, *listing.settings, folder / metadata.FILE_NAME)
             for model in listing.models:
                 yield from (place_of(tensor, model)[0] for tensor in external_tensors(read_model(model)))

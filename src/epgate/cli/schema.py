@@ -12,6 +12,5 @@ def schema() -> None:
 
     from epgate.cli.terminal import write
     from epgate.results.json_schema import json_schema
-    from epgate.triage.bisection.history import Transition
 
-    write(json.dumps(json_schema(Transition), indent=2) + "\n")
+    write(json.dumps(json_schema(), indent=2) + "\n")

@@ -68,8 +68,12 @@ def place_for(number: int, case: CaseFolder) -> str:
 
 
 def _parts_of(case: Path) -> Iterator[Path]:
-    listing = list_folder(case)
-    yield from (case, *listing.models, *listing.data_sets, *filter(None, [listing.metadata]))
+    yield case
+    try:
+        listing = list_folder(case)
+    except FileError:  # such as a link that leads nowhere
+        return
+    yield from (*listing.models, *listing.data_sets, *listing.settings)
     for data_set in filter(os.path.isdir, listing.data_sets):
         yield from sorted(path for path in data_set.iterdir() if path.suffix.lower() == ".pb")
     for model in listing.models:

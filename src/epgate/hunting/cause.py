@@ -23,7 +23,7 @@ _DETAILS = re.compile(r"\b[A-Za-z]\b|[^A-Za-z_:. ]")  # short names, and types a
 _TELLING = 70
 """A message of this length tells its cause, whatever node it came from."""
 _RARE_TYPES = frozenset({"bfloat16", "float16", "float64"})
-_NAMED = re.compile(r"Op \(?\w+\)?|Op ?[Tt]ype:\S+|node,? type \w+|tensor\(\w+\)")
+_NAMED = re.compile(r"Op \(?\w+\)?|Op ?[Tt]ype:\S+|node,? type \w+|running \w+ node|tensor\(\w+\)")
 
 
 class Cause(msgspec.Struct, frozen=True):

@@ -1,5 +1,6 @@
 """The processes that hunt, each with a tracker and a worker of its own."""
 
+import ctypes
 import multiprocessing
 import os
 import signal
@@ -16,6 +17,7 @@ from epgate.hunting.oracles import Excuse, Quarry
 from epgate.hunting.tracker import Kill, Tracker, Trial
 
 _tracker: Tracker
+_search_is_over: ctypes.c_bool
 
 
 class StumbleError(Exception):
@@ -26,14 +28,20 @@ class Crew:
     def __init__(self, size: int, quarry: Quarry, keyword: str, known: Sequence[KnownCase]) -> None:
         self._scratch = tempfile.TemporaryDirectory(prefix="epgate-", ignore_cleanup_errors=True)
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-        arguments = (self._scratch.name, quarry, keyword, known)
-        self._pool = ProcessPoolExecutor(size, multiprocessing.get_context("spawn"), _begin, arguments)
+        context = multiprocessing.get_context("spawn")
+        self._search_is_over = context.RawValue(ctypes.c_bool, False)
+        arguments = (self._scratch.name, self._search_is_over, quarry, keyword, known)
+        self._pool = ProcessPoolExecutor(size, context, _begin, arguments)
 
     def try_graphs(self, names: Sequence[str]) -> Future[list[Trial]]:
         return self._pool.submit(_call, "try_graphs", names)
 
     def run_down(self, name: str) -> Future[Kill | Excuse]:
         return self._pool.submit(_call, "run_down", name)
+
+    def end_the_search(self) -> None:
+        """Batches that wait are passed over. If they were cancelled, closing would print a traceback on Python 3.11."""
+        self._search_is_over.value = True
 
     def close(self) -> None:
         """At once, whatever they are doing."""
@@ -43,8 +51,9 @@ class Crew:
         self._scratch.cleanup()
 
 
-def _begin(scratch: str, quarry: Quarry, keyword: str, known: Sequence[KnownCase]) -> None:
-    global _tracker
+def _begin(scratch: str, is_over: ctypes.c_bool, quarry: Quarry, keyword: str, known: Sequence[KnownCase]) -> None:
+    global _tracker, _search_is_over
+    _search_is_over = is_over
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     tempfile.tempdir = scratch
     threading.Thread(target=_die_with_the_parent, daemon=True).start()
@@ -58,6 +67,8 @@ def _die_with_the_parent() -> None:
 
 
 def _call(method: str, argument: object) -> Any:
+    if method == "try_graphs" and _search_is_over:
+        return []
     try:
         return getattr(_tracker, method)(argument)
     except EpgateError as error:  # of which not every kind survives pickling

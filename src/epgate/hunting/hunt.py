@@ -72,8 +72,7 @@ def _search(crew: Crew, bag: Bag, budget: Budget, chases: _Chases, advance: Adva
             bag.hunt.ways = steering.ways
             advance(*((bag.hunt.tried, budget.graphs) if budget.graphs else (int(elapsed), int(budget.seconds))))
     finally:
-        for batch in batches:
-            batch.cancel()
+        crew.end_the_search()
 
 
 def _collect(chases: _Chases, bag: Bag) -> None:

@@ -8,10 +8,9 @@ import msgspec
 from epgate.builds.lane_files import load_lanes
 from epgate.builds.lanes import DEFAULT_LANE
 from epgate.builds.resolve import Installation
-from epgate.builds.spec import is_range, parse_spec
+from epgate.builds.spec import parse_spec
 from epgate.engine.plan import Request, make_plan
 from epgate.engine.readiness import PlannedBuild, planned_builds
-from epgate.errors import EpgateError
 from epgate.hunting.known_causes import KnownCase, known_cases
 from epgate.hunting.oracles import Quarry
 from epgate.known.issue import Setting
@@ -19,13 +18,14 @@ from epgate.machine import this_machine
 from epgate.progress import Notify
 from epgate.results.hunt import Hunt
 from epgate.triage.lab import Lab
+from epgate.triage.one_build import refuse_range
 from epgate.worker.optimizers import RULES, logs_names
 
 
 def outfit(request: Request, against: str | None, seed: int, notify: Notify) -> tuple[Hunt, Quarry, list[KnownCase]]:
     """Against a base, whatever that passes is a regression, known or not. So the corpus is not even read."""
-    if ranges := [spec for spec in (*request.builds, against) if spec and is_range(spec)]:
-        raise EpgateError(f"a hunt is on one build, but {ranges[0]} is a range")
+    for spec in filter(None, (*request.builds, against)):
+        refuse_range(spec, request.config, f"a hunt is on one build, but {spec} is a range")
     if against is None:
         plan = make_plan(replace(request, keyword=""), notify)
         build, base = plan.builds[0], None

@@ -6,12 +6,12 @@ import msgspec
 import numpy as np
 from onnx import TensorProto, numpy_helper
 
-from epgate.adding.tolerance import TRIALS, measure
 from epgate.cases.case import Case
 from epgate.cases.model_file import graphs_in
 from epgate.reference.eight_bits import EIGHT_BIT_PRODUCTS, InEightBits
 from epgate.reference.stock import is_float
 from epgate.tensors.values import Array, Value
+from epgate.triage.conditioning import TRIALS, measure
 from epgate.worker.build import Run
 
 _FINE = 1e-4  # which still tells the tanh Gelu from the erf one

@@ -1,7 +1,5 @@
 """The verdict on a run that gave no outputs."""
 
-import numpy as np
-
 from epgate.cases.case import Case
 from epgate.cases.model_file import checker_objection
 from epgate.judging.verdict import Verdict
@@ -21,8 +19,6 @@ _OUTCOMES = {
 
 
 def judge_fault(fault: Fault, case: Case) -> Verdict:
-    if fault.kind is FaultKind.ERROR and fault.where != "at load" and (narrow := _type_beyond_numpy(case)):
-        return Verdict(Outcome.INVALID, f"{case.folder.path}: has a {narrow} input or output, which epgate cannot pass")
     # Every model of a corpus has passed the checker already, and importing it takes a second.
     may_be_invalid = fault.kind is FaultKind.REFUSED and case.folder.corpus is None
     if may_be_invalid and (objection := checker_objection(case.model_file)):
@@ -30,9 +26,3 @@ def judge_fault(fault: Fault, case: Case) -> Verdict:
     message = fault.message.strip()[:_LONGEST_MESSAGE]
     detail = f"{fault.where}: {message}" if fault.where else message
     return Verdict(_OUTCOMES[fault.kind], detail, too_new=fault.kind is FaultKind.TOO_NEW)
-
-
-def _type_beyond_numpy(case: Case) -> str | None:
-    """The worker has only NumPy's own types. That limit is ours, and must not read as a fault of the runtime."""
-    values = (value for each in case.data_sets for value in (*each.inputs.values(), *each.goldens.values()))
-    return next((v.dtype.name for v in values if isinstance(v, np.ndarray) and v.dtype.isbuiltin == 2), None)

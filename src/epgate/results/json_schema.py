@@ -12,18 +12,19 @@ import msgspec.inspect
 from epgate.results.comparison_file import _Added
 from epgate.results.descriptions import DESCRIPTIONS
 from epgate.results.explanation import Explanation
+from epgate.results.history import Transition
 from epgate.results.picks import Review
 from epgate.results.schema import FORMAT, Results
 from epgate.vocabulary import Exit
 
 
-def json_schema(transition: type) -> dict[str, Any]:
-    """`transition` is the type of `bisect`'s rows. What a command adds is checked where its first key is present."""
+def json_schema() -> dict[str, Any]:
+    """What a command adds is checked where its first key is present."""
     exit_code = ("exit_code", Annotated[Exit, msgspec.Meta(description="The command's exit code.")])
     added = {
         "changes": msgspec.defstruct("Comparison", [exit_code], bases=(_Added,)),
         "picks": Review,
-        "transitions": msgspec.defstruct("Bisection", [("transitions", list[transition])]),  # type: ignore[valid-type]
+        "transitions": msgspec.defstruct("Bisection", [("transitions", list[Transition])]),
         "optimizers": Explanation,
     }
     types = [Results, *added.values()]

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from epgate.tensors.tolerance import Tolerance
-from epgate.tensors.values import Array, Value, describe, type_name
+from epgate.tensors.values import Array, Value, describe, is_sparse, type_name
 
 _PIECE = 2**16
 
@@ -28,7 +28,9 @@ def difference(actual: Value, golden: Value, tolerance: Tolerance) -> str | None
 
 
 def _same_type(actual: Array, golden: Array) -> bool:
-    return actual.dtype == golden.dtype or type_name(actual) == type_name(golden)
+    if actual.dtype == golden.dtype:
+        return is_sparse(actual) == is_sparse(golden)
+    return type_name(actual) == type_name(golden)
 
 
 def _first_difference(actual: dict[Any, Value], golden: dict[Any, Value], tolerance: Tolerance) -> str | None:
@@ -44,6 +46,7 @@ def _tensor_difference(actual: Array, golden: Array, tolerance: Tolerance) -> st
     count, worst, worst_badness = 0, 0, -1.0
     for start in range(0, golden.size, _PIECE):
         ours, theirs = got[start : start + _PIECE], expected[start : start + _PIECE]
+        ours = _as_judged(ours, tolerance)
         if golden.dtype.kind not in "OUS" and ours.tobytes() == theirs.tobytes():
             continue
         wrong, badness = wrong_values(ours, theirs, tolerance)
@@ -62,11 +65,15 @@ def _tensor_difference(actual: Array, golden: Array, tolerance: Tolerance) -> st
 
 def wrong_values(actual: Array, golden: Array, tolerance: Tolerance) -> tuple[Array, Array]:
     """Of two tensors of one type and shape: the flat positions that are wrong, and how badly."""
-    got, expected = actual.ravel(), golden.ravel()
+    got, expected = _as_judged(actual.ravel(), tolerance), golden.ravel()
     if _is_inexact(golden):
         return _beyond_tolerance(got, expected, *tolerance.bounds(golden.dtype))
     wrong = np.flatnonzero(got != expected)
     return wrong, _distance(got[wrong], expected[wrong])
+
+
+def _as_judged(actual: Array, tolerance: Tolerance) -> Array:
+    return np.clip(actual, 0, 255) if tolerance.clamps_to_pixels and actual.dtype.char in "efd" else actual
 
 
 def _is_inexact(tensor: Array) -> bool:

@@ -1,6 +1,6 @@
 """How far a float may lie from its golden: `|actual - golden| <= atol + rtol * |golden|`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,8 @@ class Tolerance:
     rtol: float | None = None
     atol: float | None = None
     at_least: tuple[float, float] = (0, 0)
+    clamps_to_pixels: bool = field(default=False, repr=False)
+    """Floats are clamped to [0, 255] before they are compared. It is kept out of `repr`, which digests hash."""
 
     def bounds(self, dtype: np.dtype[Any]) -> tuple[float, float]:
         """`rtol` and `atol` for values of one type."""

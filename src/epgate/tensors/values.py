@@ -2,6 +2,7 @@
 
 from typing import Any, TypeAlias
 
+import numpy as np
 import numpy.typing as npt
 
 Array: TypeAlias = npt.NDArray[Any]
@@ -10,9 +11,18 @@ Value: TypeAlias = "Array | list[Value] | dict[Any, Value] | None"
 """A tensor, a sequence, a map, or an optional that holds nothing. Strings are arrays of `str` objects."""
 
 
+def marked_sparse(dense: Array) -> Array:
+    """A sparse tensor is held dense, with a mark on its type, which the worker's pipe also knows."""
+    return dense.astype(np.dtype(dense.dtype, metadata={"sparse": True}))
+
+
+def is_sparse(array: Array) -> bool:
+    return "sparse" in (array.dtype.metadata or ())
+
+
 def type_name(array: Array) -> str:
-    """The element type as NumPy names it, or `string`."""
-    return "string" if array.dtype.kind in "OUS" else array.dtype.name
+    """The element type as NumPy names it, or `string`, after `sparse` for a tensor that is."""
+    return ("sparse " if is_sparse(array) else "") + ("string" if array.dtype.kind in "OUS" else array.dtype.name)
 
 
 def describe(value: Value) -> str:

@@ -173,6 +173,7 @@ class Build:
     def _ask(self, case: Case, request: dict[str, Any], levels: Sequence[Level | None]) -> list[_Answer]:
         """One request, and one answer per level. A level that loses the worker costs no other."""
         answers: list[_Answer] = []
+        request = {**request, "setup": {**request["setup"], "data_files": case.data_files}}
         memory = self.lane.corpus_memory_gib * 2**30 if case.folder.corpus else 0
         tries = TRIES
         while remaining := levels[len(answers) :]:

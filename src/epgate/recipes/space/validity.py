@@ -15,6 +15,7 @@ _MOST_VALUES = 20_000
 _MOST_NODES = 60
 _LARGEST = 1e4  # sums of such floats stay finite in float16 too
 _LARGEST_SUM = 2**24  # an integer product is cast to float32 before it is scaled down
+_LARGEST_EXPONENT = 11  # beyond which the spec's own formula overflows in float16
 _INTEGER_PRODUCTS = ("ConvInteger", "MatMulInteger")
 
 Inputs = Sequence[Any]
@@ -202,4 +203,6 @@ _RULES: dict[str, Callable[[Inputs, Mapping[str, Any]], bool]] = {
     "Gemm": _gemm,
     "Slice": _slice,
     "Reshape": _reshape,
+    "Softplus": lambda inputs, _: bool((inputs[0] < _LARGEST_EXPONENT).all()),
+    **dict.fromkeys(("BiasGelu", "FastGelu"), lambda inputs, _: bool(inputs[0].ndim)),
 }

@@ -5,8 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from epgate.builds.lanes import CPU_PROVIDER
 from epgate.results.changes import Change
-from epgate.results.history import REPOSITORY, History, Span, State
-from epgate.results.history import Transition as Transition
+from epgate.results.history import REPOSITORY, History, Span, State, Transition
 from epgate.results.schema import BuildRecord, Results, Row
 from epgate.vocabulary import Level, Outcome
 

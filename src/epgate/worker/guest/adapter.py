@@ -36,6 +36,8 @@ class Setup(NamedTuple):
     """Keep track of where each node runs, which costs time."""
     is_large: bool = False
     """Memory is to be taken as it is needed, and not ahead."""
+    data_files: tuple[tuple[str, str], ...] = ()
+    """The model's name and the path of each file of external data, if a runtime may not reach them all."""
 
 
 class Session(Protocol):

@@ -17,6 +17,7 @@ from typing import Any
 import numpy as np
 import onnx
 
+from . import staging, wire
 from .adapter import CRASH, ERROR, NO_KERNEL, REFUSED, RuntimeFaultError, Setup
 
 # Anchored, since an unnamed node also gets an attribute like "onnx.Gelu_0".
@@ -104,18 +105,22 @@ class Adapter:
         return {"version": self._version, "providers": [], "libraries": list(filter(None, files))}
 
     def load(self, setup: Setup) -> Session:
-        graph = onnx.load(setup.model, load_external_data=False).graph
+        model = _model_of(setup)
+        graph = onnx.load(model, load_external_data=False).graph
         for value in (*graph.input, *graph.output):
             if not value.type.HasField("tensor_type"):
                 raise RuntimeFaultError(NO_KERNEL, f"a compiled model takes and gives only tensors: {value.name}")
+            element = onnx.helper.tensor_dtype_to_np_dtype(value.type.tensor_type.elem_type or onnx.TensorProto.FLOAT)
+            if wire.NARROW_BITS.get(element.name, 8) < 8:
+                raise RuntimeFaultError(NO_KERNEL, f"a compiled model takes and gives no {element.name}: {value.name}")
         constants = {tensor.name for tensor in (*graph.initializer, *(s.values for s in graph.sparse_initializer))}
         with tempfile.TemporaryDirectory() as folder:
-            library = self._compile(setup.model, "--EmitLib", Path(folder, "model.so"))
+            library = self._compile(model, "--EmitLib", Path(folder, "model.so"))
             return Session(library, [value.name for value in graph.input if value.name not in constants])
 
     def optimize(self, setup: Setup) -> dict[str, Any]:
         with tempfile.TemporaryDirectory() as folder:
-            text = self._compile(setup.model, "--EmitONNXIR", Path(folder, "model.onnx.mlir")).read_text(
+            text = self._compile(_model_of(setup), "--EmitONNXIR", Path(folder, "model.onnx.mlir")).read_text(
                 errors="replace"
             )
         if "onnx.EntryPoint" not in text:
@@ -142,6 +147,12 @@ class Adapter:
             errors="replace",
             text=True,
         )
+
+
+def _model_of(setup: Setup) -> str:
+    if setup.model.lower().endswith(".ort"):
+        raise RuntimeFaultError(NO_KERNEL, "onnx-mlir reads no model in ORT format")
+    return staging.with_plain_files(setup) if setup.data_files else setup.model
 
 
 def _copy_model(model: str, copy: Path) -> None:

@@ -10,6 +10,7 @@ from typing import Any
 
 import onnxruntime as ort
 
+from . import ort_values, staging
 from .adapter import ERROR, NO_KERNEL, REFUSED, TOO_NEW, RuntimeFaultError, Setup
 
 _LEVELS = {
@@ -18,7 +19,10 @@ _LEVELS = {
     "extended": ort.GraphOptimizationLevel.ORT_ENABLE_EXTENDED,
     "all": ort.GraphOptimizationLevel.ORT_ENABLE_ALL,
 }
-_TOO_NEW = re.compile(r"Unsupported model IR version|only \*guarantees\* support for models stamped")
+_TOO_NEW = re.compile(
+    r"Unsupported model IR version|only \*guarantees\* support for models stamped"
+    r"|ORT format model version \[\w+\] is not supported"
+)
 _NO_KERNEL = re.compile(
     r"Could not find an implementation for|Failed to find kernel for|Kernel not found"
     r"|is not a registered function/op|No Op registered for"
@@ -32,9 +36,15 @@ class Session:
     def __init__(self, session: Any, *, is_profiled: bool) -> None:
         self._session = session
         self._is_profiled = is_profiled
+        values = (*session.get_inputs(), *session.get_overridable_initializers(), *session.get_outputs())
+        types = " ".join([value.type or "" for value in values])
+        self._is_beyond_numpy, self._has_maps = bool(ort_values.BEYOND_NUMPY.search(types)), "map(" in types
 
     def run(self, inputs: dict[str, Any]) -> list[Any]:
-        return list(self._session.run(None, inputs))
+        if self._is_beyond_numpy:
+            return ort_values.run(self._session, inputs)
+        outputs = self._session.run(None, _with_plain_maps(inputs) if self._has_maps else inputs)
+        return [ort_values.made_dense(output) if hasattr(output, "dense_shape") else output for output in outputs]
 
     def placement(self) -> dict[str, list[str]] | None:
         """From the profiler, the one source that tells what ran, and that every provider and release has."""
@@ -49,6 +59,19 @@ class Session:
             provider, op = (re.findall(rf'"{key}" ?: ?"([^"]*)"', event)[-1] for key in ("provider", "op_name"))
             ran.setdefault(provider, set()).add(op)
         return {provider: sorted(ops) for provider, ops in ran.items()}
+
+
+def _with_plain_maps(inputs: dict[str, Any]) -> dict[str, Any]:
+    """The runtime takes the values of a map as Python's numbers and strings."""
+
+    def plain(inner: Any) -> Any:
+        if isinstance(inner, dict):
+            return {
+                key: element.item() if getattr(element, "size", 0) == 1 else element for key, element in inner.items()
+            }
+        return list(map(plain, inner)) if isinstance(inner, list) else inner
+
+    return {name: plain(each) for name, each in inputs.items()}
 
 
 class Adapter:
@@ -126,13 +149,16 @@ class Adapter:
         try:
             return self._session(setup, settings)
         except Exception as error:
+            if setup.data_files:  # newer releases follow no link out of the model's folder
+                return self._loaded(setup._replace(model=staging.with_plain_files(setup), data_files=()), settings)
             raise RuntimeFaultError(self._kind_of_refusal(setup, str(error)), str(error)) from None
 
     def _session(self, setup: Setup, settings: Any) -> Any:
         options = {key: str(value) for key, value in {**self._lane["options"], **setup.options}.items()}
         more = {"enable_fallback": 0, "disabled_optimizers": set(setup.disabled)}
         if self._devices:
-            settings.add_provider_for_devices(self._devices, options)
+            if not settings.has_providers():  # as it has at a second try
+                settings.add_provider_for_devices(self._devices, options)
             session = ort.InferenceSession(setup.model, settings, **more)
         else:
             providers = [(self._provider, options), *self._lane["then"]]

@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 import tract
 
+from . import staging, wire
 from .adapter import ERROR, NO_KERNEL, REFUSED, RuntimeFaultError, Setup
 
 _NOT_IMPLEMENTED = re.compile(
@@ -64,8 +65,10 @@ class Adapter:
         return {"version": tract.version(), "providers": [], "libraries": libraries}
 
     def load(self, setup: Setup) -> Session:
+        if setup.model.lower().endswith(".ort"):
+            raise RuntimeFaultError(NO_KERNEL, "tract reads no model in ORT format")
         with _faults_as(REFUSED):
-            return Session(setup.model)
+            return Session(staging.with_plain_files(setup) if setup.data_files else setup.model)
 
     def optimize(self, setup: Setup) -> dict[str, Any]:
         raise RuntimeFaultError(NO_KERNEL, "tract does not show its optimized graph")
@@ -85,6 +88,8 @@ def _fact_of(value: Any) -> str:
     """A tensor's shape and type as tract writes them: `2,6,f32`."""
     if not isinstance(value, np.ndarray) or value.dtype.kind not in "biuf":
         raise RuntimeFaultError(NO_KERNEL, "tract's Python API takes only tensors of numbers and booleans")
+    if wire.narrow_type(value) or wire.is_sparse(value):
+        raise RuntimeFaultError(NO_KERNEL, f"tract's Python API takes no {wire.narrow_type(value) or 'sparse'} tensor")
     element = "bool" if value.dtype.kind == "b" else f"{value.dtype.kind}{8 * value.dtype.itemsize}"
     return ",".join([*map(str, value.shape), element])
 

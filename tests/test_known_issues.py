@@ -187,3 +187,16 @@ def test_a_run_of_some_of_an_entrys_cases_does_not_close_it(brought):
     assert "nothing to add or close" in epgate("known", "update", "results.json").stdout
     shutil.rmtree("corpus/sub/unfixed")
     assert "closed sub-1" in epgate("known", "update", "results.json").stdout
+
+
+def test_an_update_extends_the_entry_that_it_wrote_unless_that_was_edited():
+    ledger, run = Path("corpus/known-issues/norm.toml"), ["run", "corpus", "--build", "1.15.0", "--strict"]
+    for name, entries in (("first", 1), ("second", 1), ("third", 2)):
+        shutil.copytree(ROOT / "corpus/layernorm/skip-simplified", f"corpus/norm/{name}")
+        shutil.copy(ROOT / "corpus/epgate-corpus.json", "corpus")
+        if name == "third":
+            ledger.write_text(ledger.read_text().replace("outcome =", "# ours\noutcome ="))
+        judged(*run)
+        epgate("known", "update", "results.json")
+        assert (ledger.read_text().count("[[issue]]"), ledger.read_text().count(f"norm/{name}")) == (entries, 1)
+    assert "# ours" in ledger.read_text()

@@ -3,7 +3,7 @@
 import itertools
 import tomllib
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +16,7 @@ from epgate.cases.discover import CORPUS_MARKER
 from epgate.errors import FileError
 from epgate.files import read_bytes, read_text, write_atomically
 from epgate.known.file import CORPUS_FOLDER, LIMIT, default_files, file_for_new_issues, load_issues
-from epgate.known.issue import Expectation
+from epgate.known.issue import Expectation, KnownIssue
 from epgate.known.propose import Proposal, closed_ranges, proposals
 from epgate.results.schema import Results
 
@@ -44,10 +44,14 @@ def update_issues(results: Results, target: Path | None, config: Path | None = N
             update.closed.append((issue.id, versions))
     taken = {issue.id for issue in issues}
     for proposal in proposals(results, issues):
+        file = target or _home_of(proposal, results) or file_for_new_issues(config)
+        if extended := _with_more_cases(texts[file], proposal, issues):
+            texts[file] = extended
+            update.added.append((proposal.name, file))
+            continue
         numbered = (f"{proposal.name}-{n}" for n in itertools.count(2))
         name = next(name for name in itertools.chain([proposal.name], numbered) if name not in taken)
         taken.add(name)
-        file = target or _home_of(proposal, results) or file_for_new_issues(config)
         texts[file] = _with_entry(texts[file], name, proposal, file)
         (update.added if proposal.reason else update.need_reasons).append((name, file))
     for file, text in texts.items():
@@ -74,6 +78,24 @@ def _home_of(proposal: Proposal, results: Results) -> Path | None:
     kind = "failures" if proposal.example.outcome.is_failure else proposal.example.outcome
     stem = proposal.example.case.partition("/")[0] if lane == "cpu" else f"{lane}/{kind}"
     return Path(record.corpus) / CORPUS_FOLDER / f"{stem}.toml"
+
+
+def _with_more_cases(text: str, proposal: Proposal, issues: Sequence[KnownIssue]) -> str | None:
+    """An entry that needs no person's reason grows, as long as no person has edited it."""
+    issue = next((issue for issue in issues if (issue.id, issue.reason) == (proposal.name, proposal.reason)), None)
+    if issue is None or not proposal.reason:
+        return None
+    cases: dict[Expectation, tuple[str, ...]] = {}
+    for expectation in (*issue.expectations, *proposal.expectations):
+        kind = msgspec.structs.replace(expectation, cases=("*",))
+        cases[kind] = (*cases.get(kind, ()), *expectation.cases)
+    merged = [msgspec.structs.replace(kind, cases=tuple(sorted(set(names)))) for kind, names in cases.items()]
+    old, new = (
+        _entry("issue", issue.id, replace(proposal, expectations=each)) for each in (issue.expectations, merged)
+    )
+    before, found, after = text.partition(old)
+    is_whole = found and (not after.strip() or after.lstrip().startswith("[[issue]]"))
+    return before + new + after if is_whole else None
 
 
 def _with_entry(text: str, name: str, proposal: Proposal, file: Path) -> str:

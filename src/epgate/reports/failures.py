@@ -39,5 +39,7 @@ def evidence(row: Row) -> Iterator[str]:
     detail = f"the known issue {row.known} says that this fails" if row.is_stale else row.detail
     for line in filter(str.strip, detail.split("\n")):
         yield f"    {inert(printable(line.rstrip()))}"
+    if row.unconfirmed:
+        yield "    unconfirmed: it was not run again, since too much else had failed"
     if row.repeat:
         yield f"    repeat: {printable(row.repeat)}"

@@ -98,6 +98,24 @@ def test_a_family_a_lane_a_check_and_a_report_can_be_added_as_the_page_says():
 
 
 @pytest.mark.usefixtures("checkout")
+def test_a_new_report_gets_a_flag_as_the_page_says_and_is_withdrawn_like_any_other():
+    field, head = re.findall(r"`(text_summary: .*?|\"text_summary\": .*?)`", ARCHITECTURE)
+    for module, place, addition in [
+        ("outputs", "    markdown: Path | None = None\n", f"    {field}\n"),
+        ("run", "    markdown: options.Markdown = None,\n", "    text_summary: options.Summary = None,\n"),
+        ("run", "html, markdown", ", text_summary"),
+        ("options", "import typer\n", 'Summary = Annotated[Path | None, typer.Option("--text-summary")]\n'),
+        ("earlier", "_HEADS = {\n", f"    {head},\n"),
+    ]:
+        file = Path(f"src/epgate/cli/{module}.py")
+        file.write_text(file.read_text().replace(place, place + addition))
+    assert epgate("run", ROOT / "src/epgate/probe", "--text-summary", "summary.txt").code == 0
+    assert epgate("run", "no-such-case", "--text-summary", "summary.txt").code == 2
+    assert Path("summary.txt.previous").read_text() == "exit 0\n"
+    assert Path("summary.txt").read_text().startswith("exit 2\nnot judged: the command ended")
+
+
+@pytest.mark.usefixtures("checkout")
 @pytest.mark.parametrize(
     ("right", "slip", "said"),
     [("def recipes", "def recipe_list", "no module has a function"), ("=> (y)", "(y)", "bounds.py: the graph of")],

@@ -11,6 +11,7 @@ from epgate import __version__
 from epgate.cli.outputs import Before, write_report
 from epgate.errors import FileError
 
+# How each report of `Outputs` begins. A file that begins otherwise is not ours to move.
 _HEADS = {
     "json": rb'\s*\{\s*"format":\s*\d+,\s*"epgate":',
     "junit": rb'<\?xml [^>]*>\s*<testsuites name="epgate"',
@@ -64,7 +65,7 @@ def _replace(kind: str, path: Path, real: Path, why: str) -> Iterator[str]:
 
 def _is_ours(kind: str, file: Path) -> bool:
     try:
-        if not file.is_file():
+        if kind not in _HEADS or not file.is_file():
             return False
         with file.open("rb") as opened:
             return bool(re.match(_HEADS[kind], opened.read(_HEAD_BYTES)))

@@ -44,14 +44,19 @@ class Before(NamedTuple):
 
 def reports_named_in(arguments: Sequence[str]) -> list[Before]:
     """Read from the raw arguments, since it must be known of those that do not parse too."""
+    kinds = {_option_of(kind): kind for kind in vars(Outputs())}
     named = {}
     for word, following in zip(arguments, [*arguments[1:], ""], strict=False):
         if word == "--" or arguments[0] not in _COMMANDS:
             break
         option, is_joined, value = word.partition("=")
-        if option.startswith("--") and option[2:] in vars(Outputs()):
-            named[option[2:]] = Path(value if is_joined else following)
+        if option in kinds:
+            named[kinds[option]] = Path(value if is_joined else following)
     return [Before.of(kind, path) for kind, path in named.items()]
+
+
+def _option_of(kind: str) -> str:
+    return f"--{kind.replace('_', '-')}"
 
 
 @dataclass(frozen=True)
@@ -67,7 +72,7 @@ class Outputs:
         """Before a long run, and not after it."""
         from epgate.cli.overwriting import check_outputs
 
-        check_outputs({f"--{kind}": path for kind, path in self._wanted()}, inputs)
+        check_outputs({_option_of(kind): path for kind, path in self._wanted()}, inputs)
 
     def deliver(self, subject: "Results | Comparison", *, verbose: bool = False) -> NoReturn:
         """One file that cannot be written costs no other, nor the last screen."""

@@ -99,7 +99,8 @@ def test_compare_and_bisect_take_flaky_for_a_failure(python, tmp_path):
 
 def test_a_build_that_fails_everywhere_is_not_run_twice_everywhere(python):
     folders = [case(Path("cases", f"{number:03}"), outputs={"y": A}) for number in range(105)]
-    done = run(python, "", "--level", "none")
+    done = run(python, "", "--level", "none", "--junit", "a.xml")
     assert (done.code, set(done.outcomes())) == (1, {"wrong"})
     assert list(map(loads_of, folders)) == [2] * 100 + [1] * 5
     assert [row.get("unconfirmed", False) for row in done.rows] == [False] * 100 + [True] * 5
+    assert "unconfirmed: it was not run again" in Path("a.xml").read_text()

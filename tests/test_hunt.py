@@ -21,6 +21,7 @@ from epgate.reference.evaluator import Reference
 from epgate.reference.room import room_for
 from epgate.worker.build import Run
 from support.command import EPGATE, ROOT, epgate, judged
+from support.faults import accident_prone_python
 
 NONZERO = "dds/nonzero-of-truncated or dds/nonzero-int64"
 """A move makes their input a scalar, for which NonZero has one row too many."""
@@ -54,6 +55,7 @@ def test_a_graph_is_valid_and_a_function_of_its_name():
         ("Cast <to = 2> (a)", np.float32([-1]), np.float32([0])),
         ("Clip(a, b)", np.float32([1, 2]), np.float32([0, 3])),
         ("Reshape(a, b)", np.float32([1, 2]), np.array([-2])),
+        ("Softplus(a)", np.float16([12]), np.float32(0)),
         ("Mul(a, b)", np.uint8([16]), np.uint8([16])),
         ("Sub(a, b)", np.array(-(2**63)), np.array(1)),
         ("Compress <axis = 1> (a, b)", np.zeros((0, 1), np.float32), np.array([False, True])),
@@ -133,16 +135,7 @@ def test_the_same_seed_gives_the_same_hunt_on_any_number_of_processes():
 
 
 def test_only_a_new_finding_is_exit_1():
-    arguments = [
-        "--build",
-        "1.20.1",
-        "-k",
-        NONZERO,
-        "--graphs",
-        "100",
-        "--seed",
-        "5",
-    ]
+    arguments = ["--build", "1.20.1", "-k", NONZERO, "--graphs", "100", "--seed", "5"]
     Path("mine").mkdir()
     shutil.copytree(ROOT / "src" / "epgate" / "probe", "mine/probe")
     Path("epgate.toml").write_text('cases = ["mine"]\ncorpus = false\n')
@@ -154,6 +147,15 @@ def test_only_a_new_finding_is_exit_1():
     Path("known-issues.toml").write_text("".join(entry.format(**finding) for finding in first.data["findings"]))
     second = hunt(*arguments, out="again")
     assert (second.code, bool(second.data["findings"])) == (0, True), second.text
+
+
+def test_a_hang_is_written_as_it_was_found(tmp_path):
+    python = accident_prone_python(tmp_path / "build")
+    arguments = ["--build", python, "-k", "layernorm/skip-gamma", "--graphs", "12", "--timeout", "1"]
+    done = hunt(*arguments, env={"HANG_ON": "Transpose"})
+    hangs = [finding for finding in done.data["findings"] if finding["outcome"] == "timeout"]
+    assert (done.code, done.data["problems"], bool(hangs)) == (1, [], True)
+    assert set(judged("run", hangs[0]["path"], "--level", "none").outcomes()) == {"pass"}
 
 
 def test_an_interrupted_hunt_keeps_what_it_found_and_is_not_green():

@@ -136,6 +136,8 @@ def load(self, model, options, **more):
     assert os.environ["ORT_DISABLE_TELEMETRY"] == "1"
     if folder.parent.name == "cases":
         count(folder / "loads")
+    if (op := os.environ.get("HANG_ON")) and op.encode() in Path(model).read_bytes():
+        hang()
     accident = re.search(r"([a-z_]+)-at-([a-z]+)(-once|-mostly)?", folder.name)
     if accident and options.graph_optimization_level.name == f"ORT_{LEVELS[accident[2]]}":
         times = count(folder / "times")

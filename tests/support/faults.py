@@ -2,7 +2,7 @@
 
 The folder's name says what happens: `abort-at-basic`, `segfault-at-all`, `hang-at-none`, `noise-at-all`. With `-once`
 after it, that happens only the first time, and with `-mostly` three times in four.
-`accidents.py` has them all.
+`accidents.py` has them all. With `HANG_ON` in its environment, it hangs on every model that contains that text.
 """
 
 import shlex

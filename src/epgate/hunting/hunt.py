@@ -15,6 +15,7 @@ from epgate.hunting.oracles import Excuse
 from epgate.hunting.steering import Steering
 from epgate.hunting.tracker import Kill, Trial
 from epgate.progress import Advance
+from epgate.reports.text import some_of
 
 # Batches are chosen this far ahead of the results that steer them, however many processes there are.
 _AHEAD = 16
@@ -22,7 +23,7 @@ _SECONDS_TO_FINISH = 120
 _TICK = 0.2
 
 _Result = TypeVar("_Result")
-_Chases = dict[Future[Kill | Excuse], tuple[str, ...]]
+_Chases = dict[Future[Kill | Excuse], Trial]
 
 
 @dataclass(frozen=True)
@@ -41,14 +42,15 @@ def hunt(crew: Crew, bag: Bag, budget: Budget, advance: Advance) -> None:
             while chases and time.monotonic() < end:
                 wait(chases, _TICK)
                 _collect(chases, bag)
+            _collect(chases, bag, in_order=False)
         except KeyboardInterrupt:
             bag.hunt.problems.append("interrupted")
         except BrokenProcessPool:
             bag.hunt.problems.append("a hunting process died")
         except EpgateError as error:
             bag.hunt.problems.append(str(error))
-    if left := {sighting for sighting in chases.values() if not bag.has_run_down(sighting)}:
-        bag.hunt.problems.append(f"{len(left)} kinds of failure were not run down")
+    if left := {t.sighting: t.name for t in chases.values() if t.sighting and not bag.has_run_down(t.sighting)}:
+        bag.hunt.problems.append(f"no time was left to run down the failure of {some_of(left.values(), 3)}")
     bag.hunt.seconds, bag.hunt.complete = round(time.monotonic() - start, 1), not bag.hunt.problems
     bag.write()
 
@@ -67,7 +69,7 @@ def _search(crew: Crew, bag: Bag, budget: Budget, chases: _Chases, advance: Adva
                 ]:
                     steering.tell(trial)
                     if bag.note(trial) and trial.sighting:
-                        chases[crew.run_down(trial.name)] = trial.sighting
+                        chases[crew.run_down(trial.name)] = trial
             _collect(chases, bag)
             bag.hunt.ways = steering.ways
             advance(*((bag.hunt.tried, budget.graphs) if budget.graphs else (int(elapsed), int(budget.seconds))))
@@ -75,15 +77,17 @@ def _search(crew: Crew, bag: Bag, budget: Budget, chases: _Chases, advance: Adva
         crew.end_the_search()
 
 
-def _collect(chases: _Chases, bag: Bag) -> None:
+def _collect(chases: _Chases, bag: Bag, *, in_order: bool = True) -> None:
     """In the order in which they began, so that of two alike it is always the same that is kept."""
     for chase in list(chases):
         if not chase.done():
-            return
+            if in_order:
+                return
+            continue
         if isinstance(result := _result(chase, bag), Excuse):
             bag.excuse(result)
-        elif result:
-            bag.add(chases[chase], result)
+        elif result and (sighting := chases[chase].sighting):
+            bag.add(sighting, result)
         del chases[chase]
 
 

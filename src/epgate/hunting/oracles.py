@@ -93,7 +93,7 @@ class Oracles:
             lower = self._levels[case.model.ByteSize() % (len(self._levels) - 1)]
             passed = self.lab.passes(case, lower)
         if not passed:
-            verdicts = {level: self.lab.verdict(case, level) for level in self._levels[:-1]} | verdicts
+            verdicts = dict(self._up_to_a_hang(case)) | verdicts
         reached = frozenset(fired if self._is_ort_on_the_cpu else self._taken(graph, top))
         really_ran = any(verdict.outcome.really_ran and not verdict.off_provider for verdict in verdicts.values())
         failing = ((level, v) for level, v in verdicts.items() if v.outcome not in (Outcome.PASS, Outcome.FALLBACK))
@@ -120,6 +120,13 @@ class Oracles:
         """The next run gets a fresh worker."""
         for lab in filter(None, (self.lab, self.witness)):
             lab.build.close()
+
+    def _up_to_a_hang(self, case: Case) -> Iterator[tuple[Level | None, Verdict]]:
+        """The verdicts below the highest level."""
+        for level in self._levels[:-1]:
+            yield level, (verdict := self.lab.verdict(case, level))
+            if verdict.outcome is Outcome.TIMEOUT:
+                return
 
     def _weighed(self, graph: Graph, failure: Failure) -> Failure | Excuse:
         outcome = failure.verdict.outcome

@@ -8,6 +8,7 @@ import msgspec
 import numpy as np
 
 from epgate.cases.graph import graph_lines
+from epgate.cases.metadata import Metadata
 from epgate.cases.select import name_filter
 from epgate.cases.write import case_files
 from epgate.errors import BuildError, EpgateError
@@ -65,6 +66,8 @@ class Tracker:
         self._oracles.restart()
         if graph is None or not isinstance(first := self._oracles.observe(graph).result, Failure):
             return Excuse.UNREPEATED
+        if first.verdict.outcome is Outcome.TIMEOUT:  # of which every experiment is a long wait
+            return self._kill(name, graph, first, [], "", first.case.metadata)
         graph, failure = self._with_fewest_moves(graph, first)
         try:
             reducer = Reducer(self._lab, failure.case, failure.level, self._oracles.witness)
@@ -80,23 +83,28 @@ class Tracker:
         if failure.symptom != bug.symptom:
             return Excuse.UNREPEATED
         optimizers = list(blame(self._lab, case, [bug.level]).cure or bug.optimizers)
-        cause = Cause.of(failure, optimizers[-1] if optimizers else "", bug.op)
+        return self._kill(name, graph, failure, optimizers, bug.op, reducer.metadata(""))
+
+    def _kill(
+        self, name: str, graph: Graph, failure: Failure, optimizers: list[str], op: str, metadata: Metadata
+    ) -> Kill:
+        cause, case = Cause.of(failure, optimizers[-1] if optimizers else "", op), failure.case
         catch = Catch(
             name=cause.name,
             known=self._known.issue_of(cause, optimizers),
             optimizers=optimizers,
             op=cause.op,
-            level=bug.level,
+            level=failure.level,
             outcome=cause.outcome,
             detail=failure.verdict.detail,
             graph=name,
             story=graph.story,
             model=list(graph_lines(case.model.graph)),
         )
-        metadata = reducer.metadata(
-            f"{catch.title} on {self._lab.build.installation.label}. Reduced from {graph.story}."
-        )
-        return Kill(cause, catch, case_files(case.model, case.data_sets, msgspec.structs.replace(metadata, about=())))
+        made = "Made" if cause.outcome is Outcome.TIMEOUT else "Reduced"
+        purpose = f"{catch.title} on {self._lab.build.installation.label}. {made} from {graph.story}."
+        metadata = msgspec.structs.replace(metadata, purpose=purpose, about=(), rewrites=(), placement=(), profiles={})
+        return Kill(cause, catch, case_files(case.model, case.data_sets, metadata))
 
     def _is_a_fair_case(self, reducer: Reducer, specimen: Specimen) -> bool:
         if not is_defined(specimen.model.graph, specimen.values):
@@ -117,7 +125,7 @@ class Tracker:
         return Trial(name, seen.really_ran, seen.reached, features, excuse, sighting)
 
     def _sighting(self, graph: Graph, failure: Failure) -> tuple[str, ...]:
-        if failure.verdict.outcome is Outcome.TIMEOUT:  # of which every experiment is a long wait
+        if failure.verdict.outcome is Outcome.TIMEOUT:
             return (Outcome.TIMEOUT, graph.origin)
         cure = blame(self._lab, failure.case, [failure.level]).cure
         site = None

@@ -6,6 +6,8 @@ from epgate.reports.text import inert, printable
 from epgate.results.schema import Row
 from epgate.vocabulary import Level
 
+UNCONFIRMED = "unconfirmed: it was not run again, since too much else had failed"
+
 
 def merge_levels(rows: Iterable[Row]) -> list[list[Row]]:
     """Puts together the rows in which one case has one outcome on one build."""
@@ -40,6 +42,6 @@ def evidence(row: Row) -> Iterator[str]:
     for line in filter(str.strip, detail.split("\n")):
         yield f"    {inert(printable(line.rstrip()))}"
     if row.unconfirmed:
-        yield "    unconfirmed: it was not run again, since too much else had failed"
+        yield f"    {UNCONFIRMED}"
     if row.repeat:
         yield f"    repeat: {printable(row.repeat)}"

@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import NamedTuple
 from xml.etree import ElementTree
 
+from epgate.reports.failures import UNCONFIRMED
 from epgate.reports.faults import fails, obstacles, other_faults, results_of, said_of
 from epgate.reports.text import clip, count, printable, some_of
 from epgate.results.changes import Change, ChangeRow, Comparison
@@ -103,6 +104,7 @@ def _test(row: Row, build: str, mark: _Mark, preface: str) -> _Test:
         return _Test(row.build, family, name, mark)
     text = _lines(f"{preface}{row.outcome}{': ' if row.detail else ''}{row.detail}")
     repeat = f"\nrepeat: {printable(row.repeat)}" if row.repeat else ""
+    repeat += f"\n{UNCONFIRMED}" if row.unconfirmed else ""
     return _Test(row.build, family, name, mark, "stale" if row.is_stale else row.outcome, text + repeat)
 
 

@@ -118,6 +118,7 @@ def _per_channel(inputs: Inputs, _: Mapping[str, Any]) -> bool:
 def _convolve(inputs: Inputs, attributes: Mapping[str, Any]) -> bool:
     data, weights, bias = inputs[:3]
     fits = data.ndim == weights.ndim > 2 and data.shape[1] == weights.shape[1] * attributes.get("group", 1)
+    fits = fits and all(weights.shape[2:])
     is_stated_rightly = tuple(attributes.get("kernel_shape", weights.shape[2:])) == weights.shape[2:]
     return fits and is_stated_rightly and (bias is None or bias.dtype.kind != "f" or bias.shape == weights.shape[:1])
 
@@ -203,6 +204,7 @@ _RULES: dict[str, Callable[[Inputs, Mapping[str, Any]], bool]] = {
     "Gemm": _gemm,
     "Slice": _slice,
     "Reshape": _reshape,
+    "RoiAlign": lambda _, attributes: attributes.get("mode") != "max",  # ONNX's evaluator departs from its text
     "Softplus": lambda inputs, _: bool((inputs[0] < _LARGEST_EXPONENT).all()),
     **dict.fromkeys(("BiasGelu", "FastGelu"), lambda inputs, _: bool(inputs[0].ndim)),
 }

@@ -2,8 +2,6 @@
 
 import io
 import pickle
-import subprocess
-import sys
 import zipfile
 from pathlib import Path
 
@@ -28,20 +26,8 @@ from epgate.tensors.tolerance import Tolerance
 from epgate.tensors.values import marked_sparse
 from epgate.worker.guest import wire
 from support.command import judged
+from support.forms import WORDS, X, in_ort_format, write
 from support.user_cases import A, B, case, with_external_weights
-
-X, WORDS = np.float32([1, -2, 3]), np.array(["é", ""], object)
-TO_ORT = """import onnxruntime as o; s = o.SessionOptions(); s.optimized_model_filepath = 'c/ort/model.ort'
-s.graph_optimization_level = o.GraphOptimizationLevel.ORT_DISABLE_ALL; o.InferenceSession('source.onnx', s)"""
-
-
-def write(name, graph, inputs, goldens, opset=16):
-    imports = f'"": {opset}, "ai.onnx.ml": 1'
-    text = graph if isinstance(graph, str) else "() => () {}"
-    model = onnx.parser.parse_model(f"<ir_version: {8 if opset < 19 else 9}, opset_import: [{imports}]> g {text}")
-    if text is not graph:
-        model.graph.CopyFrom(graph)
-    write_files(Path("c", name), case_files(model, [DataSet("test_data_set_0", inputs, goldens)], Metadata()))
 
 
 def outcomes(*builds):
@@ -68,6 +54,8 @@ def test_values_of_every_kind_really_run():
     graph = "(optional(float[3]) x) => (bool y) { y = OptionalHasElement(x) }"
     write("optional-empty", graph, {"x": None}, {"y": np.array(False)})
     write("optional-full", graph, {"x": X}, {"y": np.array(True)})
+    graph = "(optional(seq(float[3])) x) => (optional(seq(float[3])) y) { y = Identity(x) }"
+    write("optional-sequence", graph, {"x": [X, -X]}, {"y": [X, -X]})
     sparse = helper.make_sparse_tensor(*map(numpy_helper.from_array, (X[:2], np.int64([0, 2]))), [1, 3])
     constant = helper.make_node("Constant", [], ["y"], sparse_value=sparse)
     graph = helper.make_graph([constant], "g", [], [helper.make_sparse_tensor_value_info("y", 1, [1, 3])])
@@ -79,15 +67,14 @@ def test_values_of_every_kind_really_run():
     write("map", graph, {"x": mapping}, {"y": X[None]})
     too_old = {("float8e4m3fn", "1.15.1"): "error", ("int4", "1.15.1"): "unsupported"}  # the first has only the opset
     found = outcomes("1.15.1", "1.20.1", "1.32.0")
-    assert len(found) == 33
+    assert len(found) == 36
     for (name, build), (outcome, detail) in found.items():
         expected = too_old.get((name.removeprefix("wrong-"), build), "wrong" if "wrong" in name else "pass")
         assert outcome == expected, (name, build, detail)
 
 
 def test_folders_of_every_kind_really_run():
-    (case(Path("c/ort")) / "model.onnx").rename("source.onnx")
-    subprocess.run([sys.executable, "-c", TO_ORT], check=True)
+    in_ort_format(case(Path("c/ort")))
     (with_external_weights(Path("c/linked")) / "weights.bin").rename("blob")
     Path("c/linked/weights.bin").symlink_to("../../blob")
     accent = with_external_weights(Path("c/cafe\u0301"))

@@ -74,7 +74,7 @@ def add_case(order: Order, notify: Notify, progress: Progress) -> Added:
         _choose_tolerance(order, model, of_the_spec, added, progress)
         if trusted and of_the_spec:
             _hold_against_the_reference(of_the_spec, trusted[1].build, added)
-        files = _own_files(order, added)
+        files = _own_files(order, model.proto.graph, added)
         write_files(draft.path, files)
         _ask_a_build(named or trusted, read_case(draft), order, added, notify)
     save_case(order.out, {**model.files, **files}, overwrite=order.force)
@@ -208,10 +208,11 @@ def _hold_against_the_reference(of_the_spec: Sequence[DataSet], build: str, adde
         added.agreeing.append("the reference")
 
 
-def _own_files(order: Order, added: Added) -> dict[str, bytes]:
+def _own_files(order: Order, graph: onnx.GraphProto, added: Added) -> dict[str, bytes]:
     """All but the model, which is copied as it is."""
+    declarations = onnx.ModelProto(graph=onnx.GraphProto(input=graph.input, output=graph.output))
     try:
-        files = case_files(onnx.ModelProto(), added.data_sets, added.metadata)
+        files = case_files(declarations, added.data_sets, added.metadata)
     except (TypeError, ValueError) as error:
         raise FileError(order.model, f"has a value that a case cannot hold: {error}") from None
     del files[MODEL_FILE]

@@ -17,7 +17,7 @@ from epgate.errors import EpgateError, FileError
 from epgate.files import read_bytes
 from epgate.progress import Notify
 from epgate.suggest import did_you_mean
-from epgate.tensors.decode import decode, dtype_of, name_in
+from epgate.tensors.decode import TENSOR_LIMIT, TOO_LARGE, decode, dtype_of, name_in
 from epgate.tensors.proto import ValueInfoProto
 from epgate.tensors.values import Array, Value
 
@@ -85,6 +85,9 @@ def _read_file(path: Path) -> list[_Given]:
         return [_Given(path, name_in(content), content)]
     try:
         loaded = np.load(io.BytesIO(content), allow_pickle=False)
+        for member in () if isinstance(loaded, np.ndarray) else loaded.zip.infolist():
+            if member.file_size > TENSOR_LIMIT:
+                raise FileError(path, f"unpacks {member.filename!r} to {member.file_size:,} bytes, {TOO_LARGE}")
         arrays = {path.stem: loaded} if isinstance(loaded, np.ndarray) else dict(loaded)
     except _NUMPY_ERRORS as error:
         cause = "holds Python objects, which only pickle can read; save plain arrays, as in np.savez(file, **inputs)"

@@ -11,6 +11,9 @@ from epgate.errors import FileError
 from epgate.files import MIB, read_text
 
 FILE_NAME = "config.txt"
+CLAMPING = b"post_processing: true\n"
+"""The whole file of a case that has its tolerance in `data.json`, which cannot say this."""
+
 _LIMIT = 1 * MIB
 _TOLERANCES = {"per_sample_tolerance": "atol", "relative_per_sample_tolerance": "rtol"}
 _POST_PROCESSING = "post_processing"

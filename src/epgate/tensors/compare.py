@@ -46,7 +46,7 @@ def _tensor_difference(actual: Array, golden: Array, tolerance: Tolerance) -> st
     count, worst, worst_badness = 0, 0, -1.0
     for start in range(0, golden.size, _PIECE):
         ours, theirs = got[start : start + _PIECE], expected[start : start + _PIECE]
-        ours = _as_judged(ours, tolerance)
+        ours = as_judged(ours, tolerance)
         if golden.dtype.kind not in "OUS" and ours.tobytes() == theirs.tobytes():
             continue
         wrong, badness = wrong_values(ours, theirs, tolerance)
@@ -55,7 +55,7 @@ def _tensor_difference(actual: Array, golden: Array, tolerance: Tolerance) -> st
         count += wrong.size
     if not count:
         return None
-    bounds = " (rtol {:g}, atol {:g})".format(*tolerance.bounds(golden.dtype)) if _is_inexact(golden) else ""
+    bounds = " (rtol {:g}, atol {:g})".format(*tolerance.bounds(golden.dtype)) if is_inexact(golden) else ""
     index = [int(i) for i in np.unravel_index(worst, golden.shape)]
     return (
         f"{count} of {golden.size} values differ; "
@@ -65,18 +65,18 @@ def _tensor_difference(actual: Array, golden: Array, tolerance: Tolerance) -> st
 
 def wrong_values(actual: Array, golden: Array, tolerance: Tolerance) -> tuple[Array, Array]:
     """Of two tensors of one type and shape: the flat positions that are wrong, and how badly."""
-    got, expected = _as_judged(actual.ravel(), tolerance), golden.ravel()
-    if _is_inexact(golden):
+    got, expected = as_judged(actual.ravel(), tolerance), golden.ravel()
+    if is_inexact(golden):
         return _beyond_tolerance(got, expected, *tolerance.bounds(golden.dtype))
     wrong = np.flatnonzero(got != expected)
     return wrong, _distance(got[wrong], expected[wrong])
 
 
-def _as_judged(actual: Array, tolerance: Tolerance) -> Array:
+def as_judged(actual: Array, tolerance: Tolerance) -> Array:
     return np.clip(actual, 0, 255) if tolerance.clamps_to_pixels and actual.dtype.char in "efd" else actual
 
 
-def _is_inexact(tensor: Array) -> bool:
+def is_inexact(tensor: Array) -> bool:
     return tensor.dtype.kind in "fc" or "float" in tensor.dtype.name
 
 

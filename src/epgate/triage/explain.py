@@ -14,7 +14,7 @@ from epgate.results.explanation import Explanation
 from epgate.triage.blame import Blame, blame
 from epgate.triage.lab import Lab
 from epgate.triage.locate import locate
-from epgate.triage.script import script_for
+from epgate.triage.script import beyond_a_script, script_for
 from epgate.triage.specimen import copy_of
 from epgate.triage.subject import Subject
 from epgate.triage.truth import DoubtfulGoldenError, NoTruthError, Values, true_values
@@ -31,6 +31,8 @@ def explain(subject: Subject, notify: Notify) -> Explanation:
             _explain_outputs(lab, subject.case, [failure.level for failure in subject.failures], found, notify)
         else:
             _explain_contract(lab, subject.case, found)
+    if beyond := beyond_a_script(subject.case):
+        found.notes.append(f"No script can pass {beyond}, so the folder of the case must go with a report.")
     found.script = script_for(subject.case, subject.build.installation.lane, found, subject.timeout)
     found.issue = bug_report(found, subject.results)
     return found

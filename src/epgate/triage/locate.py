@@ -13,7 +13,7 @@ import numpy as np
 from epgate.cases.case import Case
 from epgate.cases.graph import ancestors, reads, sinks
 from epgate.judging.faults import judge_fault
-from epgate.tensors.compare import difference
+from epgate.tensors.compare import as_judged, difference
 from epgate.tensors.proto import ModelProto, NodeProto
 from epgate.tensors.tolerance import Tolerance
 from epgate.tensors.values import Value
@@ -115,8 +115,12 @@ class _Search:
         if name not in got or name not in right:
             return None
         tolerance = self.case.on(self.lab.build.lane.least_tolerance).tolerance
-        is_output = name in self.case.data_sets[0].goldens
-        return difference(got[name], right[name], tolerance if is_output else _scaled(tolerance, right[name]))
+        expected = right[name]
+        if name not in self.case.data_sets[0].goldens:
+            tolerance = _scaled(tolerance, expected)
+        elif isinstance(expected, np.ndarray):  # unlike a golden, the reference's value has not been clamped
+            expected = as_judged(expected, tolerance)
+        return difference(got[name], expected, tolerance)
 
     def _part(self, nodes: Sequence[NodeProto], outputs: Sequence[str]) -> Case:
         model = ModelProto()

@@ -58,6 +58,8 @@ class Reducer:
             truth, self.limit = None, str(error)
         goldens = [data_set.goldens for data_set in case.data_sets]
         self.best = Specimen(self._case.model, [data_set.inputs for data_set in case.data_sets], truth or goldens)
+        if truth and case.clamps_to_pixels:  # any tensor may become an output, and the reference clamps none
+            self._case = replace(self._case, data_sets=tuple(self.best.data_sets()), clamps_to_pixels=False)
         self.bug = Bug(level, symptom, blame(lab, self._case, [level]).cure)
         if not self.bug.optimizers and (site := locate(lab, self._case, level, (), truth)):
             own = (node for node in self.best.nodes if {*node.output} & {*site.node.output} - {""})

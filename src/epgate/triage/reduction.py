@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing
 from pathlib import Path
 
+from epgate.cases import runner_config
 from epgate.cases.graph import graph_lines
 from epgate.cases.write import case_files, check_free, save_case
 from epgate.engine.plan import Request, make_plan
@@ -55,7 +56,10 @@ def reduce_case(
         stopped = _shrink(reducer, seconds, progress)
     best, failure = reducer.best, _failure(row, reducer.bug)
     metadata = reducer.metadata(f"Reduced from {row.case}: {failure}.")
-    save_case(out, case_files(best.model, best.data_sets(), metadata), overwrite=overwrite)
+    files = case_files(best.model, best.data_sets(), metadata)
+    if reducer.as_case(best).clamps_to_pixels:
+        files[runner_config.FILE_NAME] = runner_config.CLAMPING
+    save_case(out, files, overwrite=overwrite)
     return Reduction(
         before=before,
         after=_size(best),

@@ -1,6 +1,7 @@
 """A script that repeats a failure with only onnx, NumPy and onnxruntime."""
 
 import base64
+import re
 import textwrap
 import zlib
 from collections.abc import Iterator, Sequence
@@ -11,14 +12,17 @@ import onnx
 
 from epgate.builds.lanes import Lane
 from epgate.cases.case import Case
-from epgate.cases.layout import value_files
+from epgate.cases.layout import is_ort_format, value_files
 from epgate.cases.model_file import PROTOBUF_LIMIT, external_tensors, graphs_in
 from epgate.files import read_bytes
 from epgate.reports.text import printable
 from epgate.results.explanation import Explanation
+from epgate.tensors.compare import is_inexact
 from epgate.tensors.decode import name_in
-from epgate.tensors.values import Value
+from epgate.tensors.values import Array, Value, is_sparse
+from epgate.triage import script_parts as parts
 from epgate.vocabulary import DEFAULT_TIMEOUT, Level, Outcome
+from epgate.worker.guest.wire import narrow_type
 
 _LONGEST = 40_000  # GitHub takes 65,536 characters in an issue
 _MOST_VALUES_SPELLED = 64
@@ -27,53 +31,23 @@ _READERS = {
     "map_type": ", 'Map', 'to_dict'",
     "optional_type": ", 'Optional', 'to_optional'",
 }
-
-_CHECK = """
-def check(name, actual, expected):
-    if isinstance(expected, (list, dict)):
-        assert len(actual) == len(expected), f"{name} has {len(actual)} elements, expected {len(expected)}"
-        for key in expected if isinstance(expected, dict) else range(len(expected)):
-            check(name, actual[key], expected[key])
-    elif expected is None:
-        assert actual is None, f"{name} should be empty"
-    else:
-        actual = np.asarray(actual)
-        assert actual.shape == expected.shape, f"{name} has the shape {actual.shape}, expected {expected.shape}"
-        if expected.dtype.kind not in "OU":
-            assert actual.dtype == expected.dtype, f"{name} has the type {actual.dtype}, expected {expected.dtype}"
-        if expected.dtype.kind in "fc":
-            np.testing.assert_allclose(actual, expected, *TOLERANCE[expected.dtype.name], err_msg=name)
-        else:
-            np.testing.assert_array_equal(actual, expected, err_msg=name)
-
-
-for inputs, goldens in DATA_SETS:
-    for (name, expected), actual in zip(goldens.items(), session.run(list(goldens), inputs)):
-        check(name, actual, expected)
-print("passed")"""
-
-_FROM_FILES = """# Run this in the folder of the case, which must go with the report.
-model = MODEL_FILE
-
-
-def read(file, kind="Tensor", convert="to_array"):
-    with open(file, "rb") as opened:
-        return getattr(onnx.numpy_helper, convert)(getattr(onnx, f"{kind}Proto").FromString(opened.read()))
-
-"""
+_MODULES = ("base64", "ctypes", "faulthandler", "os", "shutil", "tempfile", "zlib")
 
 
 def script_for(case: Case, lane: Lane, found: Explanation, timeout: float = DEFAULT_TIMEOUT) -> str:
     """A small case is inside the script. A large one is read from its folder. Empty where there can be none."""
-    if lane.runtime != "onnxruntime" or found.check != "outputs":
+    if lane.runtime != "onnxruntime" or found.check != "outputs" or beyond_a_script(case):
         return ""
     data = _inside(case) or "\n".join(_beside(case))
     hangs = found.outcome is Outcome.TIMEOUT
     alarm = f"faulthandler.dump_traceback_later({timeout:g}, exit=True)  # seconds\n" if hangs else ""
-    modules = [name for name in ("base64", "faulthandler", "zlib") if f"{name}." in data + alarm]
+    run = _way_to_run(case)
+    modules = [name for name in _MODULES if re.search(rf"\b{name}\.", data + alarm + run)]
     imports = "".join(f"import {name}\n" for name in modules) + ("\n" if modules else "")
     tolerance = case.on(lane.least_tolerance).tolerance
-    floats = {d.name: tolerance.bounds(d) for s in case.data_sets for d in _types(list(s.goldens.values()))}
+    goldens = _tensors([each.goldens for each in case.data_sets])
+    floats = {golden.dtype.name: tolerance.bounds(golden.dtype) for golden in goldens if is_inexact(golden)}
+    clamped = '(actual.clip(0, 255) if actual.dtype.char in "efd" else actual)'
     return "\n".join(
         [
             f"{imports}import numpy as np\nimport onnx\nimport onnxruntime as ort\n",
@@ -81,9 +55,29 @@ def script_for(case: Case, lane: Lane, found: Explanation, timeout: float = DEFA
             f"TOLERANCE = {floats!r}  # rtol, atol\n{alarm}",
             *_session(lane, found.level or Level.ALL),
             "",
-            _CHECK,
+            parts.CHECK.replace("{actual}", clamped if case.clamps_to_pixels else "actual"),
+            *([run] if run else []),
+            parts.LOOP.format(run="run" if run else "session.run"),
         ]
     )
+
+
+def beyond_a_script(case: Case) -> str:
+    """The values that a short script could not pass to the runtime, and so would fail on for the wrong reason."""
+    values = _values(case)
+    if any(map(is_sparse, _tensors(values))):
+        return "sparse tensors"
+    if _has_narrow_types(values) and not all(isinstance(value, np.ndarray) for value in values):
+        return "types that NumPy lacks together with sequences, maps or empty optionals"
+    return ""
+
+
+def _way_to_run(case: Case) -> str:
+    """A function `run`, where `session.run` will not do."""
+    if _has_narrow_types(_values(case)):
+        return parts.RUN_WITH_NARROW_TYPES
+    takes_a_map = any(value.type.HasField("map_type") for value in case.model.graph.input)
+    return parts.RUN_WITH_MAPS if takes_a_map else ""
 
 
 def _session(lane: Lane, level: Level) -> Iterator[str]:
@@ -106,9 +100,8 @@ def _session(lane: Lane, level: Level) -> Iterator[str]:
 
 
 def _inside(case: Case) -> str | None:
-    values = [value for each in case.data_sets for value in (*each.inputs.values(), *each.goldens.values())]
-    size = case.model.ByteSize() + sum(value.nbytes for value in values if isinstance(value, np.ndarray))
-    if size > 10 * _LONGEST or any(external_tensors(case.model)):
+    size = case.model.ByteSize() + sum(tensor.nbytes for tensor in _tensors(_values(case)))
+    if size > 10 * _LONGEST or any(external_tensors(case.model)) or is_ort_format(case.model_file):
         return None
     lines = [f"model = {_model(case.model)}", "DATA_SETS = [  # inputs, expected outputs"]
     for data_set in case.data_sets:
@@ -118,7 +111,10 @@ def _inside(case: Case) -> str | None:
 
 
 def _beside(case: Case) -> Iterator[str]:
-    yield _FROM_FILES.replace("MODEL_FILE", repr(case.model_file.name))
+    yield parts.FROM_FILES.replace("MODEL_FILE", repr(case.model_file.name))
+    if case.data_files:
+        files = {name: Path(file).relative_to(case.model_file.parent).as_posix() for name, file in case.data_files}
+        yield parts.WITHOUT_LINKS.format(files={case.model_file.name: case.model_file.name, **files})
     yield "DATA_SETS = ["
     for each in case.data_sets:
         inputs, goldens = list(each.inputs), list(each.goldens)
@@ -189,9 +185,17 @@ def _packed(content: bytes) -> str:
     return "zlib.decompress(base64.b64decode(\n" + "".join(f'    "{line}"\n' for line in lines) + "))"
 
 
-def _types(value: Value) -> Iterator[np.dtype[np.generic]]:
+def _values(case: Case) -> list[Value]:
+    return [value for each in case.data_sets for value in (*each.inputs.values(), *each.goldens.values())]
+
+
+def _has_narrow_types(values: list[Value]) -> bool:
+    return any(map(narrow_type, _tensors(values)))
+
+
+def _tensors(value: Value) -> Iterator[Array]:
     if isinstance(value, np.ndarray):
-        yield from [value.dtype] if value.dtype.kind in "fc" else []
+        yield value
     elif value is not None:
         for element in value.values() if isinstance(value, dict) else value:
-            yield from _types(element)
+            yield from _tensors(element)

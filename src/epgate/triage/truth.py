@@ -41,6 +41,8 @@ def evaluate(model: ModelProto, feeds: Sequence[Mapping[str, Value]], seconds: f
 
 def true_values(case: Case, seconds: float) -> list[Values]:
     """Every value of each data set, provided that the reference agrees with the goldens."""
+    if any(value.type.HasField("sparse_tensor_type") for value in case.model.graph.output):
+        raise NoTruthError("the reference gives no sparse tensors")
     values = evaluate(case.model, [data_set.inputs for data_set in case.data_sets], seconds)
     for data_set, own in zip(case.data_sets, values, strict=True):
         for name, golden in data_set.goldens.items():

@@ -38,10 +38,15 @@ class Session:
         self._is_profiled = is_profiled
         values = (*session.get_inputs(), *session.get_overridable_initializers(), *session.get_outputs())
         types = " ".join([value.type or "" for value in values])
-        self._is_beyond_numpy, self._has_maps = bool(ort_values.BEYOND_NUMPY.search(types)), "map(" in types
+        self._has_maps = "map(" in types
+        # In 1.15, `run` takes no list for an optional sequence.
+        has_optional_sequence = any((value.type or "").startswith("optional(seq(t") for value in session.get_inputs())
+        self._needs_ort_values = bool(ort_values.BEYOND_NUMPY.search(types)) or (
+            has_optional_sequence and not self._has_maps
+        )
 
     def run(self, inputs: dict[str, Any]) -> list[Any]:
-        if self._is_beyond_numpy:
+        if self._needs_ort_values:
             return ort_values.run(self._session, inputs)
         outputs = self._session.run(None, _with_plain_maps(inputs) if self._has_maps else inputs)
         return [ort_values.made_dense(output) if hasattr(output, "dense_shape") else output for output in outputs]

@@ -18,6 +18,7 @@ from .adapter import ERROR, NO_KERNEL, REFUSED, RuntimeFaultError, Setup
 
 _NOT_IMPLEMENTED = re.compile(
     r"Unimplemented\(|can not be typed|Unknown DatumType|\b(?:[Uu]nsupported|not supported|does not support)\b"
+    r"|graph input .* has no type value"  # as it says of a sequence, a map or an optional
 )
 _NODE_NAME = re.compile(r'"[^"]*"')
 _GRAPH_DUMP = re.compile(r"ModelPatch \{.*")

@@ -3,6 +3,7 @@
 import importlib
 import itertools
 import pkgutil
+import warnings
 from collections.abc import Callable, Mapping, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -50,7 +51,7 @@ class Reference:
         """Every value of the main graph, by name. `trace` collects what our own ops did."""
         token = _trace.set(trace)
         try:
-            with np.errstate(all="ignore"):
+            with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore", category=RuntimeWarning):
                 values: Any = self._evaluator.run(None, dict(inputs), intermediate=True)
         finally:
             _trace.reset(token)

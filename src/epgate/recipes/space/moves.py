@@ -16,7 +16,10 @@ _TRIES_FOR_A_SEQUEL = 12
 
 def _reader(site: Site) -> Move:
     name = site.one_of(site.inner, lambda value: value.dtype.kind in "fiu")
-    return Move(site.dice.pick([*[v.tapped(name), v.second_reader(name)] * 2, v.read_in_branch(name), v.twin(name)]))
+    # The branch adds, which 8 bits cannot before opset 14. After a contrib op, the checker would not notice.
+    can_add = is_float(value := site.array(name)) or value.itemsize >= 4
+    in_branch = v.read_in_branch(name) if can_add else v.tapped(name)
+    return Move(site.dice.pick([*[v.tapped(name), v.second_reader(name)] * 2, in_branch, v.twin(name)]))
 
 
 def _source(site: Site) -> Move:

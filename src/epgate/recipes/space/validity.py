@@ -164,6 +164,11 @@ def _compress(inputs: Inputs, attributes: Mapping[str, Any]) -> bool:
     return bool(condition.ndim == 1 and not condition[length:].any())
 
 
+def _roi_align(inputs: Inputs, attributes: Mapping[str, Any]) -> bool:
+    """No box ends before it begins. On the mode `max`, ONNX's own evaluator departs from the text."""
+    return attributes.get("mode") != "max" and bool((inputs[1][:, 2:] >= inputs[1][:, :2]).all())
+
+
 def _squeeze(inputs: Inputs, _: Mapping[str, Any]) -> bool:
     """An empty list of axes may mean none, or all that can go."""
     return inputs[1] is None or bool(inputs[1].ndim == 1 and (inputs[1].size or 1 not in inputs[0].shape))
@@ -199,12 +204,13 @@ _RULES: dict[str, Callable[[Inputs, Mapping[str, Any]], bool]] = {
     "RMSNormalization": _layer_norm,
     "BatchNormalization": _per_channel,
     "Conv": _convolve,
+    "ConvInteger": lambda inputs, attributes: _convolve([*inputs[:2], None], attributes),
     "AveragePool": _pool,
     "MaxPool": _pool,
     "Gemm": _gemm,
     "Slice": _slice,
     "Reshape": _reshape,
-    "RoiAlign": lambda _, attributes: attributes.get("mode") != "max",  # ONNX's evaluator departs from its text
+    "RoiAlign": _roi_align,
     "Softplus": lambda inputs, _: bool((inputs[0] < _LARGEST_EXPONENT).all()),
     **dict.fromkeys(("BiasGelu", "FastGelu"), lambda inputs, _: bool(inputs[0].ndim)),
 }

@@ -14,6 +14,14 @@ _CROP = 'coordinate_transformation_mode = "tf_crop_and_resize"'
 def recipes() -> Iterator[Recipe]:
     yield from _pools()
     yield from _resizes()
+    yield sketch(
+        "instance-norm-of-no-rows",
+        "An image of which no row was kept is normalized to an image with no rows.",
+        "kept = Compress <axis = 2> (x, keep)  y = InstanceNormalization(kept, scale, bias)",
+        {"x": floats(2, 2, 2, 2), "keep": [False, False]},
+        scale=[0.5, 2.0],
+        bias=[-0.5, 1.0],
+    ).stating(upstream=("https://github.com/microsoft/onnxruntime/pull/31647",))
 
 
 def _pools() -> Iterator[Recipe]:

@@ -8,6 +8,7 @@ import numpy as np
 from epgate.recipes.data import flags, integers
 from epgate.recipes.families.qdq._units import S8, Grid, Operand, activation, bias, per_axis, result, unit, weights
 from epgate.recipes.recipe import Recipe
+from epgate.recipes.sketch import sketch
 from epgate.recipes.variations import fed, in_branch, read_in_branch
 
 
@@ -46,6 +47,35 @@ def _integer_forms() -> Iterator[Recipe]:
         a=activation(2, 4),
         w=weights(2, 4, 3, grid=per_axis(2)),
     )
+    blocks = Grid(np.int8, [[1 / 64], [1 / 32]], [[0], [0]], "axis = 0, block_size = 16")
+    yield unit(
+        "qdq-matmul-to-float-blocked-weights",
+        "Weights may have a scale for each block of the summed axis, also where the activations are quantized too.",
+        "y = MatMul(a, w)",
+        None,
+        opset=21,
+        a=activation(2, 32),
+        w=weights(32, 1, grid=blocks),
+    )
+    yield sketch(
+        "integer-matmul-widened-by-scale",
+        "Two scales broadcast an integer product of one column to two.",
+        "sums = MatMulInteger(q, w)  wide = Cast <to = 1> (sums)  scale = Mul(q_scale, w_scale)  y = Mul(wide, scale)",
+        {"q": integers(1, 1, 1, low=1, high=255, dtype=np.uint8), "q_scale": 1 / 32},
+        w=np.array([[44]], np.uint8),
+        w_scale=[1 / 64, 1 / 128],
+    )
+    yield unit(
+        "qdq-where-of-requantized-and-float",
+        "A Where chooses between a float constant and a value that was quantized a second time.",
+        """step = Constant <value = float {0.0625}> ()  zero = Constant <value = uint8 {0}> ()
+        levels = QuantizeLinear(a, step, zero)  again = DequantizeLinear(levels, step, zero)
+        r = Where(mask, again, b)""",
+        result(),
+        inputs={"mask": flags(2, 3)},
+        a=activation(2, 3, grid=Grid(np.uint8, 1 / 16, 121)),
+        b=-9.0,
+    ).vary(in_branch())
 
 
 def _weights_only() -> Iterator[Recipe]:
@@ -82,6 +112,15 @@ def _propagation() -> Iterator[Recipe]:
         x=activation(2, 3, grid=S8),
         shape=[3, 2],
     ).vary(in_branch(own_constants=True))
+    yield sketch(
+        "quantize-transposed-fp16-by-fp32-scale",
+        "From opset 23 a scale may have another type than the data, and a pair that is copied must not change that.",
+        "turned = Transpose(x)  y = QuantizeLinear(turned, scale, zero)",
+        {"x": (integers(2, 3, low=-100, high=100).sample("levels") / 32).astype(np.float16)},
+        opset=23,
+        scale=1 / 32,
+        zero=np.array(0, np.int8),
+    )
 
 
 def recipes() -> Iterator[Recipe]:

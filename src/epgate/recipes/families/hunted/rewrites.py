@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from epgate.recipes import variations as v
 from epgate.recipes.data import floats
 from epgate.recipes.recipe import Recipe, Variation
@@ -19,6 +21,36 @@ def recipes() -> Iterator[Recipe]:
     negation = sketch("neg", "A body reads a value of the outer graph.", "y = Neg(x)", {"x": floats(2, 3)})
     yield negation.vary(v.in_branch(), _CAST_PAIR)
     yield negation.vary(v.in_loop(), _CAST_PAIR)
+    yield negation.vary(v.in_loop(), v.in_branch(), v.constant("taken"))
+    yield from _fusions()
+
+
+def _fusions() -> Iterator[Recipe]:
+    yield sketch(
+        "batch-norm-of-matmul-beside-gemm",
+        "A Transpose that a Gemm takes over is still needed by the product beside it.",
+        """at = Transpose(a)  z = Gemm(at, b, mean)
+        r = MatMul(at, w)  y = BatchNormalization(r, scale, bias, mean, var)""",
+        {"a": floats(3, 4), "b": floats(3, 2)},
+        outputs="y, z",
+        w=floats(3, 2),
+        scale=[0.5, 2.0],
+        bias=[-0.5, 1.0],
+        mean=[0.25, -1.0],
+        var=[4.0, 0.25],
+    )
+    yield sketch(
+        "layernorm-after-cast-from-fp64",
+        "A spelled-out layer normalization is float32, although a Cast before it reads float64.",
+        """narrow = Cast <to = 1> (x)  mean = ReduceMean <axes = [-1]> (narrow)  centred = Sub(narrow, mean)
+        squares = Pow(centred, two)  variance = ReduceMean <axes = [-1]> (squares)  padded = Add(variance, epsilon)
+        root = Sqrt(padded)  normal = Div(centred, root)  scaled = Mul(normal, scale)  y = Add(scaled, bias)""",
+        {"x": floats(2, 4, dtype=np.float64)},
+        two=2.0,
+        epsilon=0.125,
+        scale=floats(4),
+        bias=floats(4),
+    )
 
 
 def _propagation() -> Iterator[Recipe]:

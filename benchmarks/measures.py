@@ -78,7 +78,7 @@ class Measures:
 
     def hunt(self):
         out = self._scratch / "hunt"
-        sizes = watch([*EPGATE, "hunt", "--seconds", "120", "--out", out], every=1, exits=(0, 1)).together
+        sizes = watch([*EPGATE, "hunt", "--out", out], every=1, exits=(0, 1)).together
         found = json.loads((out / "hunt.json").read_text())
         rate, third = found["tried"] / found["seconds"], len(sizes) // 3
         yield "hunt: milliseconds a graph", 1000 / rate, 10, f"{rate:.0f} graphs a second"

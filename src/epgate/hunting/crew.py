@@ -1,6 +1,7 @@
 """The processes that hunt, each with a tracker and a worker of its own."""
 
 import ctypes
+import gc
 import multiprocessing
 import os
 import signal
@@ -15,6 +16,7 @@ from epgate.errors import EpgateError
 from epgate.hunting.known_causes import KnownCase
 from epgate.hunting.oracles import Excuse, Quarry
 from epgate.hunting.tracker import Kill, Tracker, Trial
+from epgate.vocabulary import FEW_COLLECTIONS
 
 _tracker: Tracker
 _search_is_over: ctypes.c_bool
@@ -55,6 +57,7 @@ def _begin(scratch: str, is_over: ctypes.c_bool, quarry: Quarry, keyword: str, k
     global _tracker, _search_is_over
     _search_is_over = is_over
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.set_threshold(FEW_COLLECTIONS)
     tempfile.tempdir = scratch
     threading.Thread(target=_die_with_the_parent, daemon=True).start()
     _tracker = Tracker(quarry, keyword, known)

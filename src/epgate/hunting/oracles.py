@@ -119,7 +119,7 @@ class Oracles:
     def restart(self) -> None:
         """The next run gets a fresh worker."""
         for lab in filter(None, (self.lab, self.witness)):
-            lab.build.close()
+            lab.build.renew()
 
     def _up_to_a_hang(self, case: Case) -> Iterator[tuple[Level | None, Verdict]]:
         """The verdicts below the highest level."""

@@ -85,7 +85,10 @@ def _check_consistency(recipe: Recipe, model: onnx.ModelProto, data_sets: Iterab
 
 
 def _with_tolerance(metadata: Metadata, values: Iterable[Value]) -> Metadata:
-    has_16_bits = any(isinstance(value, np.ndarray) and value.dtype.name.endswith("float16") for value in values)
+    has_16_bits = any(
+        isinstance(value, np.ndarray) and value.itemsize == 2 and value.dtype.name.endswith("float16")
+        for value in values
+    )
     rtol, atol = _TOLERANCE_IN_16_BITS if has_16_bits else _TOLERANCE_IN_32_BITS
     return msgspec.structs.replace(
         metadata,

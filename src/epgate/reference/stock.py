@@ -1,6 +1,7 @@
 """Runs one node with ONNX's stock reference op."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -33,7 +34,13 @@ def run_stock(node: onnx.NodeProto, opset: int, inputs: Sequence[Any]) -> list[A
         [_declaration(name, value) for name, value in feeds.items()],
         [helper.make_empty_tensor_value_info(name) for name in node.output],
     )
-    return list(ReferenceEvaluator(graph, opsets={"": opset, node.domain: opset}).run(None, feeds))
+    return list(_evaluator(graph.SerializeToString(), node.domain, opset).run(None, feeds))
+
+
+@lru_cache(maxsize=256)
+def _evaluator(graph: bytes, domain: str, opset: int) -> ReferenceEvaluator:
+    """Making one costs more than running it."""
+    return ReferenceEvaluator(onnx.GraphProto.FromString(graph), opsets={"": opset, domain: opset})
 
 
 def run_stock_in_float64(node: onnx.NodeProto, opset: int, inputs: Sequence[Any]) -> list[Any]:

@@ -90,7 +90,9 @@ class Lab:
     def _staged(self, case: Case) -> Case:
         if case.model_file == self._file and case.model is not self._written:
             try:
-                self._file.write_bytes(case.model.SerializeToString())
+                # Not emptied first, for ext4 then writes a file to the disk at once.
+                with self._file.open("wb" if self._written is None else "r+b") as file:
+                    file.truncate(file.write(case.model.SerializeToString()))
             except OSError as error:
                 raise FileError(self._file, error) from None
             self._written = case.model

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 
 import numpy as np
 
@@ -29,6 +30,7 @@ class _Filter:
     weight: Callable[[Fraction], Fraction]
 
 
+@lru_cache(maxsize=32)
 def _filter(mode: str, a: Fraction) -> _Filter:
     def cubic(d: Fraction) -> Fraction:
         return (a + 2) * d**3 - (a + 3) * d**2 + 1 if d <= 1 else a * (d**3 - 5 * d**2 + 8 * d - 4)
@@ -36,6 +38,7 @@ def _filter(mode: str, a: Fraction) -> _Filter:
     return {"linear": _Filter(1, lambda d: 1 - d), "cubic": _Filter(2, cubic)}[mode]
 
 
+@lru_cache(maxsize=4096)  # fractions are slow, and a hunt asks for the same ones again and again
 def _weights(at: Fraction, extent: Extent, kernel: _Filter, antialias: int, exclude_outside: int) -> dict[int, float]:
     """The input pixels that make one output pixel. Some may lie outside the input."""
     stretch = max(Fraction(1), 1 / extent.scale) if antialias else Fraction(1)

@@ -26,15 +26,11 @@ class Measures:
     def _corpus(self):
         return cases.plain_corpus(self._scratch / "corpus")
 
-    @property
-    def _gate(self):
-        return [*EPGATE, "run", self._corpus, "--check", "outputs"]
-
     def _rival(self, name):
         return [sys.executable, "-m", f"benchmarks.rivals.{name}", self._corpus]
 
     def loop(self):
-        ours, bare = in_turns([self._gate, self._rival("bare_loop")], 5)
+        ours, bare = in_turns([_gate(self._corpus), self._rival("bare_loop")], 5)
         count = len(list(self._corpus.glob("*/*/model.onnx")))
         yield f"{count:,} cases, against the bare loop", ours / bare, 1.2, f"{ours:.2f} s and {bare:.2f} s"
 
@@ -42,7 +38,7 @@ class Measures:
         os.environ["BENCH_CASES"] = str(self._corpus)
         suite = bundled.SUITES.parent / "benchmarks" / "rivals" / "backend_test.py"
         rival = [sys.executable, "-m", "pytest", "-q", "-n", "2", "-p", "no:cacheprovider", suite]
-        ours, theirs = in_turns([self._gate, rival], 1)
+        ours, theirs = in_turns([_gate(self._corpus), rival], 1)
         yield "against onnx.backend.test with -n 2", ours / theirs, 0.5, f"{ours:.2f} s and {theirs:.2f} s"
 
     def polygraphy(self):
@@ -51,7 +47,7 @@ class Measures:
             [find_uv_bin(), "-q", "pip", "install", "-p", sys.executable, "--target", target, _POLYGRAPHY], check=True
         )
         os.environ["PYTHONPATH"] += f"{os.pathsep}{target}"
-        ours, theirs = in_turns([self._gate, self._rival("with_polygraphy")], 1)
+        ours, theirs = in_turns([_gate(self._corpus), self._rival("with_polygraphy")], 1)
         yield "against Polygraphy's API", ours / theirs, None, f"{ours:.2f} s and {theirs:.2f} s"
 
     def start(self):
@@ -62,8 +58,8 @@ class Measures:
         yield "--help, against the same", helping / imports, 0.25, f"{helping:.3f} s and {imports:.2f} s"
 
     def cases(self):
-        few, many = ([*EPGATE, "run", cases.multiplied(self._corpus, self._scratch / f"x{n}", n)] for n in (1, 10))
-        yield from _growth("cases", few, many)
+        folders = [cases.multiplied(self._corpus, self._scratch / f"x{times}", times) for times in (1, 10)]
+        yield from _growth("cases", *(_gate(folder) for folder in folders))
 
     def builds(self):
         """The three are spread over the thirty, since old releases take longer."""
@@ -84,6 +80,10 @@ class Measures:
         yield "hunt: milliseconds a graph", 1000 / rate, 10, f"{rate:.0f} graphs a second"
         middle, last = statistics.median(sizes[third : 2 * third]), statistics.median(sizes[2 * third :])
         yield "hunt: memory, last third against middle", last / middle, 1.1, f"{last / GIB:.2f} GiB"
+
+
+def _gate(folder):
+    return [*EPGATE, "run", folder, "--check", "outputs"]
 
 
 def _growth(what, few, many):

@@ -3,7 +3,7 @@
 import sys
 
 from polygraphy.backend.onnxrt import OnnxrtRunner
-from polygraphy.comparator import Comparator, CompareFunc, IterationResult
+from polygraphy.comparator import Comparator, IterationResult, SimpleCompareFunc
 from polygraphy.logger import G_LOGGER
 
 from benchmarks.rivals.common import LEVELS, cases_in, data_sets_of, session_for, tolerance_of
@@ -17,6 +17,6 @@ for case in cases_in(sys.argv[1]):
     results = Comparator.run(runners, [inputs for inputs, _ in data_sets])
     results.append(("goldens", [IterationResult(goldens) for _, goldens in data_sets]))
     pairs = [(number, len(LEVELS)) for number in range(len(LEVELS))]
-    simple = CompareFunc.simple(infinities_compare_equal=True, **tolerance_of(case))
+    simple = SimpleCompareFunc(infinities_compare_equal=True, **tolerance_of(case))
     failures += not Comparator.compare_accuracy(results, comparisons=pairs, compare_func=simple)
 sys.exit(failures > 0)

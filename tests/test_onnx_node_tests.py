@@ -1,7 +1,6 @@
 """ONNX's own node tests get the verdicts of a plain loop, which shares no code with epgate."""
 
 import ctypes
-import subprocess
 import sys
 from pathlib import Path
 
@@ -10,6 +9,7 @@ import onnx
 import onnxruntime as ort
 from onnx import numpy_helper
 
+from epgate.builds.uv import run_uv
 from support.command import judged
 
 LEVELS = {"none": ort.GraphOptimizationLevel.ORT_DISABLE_ALL, "all": ort.GraphOptimizationLevel.ORT_ENABLE_ALL}
@@ -68,8 +68,8 @@ def plain_verdict(folder, level):
 
 
 def test_each_is_read_and_gets_the_verdict_of_a_plain_loop():
-    install = ["pip", "install", "--no-deps", "--python-version", "3.11", "--target", "wheel", "onnx==1.17.0"]
-    subprocess.run([sys.executable, "-m", "uv", *install, "--python", sys.executable], check=True)
+    install = ["pip", "install", "--no-deps", "--python-version", "3.11", "--python", sys.executable]
+    run_uv(*install, "--target", Path("wheel").absolute(), "onnx==1.17.0")
     done = judged("run", "wheel/onnx/backend/test/data/node", "--build", sys.executable, "--level=none", "--level=all")
     assert len(done.rows) == 2 * 1288
     allowed = {"raised": ("error", "unsupported"), "pass": ("pass",), "wrong": ("wrong",)}

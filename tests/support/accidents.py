@@ -103,11 +103,12 @@ def kill_when_idle():
 
 
 def kill_in_request():
-    def load(pipe):
+    def receive(pipe):
         os.read(pipe.fileno(), 20)
         kill()
 
-    pickle.load = load
+    (wire,) = (module for name, module in sys.modules.items() if name.endswith("guest.wire"))
+    wire.receive = receive
 
 
 def kill_in_answer():

@@ -28,7 +28,7 @@ def _pools() -> Iterator[Recipe]:
     for op, opset in (("MaxPool", 13), ("AveragePool", 19)):
         yield sketch(
             f"{op.lower()}-dilated-same-padding",
-            "SAME padding keeps the length of the input, however far the dilations spread the kernel.",
+            f"SAME padding keeps the length of {op}'s input, however far the dilations spread the kernel.",
             f'y = {op} <kernel_shape = [3], dilations = [2], auto_pad = "SAME_UPPER"> (x)',
             {"x": floats(1, 1, 6)},
             opset=opset,

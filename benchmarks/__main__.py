@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.measures import Measures
-from epgate.machine import this_machine, usable_cores
+from epgate.common.machine import this_machine, usable_cores
 
 NAMES = [name for name in vars(Measures) if not name.startswith("_")]
 

@@ -8,11 +8,11 @@ import numpy as np
 import onnx
 
 from benchmarks.stopwatch import EPGATE, watch
-from epgate import bundled
 from epgate.cases.case import CaseFolder, DataSet
 from epgate.cases.metadata import Metadata
 from epgate.cases.read import read_case
 from epgate.cases.write import case_files, write_files
+from epgate.common import bundled
 
 
 def plain_corpus(folder):

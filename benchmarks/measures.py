@@ -11,7 +11,7 @@ from uv import find_uv_bin
 
 from benchmarks import cases
 from benchmarks.stopwatch import EPGATE, in_turns, watch
-from epgate import bundled
+from epgate.common import bundled
 
 GIB = 2**30
 _POLYGRAPHY = "polygraphy==0.53.6"

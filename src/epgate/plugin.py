@@ -7,17 +7,17 @@ from typing import Any
 
 import pytest
 
-from epgate import bundled
 from epgate.cases.own import own_folders
+from epgate.common import bundled
+from epgate.common.errors import EpgateError
+from epgate.common.vocabulary import DEFAULT_TIMEOUT, Exit
+from epgate.config.project import load_project
 from epgate.engine.fixtures import Fixtures
 from epgate.engine.items import Checks
 from epgate.engine.plan import Plan, Request, make_plan
 from epgate.engine.recorder import PLAN_KEY, Recorder
-from epgate.errors import EpgateError
-from epgate.project import load_project
 from epgate.reports.run import verdict_line
 from epgate.results.file import write_results
-from epgate.vocabulary import DEFAULT_TIMEOUT, Exit
 
 _RECORDER = pytest.StashKey[Recorder]()
 _FIXTURES = pytest.StashKey[Fixtures]()

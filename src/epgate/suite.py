@@ -1,13 +1,13 @@
 """What a suite is written with."""
 
 from epgate.cases.case import Case
+from epgate.common.vocabulary import Level, Outcome
 from epgate.judging.outputs import judge_outputs, judge_placement
 from epgate.judging.placement import placement_contracts
 from epgate.judging.profiles import profile_options
 from epgate.judging.rewrites import judge_rewrites, rewrite_contracts
 from epgate.judging.verdict import PASS, Verdict, Verdicts
-from epgate.vocabulary import Level, Outcome
-from epgate.worker.build import Build, Run
+from epgate.runtime.worker import Build, Run
 
 __all__ = [
     "PASS",

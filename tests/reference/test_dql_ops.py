@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
+from epgate.recipes.build_case import build_case
 from epgate.recipes.catalog import recipes_of
-from epgate.recipes.cook import cook
 from epgate.reference.ops import dql
 
 
@@ -56,7 +56,7 @@ def test_the_contrib_ops_scale_each_column_and_then_add_the_bias():
 
 def test_no_case_quantizes_next_to_a_tie_unless_its_arithmetic_is_exact():
     for name, recipe in recipes_of("dql").items():
-        cook(recipe, trace := [])
+        build_case(recipe, trace := [])
         for step in trace:
             if step.op.name.startswith("DynamicQuantize"):
                 x = step.call.inputs[0]
@@ -68,9 +68,9 @@ def test_no_case_quantizes_next_to_a_tie_unless_its_arithmetic_is_exact():
 @pytest.mark.parametrize("name", ["quantize-tiny-range", "conv-1d", "linear-int8-bias", "dynamic-matmul-int8"])
 def test_a_scale_that_divides_by_256_fails_a_case(name, monkeypatch):
     recipe = recipes_of("dql")[f"dql/{name}"]
-    case = cook(recipe)
+    case = build_case(recipe)
     monkeypatch.setattr(dql, "_QMAX", 256)
-    mistaken = cook(recipe).data_sets[0].goldens
+    mistaken = build_case(recipe).data_sets[0].goldens
     floats = {output: golden for output, golden in case.data_sets[0].goldens.items() if golden.dtype == np.float32}
     [(output, golden)] = floats.items()
     assert not np.allclose(mistaken[output], golden, case.metadata.rtol, case.metadata.atol)

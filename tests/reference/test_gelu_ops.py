@@ -5,8 +5,8 @@ import math
 import numpy as np
 import pytest
 
+from epgate.recipes.build_case import build_case
 from epgate.recipes.catalog import recipes_of
-from epgate.recipes.cook import cook
 from epgate.reference.ops.gelu import bias_gelu, erf, fast_gelu, gelu, quick_gelu
 
 X = np.array([-2.0, -1.0, 0.0, 1.0, 2.0])
@@ -46,7 +46,7 @@ def test_quick_gelu_scales_only_the_argument_of_the_sigmoid():
     [("op-erf-scalar", "tanh"), ("op-tanh-sweep", "none"), ("contrib-fast", "none"), ("contrib-gelu", "tanh")],
 )
 def test_the_other_formula_fails_a_case(name, other):
-    case = cook(recipes_of("gelu")[f"gelu/{name}"])
+    case = build_case(recipes_of("gelu")[f"gelu/{name}"])
     first = case.data_sets[0]
     mistaken = gelu(first.inputs["x"], approximate=other)
     assert not np.allclose(mistaken, first.goldens["y"], case.metadata.rtol, case.metadata.atol)

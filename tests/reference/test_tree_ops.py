@@ -4,8 +4,8 @@ import math
 
 import pytest
 
+from epgate.recipes.build_case import build_case
 from epgate.recipes.catalog import recipes_of
-from epgate.recipes.cook import cook
 
 
 @pytest.mark.parametrize(
@@ -18,5 +18,5 @@ from epgate.recipes.cook import cook
     ],
 )
 def test_goldens_are_what_a_walk_down_the_trees_gives(case, expected):
-    golden = cook(recipes_of("tree")[f"tree/{case}"]).data_sets[0].goldens["y"]
+    golden = build_case(recipes_of("tree")[f"tree/{case}"]).data_sets[0].goldens["y"]
     assert golden.ravel().tolist() == pytest.approx(expected)

@@ -10,13 +10,13 @@ from typing import TypeAlias
 import msgspec
 import onnx
 
+from epgate.adding.confirm import one_build, opinion_of
 from epgate.adding.generate import Generator
-from epgate.adding.given import given_inputs
 from epgate.adding.goldens import NoGoldensError, UnknownOpError, from_build, from_reference
+from epgate.adding.input_files import given_inputs
+from epgate.adding.input_options import read_wishes
 from epgate.adding.model import MODEL_FILE, UsersModel, load_model
-from epgate.adding.opinions import one_build, opinion_of
-from epgate.adding.order import Order
-from epgate.adding.wishes import read_wishes
+from epgate.adding.options import Order
 from epgate.builds.lanes import DEFAULT_LANE
 from epgate.builds.resolve import Installation
 from epgate.cases import metadata
@@ -25,16 +25,16 @@ from epgate.cases.data_sets import Signature
 from epgate.cases.model_file import checker_objection
 from epgate.cases.read import read_case
 from epgate.cases.write import case_files, check_free, save_case, write_files
-from epgate.errors import BuildError, EpgateError, FileError
-from epgate.progress import Notify
+from epgate.common.errors import BuildError, EpgateError, FileError
+from epgate.common.progress import Notify
+from epgate.common.vocabulary import Outcome
 from epgate.reports import shell
 from epgate.results.addition import Added
 from epgate.results.schema import BuildRecord
 from epgate.tensors.compare import difference
 from epgate.tensors.tolerance import Tolerance
+from epgate.triage.compare.sides import Progress
 from epgate.triage.conditioning import TRIALS, measure, outputs_with_nan, too_wide_for
-from epgate.triage.sides import Progress
-from epgate.vocabulary import Outcome
 
 REFERENCE = "reference"
 

@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 import onnx
 
+from epgate.adding.input_options import Wishes, terms_of
 from epgate.adding.roles import Role, Roles
-from epgate.adding.wishes import Wishes, terms_of
 from epgate.cases.data_sets import Signature, check_fit
 from epgate.cases.model_file import PROTOBUF_LIMIT
-from epgate.errors import EpgateError
+from epgate.common.errors import EpgateError
 from epgate.tensors.decode import dtype_of
 from epgate.tensors.values import Array, Value
 

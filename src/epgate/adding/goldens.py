@@ -10,12 +10,12 @@ import onnx
 from epgate.adding.model import nodes_in
 from epgate.builds.resolve import Installation
 from epgate.cases.case import Case, DataSet
-from epgate.errors import EpgateError
+from epgate.common.errors import EpgateError
+from epgate.common.progress import Advance
+from epgate.common.vocabulary import Level
 from epgate.judging.placement import why_fallback
-from epgate.progress import Advance
 from epgate.reference.evaluator import Reference
-from epgate.vocabulary import Level
-from epgate.worker.build import Build
+from epgate.runtime.worker import Build
 
 _LONGEST_MESSAGE = 300
 

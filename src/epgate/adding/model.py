@@ -8,8 +8,8 @@ import onnx
 
 from epgate.cases import metadata
 from epgate.cases.model_file import PROTOBUF_LIMIT, external_tensors, graphs_in, place_of, read_model, with_its_data
-from epgate.errors import FileError
-from epgate.files import MIB, read_bytes
+from epgate.common.errors import FileError
+from epgate.common.files import MIB, read_bytes
 
 MODEL_FILE = "model.onnx"
 

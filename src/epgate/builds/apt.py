@@ -5,7 +5,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from epgate.errors import BuildError
+from epgate.common.errors import BuildError
 
 _KEYRING = Path("/usr/share/keyrings/debian-archive-keyring.gpg")
 _PUBLIC_MIRROR = "https://deb.debian.org/debian/"

@@ -14,9 +14,9 @@ import platformdirs
 
 from epgate.builds.integrity import BYTECODE, Stamp, checksum_of, stamp_of
 from epgate.builds.notes import read_note, write_note
-from epgate.errors import BuildError, FileError
-from epgate.files import write_atomically
-from epgate.progress import Notify
+from epgate.common.errors import BuildError, FileError
+from epgate.common.files import write_atomically
+from epgate.common.progress import Notify
 
 _RECEIPT = "epgate-receipt.json"
 _VERIFIED = "epgate-verified.json"

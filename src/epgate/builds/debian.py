@@ -2,7 +2,7 @@
 
 from epgate.builds import apt
 from epgate.builds.cache import Entry, entry_for
-from epgate.progress import Notify
+from epgate.common.progress import Notify
 
 _PACKAGE = "python3-onnxruntime"
 

@@ -17,8 +17,8 @@ from packaging.version import Version
 
 from epgate.builds.notes import read_note, write_note
 from epgate.builds.pythons import pythons_for
-from epgate.errors import BuildError
-from epgate.progress import Notify
+from epgate.common.errors import BuildError
+from epgate.common.progress import Notify
 
 _FRESH_SECONDS = 600
 _TIMEOUT_SECONDS = 15

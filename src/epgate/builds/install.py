@@ -11,9 +11,9 @@ from epgate.builds.cache import Entry, entry_for
 from epgate.builds.integrity import unlike_their_wheels
 from epgate.builds.pythons import Python, choose_python
 from epgate.builds.uv import run_uv
-from epgate.errors import BuildError
-from epgate.progress import Notify
-from epgate.versions import release_of
+from epgate.common.errors import BuildError
+from epgate.common.progress import Notify
+from epgate.common.versions import release_of
 
 # Earlier wheels were compiled against NumPy 1, and do not say so.
 _FIRST_WITH_NUMPY_2 = Version("1.19.0")

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from epgate.files import MIB
+from epgate.common.files import MIB
 
 BYTECODE = "__pycache__"
 """Python writes it as it goes, so it is no part of what was installed."""

@@ -9,11 +9,11 @@ from typing import Any
 import msgspec
 
 from epgate.builds.lanes import DEFAULT_LANE, Lane
-from epgate.errors import FileError
-from epgate.files import MIB, read_toml
-from epgate.project import FILE_NAME, load_project
-from epgate.spelling import plain_key, tidied, with_plain_keys
-from epgate.suggest import did_you_mean
+from epgate.common.errors import FileError
+from epgate.common.files import MIB, read_toml
+from epgate.common.spelling import plain_key, tidied, with_plain_keys
+from epgate.common.suggest import did_you_mean
+from epgate.config.project import FILE_NAME, load_project
 
 OUR_FILE = Path(__file__).with_name("lanes.toml")
 USERS_FILE = Path(FILE_NAME)

@@ -7,7 +7,7 @@ import msgspec
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.version import InvalidVersion, Version
 
-from epgate.versions import in_range, parse_range, release_of
+from epgate.common.versions import in_range, parse_range, release_of
 
 DEFAULT_LANE = "cpu"
 CPU_PROVIDER = "CPUExecutionProvider"

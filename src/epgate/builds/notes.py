@@ -7,8 +7,8 @@ from typing import TypeVar
 
 import msgspec
 
-from epgate.errors import FileError
-from epgate.files import MIB, read_bytes, write_atomically
+from epgate.common.errors import FileError
+from epgate.common.files import MIB, read_bytes, write_atomically
 
 _T = TypeVar("_T")
 _LIMIT = 64 * MIB

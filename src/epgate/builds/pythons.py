@@ -13,7 +13,7 @@ from pathlib import Path
 from packaging.tags import Tag, platform_tags
 
 from epgate.builds.uv import run_uv
-from epgate.errors import BuildError
+from epgate.common.errors import BuildError
 
 _OLDEST = 8  # that the worker runs on
 _NEWEST = max(sys.version_info.minor, 15)

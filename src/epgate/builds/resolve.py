@@ -20,8 +20,8 @@ from epgate.builds.needs import what_is_missing
 from epgate.builds.pythons import Python, pythons_for, requested_python
 from epgate.builds.spec import Debian, Interpreter, Range, Release, Spec, Wheel
 from epgate.builds.vulkan import driver_environment
-from epgate.errors import BuildError, FileError
-from epgate.progress import Notify
+from epgate.common.errors import BuildError, FileError
+from epgate.common.progress import Notify
 
 _OLDEST_IN_AN_OPEN_RANGE = Version("1.15.0")
 

@@ -15,8 +15,8 @@ from packaging.requirements import InvalidRequirement, Requirement
 from packaging.version import InvalidVersion, Version
 
 from epgate.builds.lanes import DEFAULT_LANE, Lane
-from epgate.errors import BuildError
-from epgate.suggest import did_you_mean
+from epgate.common.errors import BuildError
+from epgate.common.suggest import did_you_mean
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from epgate.errors import BuildError
+from epgate.common.errors import BuildError
 
 _PR_SET_PDEATHSIG = 1
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from epgate.builds import apt
 from epgate.builds.cache import entry_for
-from epgate.progress import Notify
+from epgate.common.progress import Notify
 
 # The oldest suite that has it, since it runs on the machine's own libc.
 _PACKAGE, _SUITE = "chromium-common", "bookworm"

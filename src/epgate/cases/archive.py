@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from epgate.errors import FileError
+from epgate.common.errors import FileError
 from epgate.tensors.decode import TENSOR_LIMIT, TOO_LARGE
 from epgate.tensors.values import Array
 

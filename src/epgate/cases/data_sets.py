@@ -8,8 +8,8 @@ import numpy as np
 from epgate.cases.case import DataSet
 from epgate.cases.layout import DEAD_LINK, value_files
 from epgate.cases.model_file import PROTOBUF_LIMIT
-from epgate.errors import FileError
-from epgate.files import read_bytes
+from epgate.common.errors import FileError
+from epgate.common.files import read_bytes
 from epgate.tensors.decode import decode, dtype_of, name_in
 from epgate.tensors.proto import GraphProto, TypeProto, ValueInfoProto
 from epgate.tensors.values import Value, describe

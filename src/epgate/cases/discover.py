@@ -7,11 +7,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from epgate import bundled
 from epgate.cases.case import CaseFolder
 from epgate.cases.layout import DEAD_LINK, MODEL_SUFFIXES, as_on_disk, list_folder, value_files
-from epgate.errors import FileError
-from epgate.suggest import did_you_mean, nearest
+from epgate.common import bundled
+from epgate.common.errors import FileError
+from epgate.common.suggest import did_you_mean, nearest
 
 CORPUS_MARKER = "epgate-corpus.json"
 """The file that makes a folder a corpus: its cases are named from there, however they were reached."""

@@ -9,7 +9,7 @@ from itertools import chain
 from pathlib import Path
 
 from epgate.cases import metadata, runner_config
-from epgate.errors import FileError
+from epgate.common.errors import FileError
 
 MODEL_SUFFIXES = (".onnx", ".ort")
 DEAD_LINK = "is a link that leads nowhere"

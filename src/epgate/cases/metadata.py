@@ -7,11 +7,11 @@ from typing import Annotated
 
 import msgspec
 
-from epgate.errors import FileError
-from epgate.files import MIB, read_json
-from epgate.spelling import tidied
-from epgate.versions import parse_range
-from epgate.vocabulary import Level
+from epgate.common.errors import FileError
+from epgate.common.files import MIB, read_json
+from epgate.common.spelling import tidied
+from epgate.common.versions import parse_range
+from epgate.common.vocabulary import Level
 
 FILE_NAME = "data.json"
 _LIMIT = 1 * MIB

@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from epgate.cases.model_file import PROTOBUF_LIMIT
-from epgate.errors import FileError
-from epgate.files import read_bytes
+from epgate.common.errors import FileError
+from epgate.common.files import read_bytes
 from epgate.tensors.decode import TOO_DEEP
 from epgate.tensors.proto import GraphProto, ModelProto, TypeProto
 

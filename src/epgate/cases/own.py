@@ -6,12 +6,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from epgate import bundled
 from epgate.cases.case import CaseFolder
 from epgate.cases.discover import discover
-from epgate.errors import FileError
-from epgate.project import Project, as_on_disk
-from epgate.spelling import composed
+from epgate.common import bundled
+from epgate.common.errors import FileError
+from epgate.common.spelling import composed
+from epgate.config.project import Project, as_on_disk
 
 
 def find_cases(paths: Sequence[Path], project: Project) -> list[CaseFolder]:

@@ -9,7 +9,7 @@ from epgate.cases.metadata import Metadata, read_metadata
 from epgate.cases.model_file import read_model_and_data_files
 from epgate.cases.ort_format import read_ort_model
 from epgate.cases.runner_config import read_runner_config, with_tolerances
-from epgate.errors import FileError
+from epgate.common.errors import FileError
 
 
 def read_case(folder: CaseFolder) -> Case:

@@ -7,8 +7,8 @@ from pathlib import Path
 import msgspec
 
 from epgate.cases import metadata
-from epgate.errors import FileError
-from epgate.files import MIB, read_text
+from epgate.common.errors import FileError
+from epgate.common.files import MIB, read_text
 
 FILE_NAME = "config.txt"
 CLAMPING = b"post_processing: true\n"

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from epgate.cases.case import CaseFolder
 from epgate.cases.own import find_cases
-from epgate.errors import EpgateError
-from epgate.project import load_project
-from epgate.suggest import did_you_mean
+from epgate.common.errors import EpgateError
+from epgate.common.suggest import did_you_mean
+from epgate.config.project import load_project
 
 _OPERATORS = ("and", "or", "not", "(", ")")
 

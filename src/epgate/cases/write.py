@@ -12,7 +12,7 @@ from epgate.cases import metadata
 from epgate.cases.case import DataSet
 from epgate.cases.layout import list_folder
 from epgate.cases.runner_config import RunnerConfig, read_runner_config
-from epgate.errors import FileError
+from epgate.common.errors import FileError
 from epgate.tensors.encode import encode
 
 

@@ -15,8 +15,8 @@ import typer
 from epgate import __version__
 from epgate.cli import add, bisect, builds, compare, corpus, explain, hunt, known, reduce, report, run, schema
 from epgate.cli.outputs import Before, reports_named_in
-from epgate.errors import EpgateError
-from epgate.vocabulary import FEW_COLLECTIONS, Exit
+from epgate.common.errors import EpgateError
+from epgate.common.vocabulary import FEW_COLLECTIONS, Exit
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
@@ -96,7 +96,7 @@ def _give_up(error: BaseException, reports: Sequence[Before]) -> None:
     if cause is None:
         sys.excepthook(type(error), error, error.__traceback__)
     if any(report.state for report in reports):
-        from epgate.cli.earlier import withdraw
+        from epgate.cli.stale_reports import withdraw
 
         news += withdraw(reports, sys.argv[1:], error, cause or "see its log")
     with suppress(OSError):

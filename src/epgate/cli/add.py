@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from epgate.cli import options
-from epgate.vocabulary import DEFAULT_TIMEOUT
+from epgate.common.vocabulary import DEFAULT_TIMEOUT
 
 _Texts = list[str] | None
 
@@ -67,7 +67,7 @@ def add(
       epgate add model.onnx --dim batch=1,4 --range pixels=0:1 --goldens-from 1.22.1 --out cases/mine
     """
     from epgate.adding.add import add_case
-    from epgate.adding.order import Order
+    from epgate.adding.options import Order
     from epgate.cli.terminal import notify, progress, show
     from epgate.reports.addition import added_report
 

@@ -8,8 +8,8 @@ from typing import Annotated
 import typer
 
 from epgate.cli import options
-from epgate.errors import EpgateError
-from epgate.vocabulary import DEFAULT_TIMEOUT
+from epgate.common.errors import EpgateError
+from epgate.common.vocabulary import DEFAULT_TIMEOUT
 
 GIT_ABORT = 128
 """Ends `git bisect run`, which would take our exit 2 for a bad commit."""
@@ -68,11 +68,11 @@ def bisect(
     from epgate.engine.plan import Plan, Request, make_plan
     from epgate.engine.run import run_plan
     from epgate.reports.bisection import bisection_report
+    from epgate.results.bisection import exit_code
     from epgate.results.file import write_results
-    from epgate.results.history import exit_code
     from epgate.results.schema import Results
-    from epgate.triage.bisection.git_step import take_step
-    from epgate.triage.bisection.history import histories_of
+    from epgate.triage.bisect.git_step import take_step
+    from epgate.triage.bisect.history import histories_of
 
     if find and not git:
         raise EpgateError("--find goes with --git; without it, bisect finds both breaks and fixes")

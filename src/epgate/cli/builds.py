@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from epgate.cli import options
-from epgate.errors import EpgateError
+from epgate.common.errors import EpgateError
 
 app = typer.Typer(rich_markup_mode=None)
 
@@ -75,8 +75,8 @@ def prune(
     """
     from epgate.builds.cache import entries
     from epgate.cli.terminal import notify, show
+    from epgate.common.suggest import did_you_mean
     from epgate.reports.text import Line, count
-    from epgate.suggest import did_you_mean
 
     present = {entry.folder.name: entry for entry in entries()}
     chosen = [] if names else [n for n, e in present.items() if e.days_unused() >= unused_for or not e.is_intact()]

@@ -7,8 +7,8 @@ import typer
 
 from epgate.cli import options
 from epgate.cli.outputs import Outputs
-from epgate.errors import EpgateError
-from epgate.vocabulary import DEFAULT_TIMEOUT
+from epgate.common.errors import EpgateError
+from epgate.common.vocabulary import DEFAULT_TIMEOUT
 
 
 def compare(
@@ -48,17 +48,17 @@ def compare(
       epgate compare 1.20.0 1.20.1 --picks picks.md
       epgate compare main.json dist/ --accept intended.toml
     """
-    from epgate.cli.damage import rule_out_damage
     from epgate.cli.terminal import notify, progress
     from epgate.engine.plan import Plan, Request
     from epgate.engine.run import run_plan
+    from epgate.engine.verify_build import verify_builds
     from epgate.known.file import load_issues, users_files
     from epgate.results.schema import Results
-    from epgate.triage.compare import compare as compare_sides
+    from epgate.triage.compare.changes import compare as compare_sides
+    from epgate.triage.compare.sides import gather_sides
     from epgate.triage.picks.links import Catalog
     from epgate.triage.picks.listing import read_picks
     from epgate.triage.picks.review import with_picks
-    from epgate.triage.sides import gather_sides
 
     outputs = Outputs(json, junit, html, markdown)
     outputs.check([base, candidate, picks, *(accept or ()), *(known or ()), config])
@@ -76,7 +76,7 @@ def compare(
     def run(plan: Plan) -> Results:
         with progress("Running") as advance:
             results = run_plan(plan, count, advance)
-        rule_out_damage(plan, results)
+        verify_builds(plan, results)
         return results
 
     request = Request(

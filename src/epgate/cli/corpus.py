@@ -6,10 +6,10 @@ from typing import Annotated
 
 import typer
 
-from epgate import bundled
 from epgate.cli import options
-from epgate.errors import EpgateError, FileError
-from epgate.vocabulary import Exit
+from epgate.common import bundled
+from epgate.common.errors import EpgateError, FileError
+from epgate.common.vocabulary import Exit
 
 app = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
 
@@ -145,7 +145,7 @@ def spoil(
     from epgate.corpus.spoil import spoil as spoil_cases
     from epgate.corpus.spoil import spoiling_report
     from epgate.engine.plan import Request, make_plan
-    from epgate.worker.build import Build
+    from epgate.runtime.worker import Build
 
     plan = make_plan(Request(paths or (), levels=["none"], keyword=keyword), notify)
     with (
@@ -170,8 +170,8 @@ def pages(out: Annotated[Path, typer.Argument(metavar="DIR", help="The manual's 
       epgate corpus pages docs
     """
     from epgate.cli.terminal import notify
+    from epgate.common.files import write_atomically
     from epgate.corpus.pages import pages as make_pages
-    from epgate.files import write_atomically
 
     for name, text in make_pages(bundled.CORPUS).items():
         write_atomically(out / name, text.encode())
@@ -192,10 +192,10 @@ def download(
     """
     from epgate.builds.cache import cache_root
     from epgate.cli.terminal import notify, show
+    from epgate.common.suggest import chosen
     from epgate.corpus.published import PUBLISHED, write_published
     from epgate.reports import shell
     from epgate.reports.text import Line
-    from epgate.suggest import chosen
 
     folder = out or cache_root() / "published"
     wanted = chosen("published model", names or [], [published.name for published in PUBLISHED])
@@ -206,7 +206,7 @@ def download(
 
 
 def _families(typed: list[str] | None) -> list[str]:
+    from epgate.common.suggest import chosen
     from epgate.recipes.catalog import family_names
-    from epgate.suggest import chosen
 
     return chosen("family", [Path(name).name for name in typed or ()], family_names())

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from epgate.cli import options
-from epgate.vocabulary import DEFAULT_TIMEOUT
+from epgate.common.vocabulary import DEFAULT_TIMEOUT
 
 
 def explain(
@@ -33,11 +33,11 @@ def explain(
 
     from epgate.cli.overwriting import check_outputs
     from epgate.cli.terminal import notify, show
+    from epgate.common.files import write_atomically
     from epgate.engine.plan import Request
-    from epgate.files import write_atomically
     from epgate.reports.explanation import explanation_report
     from epgate.results.file import write_results
-    from epgate.triage.explain import explain as explain_subject
+    from epgate.triage.explain.command import explain as explain_subject
     from epgate.triage.subject import examine
 
     check_outputs({"--json": json, "--markdown": markdown, "--script": script}, [build, config, *(known or ())])

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from epgate.cli import options
-from epgate.errors import EpgateError
+from epgate.common.errors import EpgateError
 
 _DEFAULT_SECONDS = 300
 _DEFAULT_TIMEOUT = 10.0
@@ -43,13 +43,13 @@ def hunt(
     """
     from epgate.cases.select import name_filter
     from epgate.cli.terminal import notify, progress, show
+    from epgate.common.machine import usable_cores
     from epgate.engine.plan import Request
-    from epgate.hunting.bag import SUMMARY, Bag
-    from epgate.hunting.crew import Crew
+    from epgate.hunting.finding_store import SUMMARY, Bag
     from epgate.hunting.hunt import Budget
     from epgate.hunting.hunt import hunt as run_hunt
-    from epgate.hunting.outfit import outfit
-    from epgate.machine import usable_cores
+    from epgate.hunting.plan import outfit
+    from epgate.hunting.pool import Crew
     from epgate.recipes.space.graphs import Space
     from epgate.reports.hunt import hunt_report
 

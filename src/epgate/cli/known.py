@@ -39,8 +39,8 @@ def list_issues(
       epgate known list --build openvino
       epgate known list -k resize
     """
-    from epgate import bundled
     from epgate.cli.terminal import show
+    from epgate.common import bundled
     from epgate.known.file import load_issues, users_files
     from epgate.known.listing import issue_listing
 

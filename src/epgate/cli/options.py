@@ -6,11 +6,11 @@ from typing import Annotated
 
 import typer
 
-from epgate.errors import EpgateError, FileError
+from epgate.common.errors import EpgateError, FileError
 
 
 def _as_cases_are_named(text: str) -> str:
-    from epgate.spelling import composed
+    from epgate.common.spelling import composed
 
     return composed(text)
 

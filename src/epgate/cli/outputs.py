@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple, NoReturn
 
 import typer
 
-from epgate.errors import EpgateError, FileError
+from epgate.common.errors import EpgateError, FileError
 
 if TYPE_CHECKING:
     from epgate.results.changes import Comparison
@@ -99,7 +99,7 @@ class Outputs:
 
 
 def write_report(kind: str, path: Path, subject: "Results | Comparison") -> None:
-    from epgate.files import write_atomically
+    from epgate.common.files import write_atomically
     from epgate.results.comparison_file import write_comparison
     from epgate.results.file import write_results
     from epgate.results.schema import Results

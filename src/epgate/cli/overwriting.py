@@ -9,7 +9,7 @@ from epgate.cases import metadata
 from epgate.cases.layout import list_folder, value_files
 from epgate.cases.model_file import external_tensors, place_of, read_model
 from epgate.cli.options import check_writable
-from epgate.errors import FileError
+from epgate.common.errors import FileError
 
 
 def check_outputs(by_option: Mapping[str, Path | None], inputs: Iterable[Path | str | None] = ()) -> None:

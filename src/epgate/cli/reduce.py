@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from epgate.cli import options
-from epgate.errors import EpgateError
-from epgate.vocabulary import DEFAULT_TIMEOUT
+from epgate.common.errors import EpgateError
+from epgate.common.vocabulary import DEFAULT_TIMEOUT
 
 
 def reduce(
@@ -35,7 +35,7 @@ def reduce(
     from epgate.cli.terminal import notify, progress, show
     from epgate.engine.plan import Request
     from epgate.reports.reduction import reduction_report
-    from epgate.triage.reduction import reduce_case
+    from epgate.triage.reduce.command import reduce_case
 
     request = Request(builds=[] if build is None else [build], timeout=timeout, python=python, config=config)
     done = reduce_case(path, request, out, notify, progress, seconds=seconds, passes_on=passes_on, overwrite=force)

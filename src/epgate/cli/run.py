@@ -6,7 +6,7 @@ import typer
 
 from epgate.cli import options
 from epgate.cli.outputs import Outputs
-from epgate.vocabulary import DEFAULT_TIMEOUT
+from epgate.common.vocabulary import DEFAULT_TIMEOUT
 
 
 def run(
@@ -74,7 +74,7 @@ def run(
     with progress("Running") as advance:
         results = run_plan(plan, count, advance)
     if results.exit_code():
-        from epgate.cli.damage import rule_out_damage
+        from epgate.engine.verify_build import verify_builds
 
-        rule_out_damage(plan, results)
+        verify_builds(plan, results)
     outputs.deliver(results)

@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterable, Iterator
 from typing import TextIO
 
-from epgate.progress import Advance
+from epgate.common.progress import Advance
 from epgate.reports.text import Line, inert, printable
 
 _SECONDS_BETWEEN_LINES = 15

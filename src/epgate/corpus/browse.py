@@ -8,10 +8,10 @@ import numpy as np
 from epgate.cases.case import CaseFolder
 from epgate.cases.metadata import read_metadata
 from epgate.cases.read import read_case
+from epgate.common.vocabulary import Outcome
 from epgate.known.issue import KnownIssue
 from epgate.reports.text import Line, count, printable
 from epgate.tensors.values import Value, describe
-from epgate.vocabulary import Outcome
 
 _VALUES_SHOWN = 6
 _LONGEST_LINE = 160

@@ -5,12 +5,12 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from epgate import bundled
 from epgate.cases.discover import CORPUS_MARKER
 from epgate.cases.layout import list_folder
 from epgate.cases.write import case_files, write_files
+from epgate.common import bundled
+from epgate.common.errors import EpgateError, FileError
 from epgate.corpus.drift import cook_named, drift
-from epgate.errors import EpgateError, FileError
 from epgate.known.file import CORPUS_FOLDER
 from epgate.recipes.catalog import recipes_of
 

@@ -4,9 +4,9 @@ from pathlib import Path
 
 from epgate.cases.model_file import PROTOBUF_LIMIT
 from epgate.cases.write import case_files
-from epgate.errors import EpgateError
-from epgate.files import read_bytes
-from epgate.recipes.cook import Cooked, cook
+from epgate.common.errors import EpgateError
+from epgate.common.files import read_bytes
+from epgate.recipes.build_case import BuiltCase, build_case
 from epgate.recipes.recipe import Recipe
 from epgate.reference.evaluator import Step
 from epgate.tensors.compare import difference
@@ -18,15 +18,15 @@ from epgate.tensors.tolerance import Tolerance
 _GOLDEN_SLACK = 1 / 20
 
 
-def cook_named(name: str, recipe: Recipe, trace: list[Step] | None = None) -> Cooked:
+def cook_named(name: str, recipe: Recipe, trace: list[Step] | None = None) -> BuiltCase:
     try:
-        return cook(recipe, trace)
+        return build_case(recipe, trace)
     except Exception as error:
         cause = f" ({error.__cause__})" if error.__cause__ else ""
         raise EpgateError(f"the recipe of {name} fails: {type(error).__name__}: {error}{cause}") from error
 
 
-def drift(folder: Path, cooked: Cooked) -> str | None:
+def drift(folder: Path, cooked: BuiltCase) -> str | None:
     """The first difference, or None."""
     if not folder.is_dir():
         return "is missing"
@@ -47,7 +47,7 @@ def drift(folder: Path, cooked: Cooked) -> str | None:
     return None
 
 
-def _golden_drift(stored: bytes, fresh: bytes, cooked: Cooked) -> str | None:
+def _golden_drift(stored: bytes, fresh: bytes, cooked: BuiltCase) -> str | None:
     name = name_in(fresh)
     declared = next(output.type for output in cooked.model.graph.output if output.name == name)
     slack = Tolerance((cooked.metadata.rtol or 0) * _GOLDEN_SLACK, (cooked.metadata.atol or 0) * _GOLDEN_SLACK)

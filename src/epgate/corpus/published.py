@@ -12,11 +12,11 @@ import onnx
 from epgate.cases.case import DataSet
 from epgate.cases.metadata import Metadata, Rewrite
 from epgate.cases.write import case_files, write_files
-from epgate.errors import EpgateError
-from epgate.progress import Notify
+from epgate.common.errors import EpgateError
+from epgate.common.progress import Notify
+from epgate.common.vocabulary import Level
 from epgate.reference.evaluator import Reference
 from epgate.tensors.values import Value
-from epgate.vocabulary import Level
 
 _FUSED = (Level.EXTENDED, Level.ALL)
 

@@ -8,12 +8,12 @@ from pathlib import Path
 
 from epgate.cases.case import Case, CaseFolder
 from epgate.cases.read import read_case
+from epgate.common.progress import Advance
+from epgate.common.vocabulary import Outcome
 from epgate.corpus.spoilers import SPOILERS
 from epgate.judging.outputs import judge_outputs
-from epgate.progress import Advance
 from epgate.reports.text import Line, count, printable, table
-from epgate.vocabulary import Outcome
-from epgate.worker.build import Build
+from epgate.runtime.worker import Build
 
 
 @dataclass

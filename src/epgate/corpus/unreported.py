@@ -12,13 +12,13 @@ from epgate.builds.lanes import DEFAULT_LANE
 from epgate.cases.case import Case
 from epgate.cases.graph import graph_lines
 from epgate.cases.model_file import graphs_in
+from epgate.common.errors import FileError
+from epgate.common.versions import in_range
+from epgate.common.vocabulary import Level, Outcome
 from epgate.corpus.page_text import NO_REPORT, NOTICE, escaped, spans_of, table
-from epgate.errors import FileError
 from epgate.known.file import CORPUS_FOLDER
 from epgate.known.issue import Expectation, KnownIssue
 from epgate.tensors.values import Value
-from epgate.versions import in_range
-from epgate.vocabulary import Level, Outcome
 
 _WORST_FIRST = tuple(dict.fromkeys((Outcome.CRASH, Outcome.WRONG, Outcome.ERROR, *Outcome)))
 _LINES_SHOWN = 40

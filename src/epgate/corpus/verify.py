@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from epgate.cases.layout import list_folder
+from epgate.common.errors import EpgateError
 from epgate.corpus.build import orphans
 from epgate.corpus.drift import cook_named, drift
-from epgate.errors import EpgateError
 from epgate.known.file import CORPUS_FOLDER
 from epgate.recipes.catalog import family_names, recipes_of
 from epgate.reference.crosscheck import disagreement, has_stock_op

@@ -11,11 +11,11 @@ import pytest
 
 from epgate.cases.case import Case, CaseFolder
 from epgate.cases.read import read_case
-from epgate.engine.examiner import Examination, Examiner
+from epgate.common.errors import EpgateError, FileError
+from epgate.engine.checking import Checker, CheckResult
 from epgate.engine.items import REPORT_KEY, Applies, applies, conclude, failure_text, title_of
 from epgate.engine.plan import Plan, PlannedBuild
-from epgate.engine.trial import Trial, WatchedBuild
-from epgate.errors import EpgateError, FileError
+from epgate.engine.user_test import Trial, WatchedBuild
 from epgate.judging.verdict import Verdicts
 from epgate.reports.text import printable
 
@@ -43,7 +43,7 @@ class _Test:
     case: Case | None = None
     build: WatchedBuild | None = None
     verdicts: Verdicts | None = None
-    examination: Examination | None = None
+    examination: CheckResult | None = None
 
 
 _TEST = pytest.StashKey[_Test]()
@@ -58,14 +58,14 @@ class Fixtures:
         self._idle = self._ran = False
 
     @cached_property
-    def _examiner(self) -> Examiner | EpgateError:
+    def _examiner(self) -> Checker | EpgateError:
         try:
-            return Examiner(self._make_plan())
+            return Checker(self._make_plan())
         except EpgateError as error:
             return error
 
     @property
-    def _ready(self) -> Examiner:
+    def _ready(self) -> Checker:
         if isinstance(self._examiner, EpgateError):
             _fail(str(self._examiner))
         return self._examiner

@@ -8,16 +8,16 @@ from typing import Any, TypeAlias
 import msgspec
 import pytest
 
-from epgate import bundled
 from epgate.builds.lanes import Lane
 from epgate.cases.case import CaseFolder
 from epgate.cases.metadata import Metadata, read_metadata
-from epgate.engine.examiner import Examination, Examiner, Suite
+from epgate.common import bundled
+from epgate.common.errors import EpgateError, FileError
+from epgate.common.vocabulary import Outcome
+from epgate.engine.checking import Checker, CheckResult, Suite
 from epgate.engine.plan import Plan, PlannedBuild
-from epgate.errors import EpgateError, FileError
 from epgate.reports.failures import failure_lines, merge_levels
 from epgate.results.schema import Row
-from epgate.vocabulary import Outcome
 
 Applies: TypeAlias = Callable[[Metadata, Lane], object]
 """The `where` of a check: whether it has a question for this case on this lane."""
@@ -32,7 +32,7 @@ class Batch(msgspec.Struct):
 
     place: tuple[str, int, int]
     """Its check, and the places in the plan of its build and of its first case."""
-    examinations: list[Examination]
+    examinations: list[CheckResult]
 
 
 class CheckItem(pytest.Item):
@@ -41,7 +41,7 @@ class CheckItem(pytest.Item):
         self._examiner = checks.examiner
         self._question = (check, suite, case, build)
         self.build_number = checks.build_numbers[build.record.build]
-        self.examination: Examination | None = None
+        self.examination: CheckResult | None = None
 
     def runtest(self) -> None:
         self.examination = self._examiner.examine(*self._question)
@@ -59,10 +59,10 @@ class CheckItem(pytest.Item):
 class BatchItem(pytest.Item):
     """Several cases, where nobody reads pytest's own report. An item costs pytest and xdist a third of a small case."""
 
-    def __init__(self, *, work: Callable[[], Iterator[Examination]], place: tuple[str, int, int], **kw: Any):
+    def __init__(self, *, work: Callable[[], Iterator[CheckResult]], place: tuple[str, int, int], **kw: Any):
         super().__init__(**kw)
         self._work, self.place, self.build_number = work, place, place[1]
-        self.examinations: list[Examination] = []
+        self.examinations: list[CheckResult] = []
 
     def runtest(self) -> None:
         for examination in self._work():
@@ -79,7 +79,7 @@ class Checks:
     """The plugin that turns each check of the bundled suites into items, wherever a plan is to be run."""
 
     def __init__(self, plan: Plan) -> None:
-        self.examiner = Examiner(plan)
+        self.examiner = Checker(plan)
         self.build_numbers = {build.record.build: number for number, build in enumerate(plan.builds)}
         self._read_metadata = cache(read_metadata)
 
@@ -115,7 +115,7 @@ class Checks:
         def those_of(cases: Sequence[CaseFolder], build: PlannedBuild) -> Iterator[CaseFolder]:
             return (c for c in cases if not where or applies(where, c, build.installation.lane, self._read_metadata))
 
-        def examine(cases: Sequence[CaseFolder], build: PlannedBuild) -> Iterator[Examination]:
+        def examine(cases: Sequence[CaseFolder], build: PlannedBuild) -> Iterator[CheckResult]:
             return (self.examiner.examine(check, suite, case, build) for case in those_of(cases, build))
 
         plan = self.examiner.plan

@@ -7,24 +7,24 @@ from pathlib import Path
 
 import msgspec
 
-from epgate import bundled
 from epgate.builds.lane_files import load_lanes
 from epgate.builds.lanes import DEFAULT_LANE, Lane
 from epgate.builds.spec import parse_spec
 from epgate.cases.case import CaseFolder
 from epgate.cases.select import select_cases
-from epgate.engine.posts import Post, lane_of, open_posts, parse_tx, share_out
-from epgate.engine.readiness import PlannedBuild as PlannedBuild
-from epgate.engine.readiness import planned_builds
+from epgate.common import bundled
+from epgate.common.errors import EpgateError
+from epgate.common.machine import Machine, this_machine
+from epgate.common.progress import Notify
+from epgate.common.suggest import chosen
+from epgate.common.vocabulary import DEFAULT_TIMEOUT, SPEED, Level
+from epgate.engine.build_probe import PlannedBuild as PlannedBuild
+from epgate.engine.build_probe import planned_builds
+from epgate.engine.remote.client import RemoteHost, lane_of, open_posts, parse_tx, share_out
 from epgate.engine.shards import take_shard
-from epgate.errors import EpgateError
 from epgate.known.file import load_issues, users_files
 from epgate.known.issue import KnownIssue
-from epgate.machine import Machine, this_machine
-from epgate.progress import Notify
 from epgate.results.schema import Shard
-from epgate.suggest import chosen
-from epgate.vocabulary import DEFAULT_TIMEOUT, SPEED, Level
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ class Plan(msgspec.Struct, frozen=True):
     issues: list[KnownIssue]
     machine: Machine
     shard: Shard | None = None
-    crews: list[list[Post]] = []
+    host_groups: list[list[RemoteHost]] = []
     """Other machines. Those of one crew share the work on their builds, and any other build runs here."""
     batch: int = 1
     """How many cases make one pytest item."""
@@ -89,10 +89,13 @@ def make_plan(request: Request, notify: Notify, cases: list[CaseFolder] | None =
     shares = share_out(texts, [parse_tx(text, lanes) for text in request.tx], lanes)
     specs = {text: parse_spec(text, lanes) for text in shares.pop((), [])}
     plan = _outline(request, [lane_of(text, lanes) for text in texts], cases)
-    crews = [open_posts(txs, own, plan.cases, lanes, request.python, notify) for txs, own in shares.items()]
-    builds = [*planned_builds(specs, request.python, notify), *(build for crew in crews for build in crew[0].builds)]
+    host_groups = [open_posts(txs, own, plan.cases, lanes, request.python, notify) for txs, own in shares.items()]
+    builds = [
+        *planned_builds(specs, request.python, notify),
+        *(build for crew in host_groups for build in crew[0].builds),
+    ]
     builds.sort(key=lambda build: texts.index(build.specs[0]))
-    return msgspec.structs.replace(plan, builds=builds, crews=crews)
+    return msgspec.structs.replace(plan, builds=builds, host_groups=host_groups)
 
 
 def _outline(request: Request, lanes: Sequence[Lane], cases: list[CaseFolder] | None = None) -> Plan:

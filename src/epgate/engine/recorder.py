@@ -11,18 +11,19 @@ from typing import Any
 import msgspec
 import pytest
 
-from epgate import __version__, bundled
-from epgate.engine.examiner import Examination
+from epgate import __version__
+from epgate.common import bundled
+from epgate.common.progress import Advance
+from epgate.engine.checking import CheckResult
 from epgate.engine.items import BATCH_KEY, REPORT_KEY, Batch
 from epgate.engine.plan import Plan
 from epgate.judging.evidence import FailureEvidence
-from epgate.progress import Advance
 from epgate.results.schema import CaseRecord, Corpus, IssueRecord, Results, Row, add_cases, in_order
 
 PLAN_KEY = "epgate_plan"
 _LOST_KEY = "epgate_lost"
 
-_decode = msgspec.json.Decoder(Examination).decode
+_decode = msgspec.json.Decoder(CheckResult).decode
 _decode_batch = msgspec.json.Decoder(Batch).decode
 
 
@@ -105,7 +106,7 @@ class Recorder:
                 total = items if plan.batch == 1 else len(plan.cases) * len(plan.builds) * len(plan.checks)
                 self._advance(total * self._finished // max(items, 1), total)
 
-    def _take(self, examination: Examination) -> None:
+    def _take(self, examination: CheckResult) -> None:
         self._rows += examination.rows
         add_cases(self._cases, {row.case: examination.case for row in examination.rows[:1]})
         self._evidence |= examination.evidence

@@ -7,14 +7,14 @@ from collections.abc import Iterator
 import msgspec
 import pytest
 
-from epgate import bundled
 from epgate.builds.lanes import DEFAULT_LANE
-from epgate.engine.dispatch import Dispatch
+from epgate.common import bundled
+from epgate.common.machine import usable_cores
+from epgate.common.progress import Advance
 from epgate.engine.items import Checks
 from epgate.engine.plan import Plan, suite_files
 from epgate.engine.recorder import Recorder, kill_descendants
-from epgate.machine import usable_cores
-from epgate.progress import Advance
+from epgate.engine.remote.xdist import Dispatch
 from epgate.results.schema import Results, in_order
 from epgate.results.union import union
 
@@ -38,15 +38,15 @@ _PYTEST_VARIABLES = ("PYTEST_ADDOPTS", "PYTEST_PLUGINS")
 
 def run_plan(plan: Plan, processes: int | None = None, advance: Advance | None = None) -> Results:
     """`processes` is xdist's `-n`. None chooses by the cores and the amount of work."""
-    if not plan.crews:
+    if not plan.host_groups:
         return _run(plan, None, processes, advance)
-    away = {build.record.build for crew in plan.crews for build in crew[0].builds}
+    away = {build.record.build for crew in plan.host_groups for build in crew[0].builds}
     parts = []
     if builds := [build for build in plan.builds if build.record.build not in away]:
-        parts.append(_run(msgspec.structs.replace(plan, builds=builds, crews=[]), None, processes, advance))
-    for crew in plan.crews:
+        parts.append(_run(msgspec.structs.replace(plan, builds=builds, host_groups=[]), None, processes, advance))
+    for crew in plan.host_groups:
         if not any("interrupted" in part.problems for part in parts):
-            own = msgspec.structs.replace(plan, builds=crew[0].builds, machine=crew[0].machine, crews=[])
+            own = msgspec.structs.replace(plan, builds=crew[0].builds, machine=crew[0].machine, host_groups=[])
             parts.append(_run(own, Dispatch(own, crew), 0, advance))
             parts[-1].machines = [post.machine for post in crew]
     results = union(parts)
@@ -96,7 +96,7 @@ def _local_arguments(plan: Plan, processes: int | None) -> list[str]:
         worthwhile = min(usable_cores(), len(plan.cases) * weight // _ITEMS_WORTH_A_PROCESS)
         processes = worthwhile if worthwhile > 1 else 0
     return [
-        *(["-pepgate.engine.lean"] if processes else []),
+        *(["-pepgate.engine.xdist_tuning"] if processes else []),
         *(str(suite_files()[check]) for check in plan.checks),
         f"--rootdir={bundled.SUITES}",
         *(["-pxdist.plugin", "-n", str(processes)] if processes else []),

@@ -9,8 +9,8 @@ import msgspec
 
 from epgate.cases.case import CaseFolder
 from epgate.cases.layout import files_of
-from epgate.errors import EpgateError
-from epgate.files import MIB
+from epgate.common.errors import EpgateError
+from epgate.common.files import MIB
 from epgate.known.issue import KnownIssue
 from epgate.results.schema import Shard
 

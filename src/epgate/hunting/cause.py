@@ -11,10 +11,10 @@ import numpy as np
 
 from epgate.cases.case import Case
 from epgate.cases.model_file import graphs_in
+from epgate.common.vocabulary import Outcome
 from epgate.hunting.oracles import Failure
 from epgate.tensors.proto import NodeProto
 from epgate.triage.lab import Symptom
-from epgate.vocabulary import Outcome
 
 # They hold a pattern together, or keep its result from being an output, and tell no bug from another.
 _GLUE = frozenset({"Abs", "Constant", "Identity", "If", "Loop", "Neg"})

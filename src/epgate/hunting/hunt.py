@@ -8,13 +8,13 @@ from contextlib import closing
 from dataclasses import dataclass
 from typing import TypeVar
 
-from epgate.errors import EpgateError
-from epgate.hunting.bag import Bag
-from epgate.hunting.crew import Crew, StumbleError
+from epgate.common.errors import EpgateError
+from epgate.common.progress import Advance
+from epgate.hunting.finding_store import Bag
+from epgate.hunting.investigation import Kill, Trial
 from epgate.hunting.oracles import Excuse
+from epgate.hunting.pool import Crew, StumbleError
 from epgate.hunting.steering import Steering
-from epgate.hunting.tracker import Kill, Trial
-from epgate.progress import Advance
 from epgate.reports.text import some_of
 
 # Batches are chosen this far ahead of the results that steer them, however many processes there are.

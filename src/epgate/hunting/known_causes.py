@@ -10,14 +10,14 @@ import msgspec
 
 from epgate.cases.case import Case, CaseFolder
 from epgate.cases.read import read_case
-from epgate.errors import BuildError, EpgateError, FileError
+from epgate.common.errors import BuildError, EpgateError, FileError
+from epgate.common.vocabulary import Level, Outcome
 from epgate.hunting.cause import Cause, circumstances_of, family_of, ops_of
 from epgate.hunting.oracles import Failure
-from epgate.known.issue import KnownIssue, Setting
-from epgate.triage.blame import blame
+from epgate.known.issue import KnownIssue, Platform
+from epgate.triage.explain.blame import blame
 from epgate.triage.lab import Lab
-from epgate.triage.reduce import Reducer
-from epgate.vocabulary import Level, Outcome
+from epgate.triage.reduce.reducer import Reducer
 
 _PARTICULARS = re.compile(r"'[^']*'|\([^()]*\)|[{\[][-\d, ]*[}\]]|\b\d+\b|(?<=Missing Input: )\S+")
 _SECONDS_TO_REDUCE = 10
@@ -33,7 +33,7 @@ class KnownCase(msgspec.Struct, frozen=True):
     message: str = ""
 
 
-def known_cases(issues: Sequence[KnownIssue], cases: Sequence[CaseFolder], setting: Setting) -> list[KnownCase]:
+def known_cases(issues: Sequence[KnownIssue], cases: Sequence[CaseFolder], setting: Platform) -> list[KnownCase]:
     found = []
     for issue in (issue for issue in issues if issue.has_reason):
         own = [case for case in cases if issue.corpus in (None, str(case.corpus))]

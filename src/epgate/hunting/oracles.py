@@ -11,17 +11,17 @@ import numpy as np
 
 from epgate.builds.resolve import Installation
 from epgate.cases.case import Case, CaseFolder
+from epgate.common.vocabulary import Level, Outcome
 from epgate.hunting.rounding import is_off_by_a_step, with_room_for_rounding
 from epgate.judging.outputs import judge_outputs
 from epgate.judging.placement import is_idle
 from epgate.judging.verdict import Verdict
 from epgate.recipes.space.graphs import Graph, plain
 from epgate.recipes.space.validity import suits_16_bits
+from epgate.runtime.optimizers import fired_in, logs_names
+from epgate.runtime.worker import Run
 from epgate.tensors.values import Value
 from epgate.triage.lab import Lab, Symptom
-from epgate.vocabulary import Level, Outcome
-from epgate.worker.build import Run
-from epgate.worker.optimizers import fired_in, logs_names
 
 _TIPPED = 0.1
 """Of the largest sum: how far one may move when levels that go into it tip over."""

@@ -10,9 +10,9 @@ from epgate.cases.case import Case
 from epgate.cases.model_file import graphs_in
 from epgate.reference.eight_bits import EIGHT_BIT_PRODUCTS, InEightBits
 from epgate.reference.stock import is_float
+from epgate.runtime.worker import Run
 from epgate.tensors.values import Array, Value
 from epgate.triage.conditioning import TRIALS, measure
-from epgate.worker.build import Run
 
 _FINE = 1e-4  # which still tells the tanh Gelu from the erf one
 _COARSE = 0.03

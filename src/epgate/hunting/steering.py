@@ -3,7 +3,7 @@
 import heapq
 from itertools import count
 
-from epgate.hunting.tracker import Trial
+from epgate.hunting.investigation import Trial
 
 BATCH = 12
 _DEEPEST = 4

@@ -2,9 +2,9 @@
 
 from epgate.cases.case import Case
 from epgate.cases.model_file import checker_objection
+from epgate.common.vocabulary import Outcome
 from epgate.judging.verdict import Verdict
-from epgate.vocabulary import Outcome
-from epgate.worker.build import Fault, FaultKind
+from epgate.runtime.worker import Fault, FaultKind
 
 _LONGEST_MESSAGE = 2000
 

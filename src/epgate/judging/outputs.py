@@ -6,13 +6,13 @@ from functools import partial
 
 from epgate.cases.case import Case
 from epgate.cases.metadata import PlacementContract
+from epgate.common.vocabulary import Outcome
 from epgate.judging.evidence import evidence_of_output
 from epgate.judging.faults import judge_fault
 from epgate.judging.placement import breaches, is_idle, why_fallback
 from epgate.judging.verdict import PASS, Verdict
+from epgate.runtime.worker import Run
 from epgate.tensors.compare import difference
-from epgate.vocabulary import Outcome
-from epgate.worker.build import Run
 
 _MOST_VALUES_PICTURED = 2**25
 

@@ -4,8 +4,8 @@ from epgate.builds.lanes import Lane
 from epgate.cases.case import Case
 from epgate.cases.metadata import Metadata, PlacementContract
 from epgate.cases.model_file import graphs_in
-from epgate.versions import in_range
-from epgate.worker.build import Placement
+from epgate.common.versions import in_range
+from epgate.runtime.worker import Placement
 
 # What ORT itself puts between a provider's nodes and the CPU's.
 _GLUE = frozenset({"Cast", "MemcpyFromHost", "MemcpyToHost", "ReorderInput", "ReorderOutput", "Transpose"})

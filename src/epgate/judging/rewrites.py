@@ -7,11 +7,11 @@ from epgate.builds.lanes import Lane
 from epgate.cases.case import Case
 from epgate.cases.metadata import Metadata
 from epgate.cases.model_file import graphs_in
+from epgate.common.vocabulary import Level, Outcome
 from epgate.judging.evidence import evidence_of_graph
 from epgate.judging.faults import judge_fault
 from epgate.judging.verdict import PASS, Verdict
-from epgate.vocabulary import Level, Outcome
-from epgate.worker.build import Optimized
+from epgate.runtime.worker import Optimized
 
 _OPS_SHOWN = 12
 

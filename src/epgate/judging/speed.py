@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from epgate.common.vocabulary import Outcome
 from epgate.judging.verdict import Verdict
-from epgate.vocabulary import Outcome
 
 LARGE = 1.8
 """On a shared machine a build differs from itself by up to 1.7 times."""

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from epgate.common.vocabulary import Level, Outcome
 from epgate.judging.evidence import FailureEvidence
-from epgate.vocabulary import Level, Outcome
 
 
 @dataclass(frozen=True, slots=True)

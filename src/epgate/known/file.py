@@ -7,12 +7,12 @@ from typing import Any
 
 import msgspec
 
-from epgate.errors import EpgateError, FileError
-from epgate.files import MIB, read_toml
+from epgate.common.errors import EpgateError, FileError
+from epgate.common.files import MIB, read_toml
+from epgate.common.spelling import composed, plain_key, with_plain_keys
+from epgate.common.suggest import did_you_mean
+from epgate.config.project import Project, load_project
 from epgate.known.issue import Expectation, KnownIssue
-from epgate.project import Project, load_project
-from epgate.spelling import composed, plain_key, with_plain_keys
-from epgate.suggest import did_you_mean
 
 CORPUS_FOLDER = "known-issues"
 USERS_FILE = Path("known-issues.toml")

@@ -9,18 +9,18 @@ from functools import cache
 import msgspec
 
 from epgate.builds.lanes import CPU_PROVIDER, DEFAULT_LANE
-from epgate.machine import CPU_FEATURES
+from epgate.common.machine import CPU_FEATURES
+from epgate.common.spelling import composed
+from epgate.common.suggest import did_you_mean
+from epgate.common.versions import in_range, parse_range
+from epgate.common.vocabulary import Level, Outcome
 from epgate.results.schema import BuildRecord, Row
-from epgate.spelling import composed
-from epgate.suggest import did_you_mean
-from epgate.versions import in_range, parse_range
-from epgate.vocabulary import Level, Outcome
 
 _NOT_A_REASON = re.compile(r"\W*((todo|tbd|fixme|xxx)\b.*)?", re.IGNORECASE | re.DOTALL)
 
 
 @dataclass(frozen=True)
-class Setting:
+class Platform:
     """A build on a machine."""
 
     lanes: tuple[str, ...]
@@ -30,11 +30,11 @@ class Setting:
     can_fall_back: bool = False
 
     @classmethod
-    def of(cls, build: BuildRecord, cpu_features: tuple[str, ...]) -> "Setting":
+    def of(cls, build: BuildRecord, cpu_features: tuple[str, ...]) -> "Platform":
         return cls((build.lane, *build.extends), build.version, cpu_features, build.provider not in ("", CPU_PROVIDER))
 
-    def on_the_cpu(self) -> "Setting":
-        return Setting((DEFAULT_LANE,), self.version, self.cpu_features)
+    def on_the_cpu(self) -> "Platform":
+        return Platform((DEFAULT_LANE,), self.version, self.cpu_features)
 
 
 class Expectation(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
@@ -63,7 +63,7 @@ class Expectation(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_on
             if feature not in CPU_FEATURES:
                 raise ValueError(f"`cpu` names the unknown feature {feature!r}.{did_you_mean(feature, CPU_FEATURES)}")
 
-    def applies_to(self, setting: Setting) -> bool:
+    def applies_to(self, setting: Platform) -> bool:
         return (
             self.lane in setting.lanes
             and in_range(setting.version, self.versions)
@@ -85,11 +85,11 @@ class Expectation(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_on
         family = composed(family)
         return any((first := composed(name).partition("/")[0]) == family or "*" in first for name in self.cases)
 
-    def speaks_of(self, row: Row) -> bool:
+    def expects_failure_of(self, row: Row) -> bool:
         """It says that this row must fail."""
         return self.check == row.check and self._includes(row.level) and not self.intermittent
 
-    def foresees(self, row: Row) -> bool:
+    def matches(self, row: Row) -> bool:
         """A different failure is a new failure. But a model that does not load for `outputs` loads for no check."""
         same_check = self.check == row.check or (self.check == "outputs" and self.outcome is not Outcome.WRONG)
         same_failure = self.outcome is row.outcome and composed(self.message) in composed(row.detail)

@@ -6,11 +6,11 @@ from packaging.version import InvalidVersion
 
 from epgate.builds.lanes import DEFAULT_LANE
 from epgate.cases.select import name_filter
-from epgate.errors import EpgateError
+from epgate.common.errors import EpgateError
+from epgate.common.versions import in_range, release_of
+from epgate.common.vocabulary import Level
 from epgate.known.issue import Expectation, KnownIssue
 from epgate.reports.text import Line, count, printable, some_of
-from epgate.versions import in_range, release_of
-from epgate.vocabulary import Level
 
 
 def issue_listing(issues: Sequence[KnownIssue], build: str | None, keyword: str) -> list[Line]:

@@ -11,12 +11,12 @@ from pathlib import Path
 from packaging.version import Version
 
 from epgate.cases.discover import discover
-from epgate.known.issue import Expectation, KnownIssue, Setting
-from epgate.known.ledger import Ledger
+from epgate.common.versions import parse_range, release_of
+from epgate.common.vocabulary import Level, Outcome
+from epgate.known.issue import Expectation, KnownIssue, Platform
+from epgate.known.matching import KnownIssues
 from epgate.results.cause import Cause, cause_of
 from epgate.results.schema import Results, Row
-from epgate.versions import parse_range, release_of
-from epgate.vocabulary import Level, Outcome
 
 _MISSING_OP = re.compile(r"(?:implementation for|kernel for|registered for) ([\w.]+)|([\w.]+)\(-?\d+\) is not a reg")
 
@@ -31,8 +31,8 @@ class Proposal:
 
 
 def proposals(results: Results, issues: Sequence[KnownIssue]) -> Iterator[Proposal]:
-    """One per likely cause, for the regressions that no entry foresees yet, with or without a reason."""
-    ledger, settings = Ledger(issues), _settings(results)
+    """One per likely cause, for the regressions that no entry matches yet, with or without a reason."""
+    ledger, settings = KnownIssues(issues), _settings(results)
     by_cause: dict[tuple[str, Cause], list[Row]] = defaultdict(list)
     of_outputs = (row for row in results.results if row.check == "outputs" and row.outcome is not Outcome.WRONG)
     faults = {(row.case, row.build, row.level, row.outcome) for row in of_outputs if row.regression}
@@ -42,7 +42,7 @@ def proposals(results: Results, issues: Sequence[KnownIssue]) -> Iterator[Propos
         if (
             row.regression
             and not is_echo
-            and not any(e.foresees(row) for _, e in ledger.about(row, _corpus(row, results), setting))
+            and not any(e.matches(row) for _, e in ledger.about(row, _corpus(row, results), setting))
         ):
             by_cause[setting.lanes[0], cause_of(row, results)].append(row)
     for (lane, cause), rows in by_cause.items():
@@ -68,12 +68,12 @@ def _described(cause: Cause, example: Row) -> tuple[str, str, str]:
 
 def closed_ranges(results: Results, issues: Sequence[KnownIssue]) -> Iterator[tuple[KnownIssue, int, str]]:
     """Each open-ended expectation that the newest builds no longer meet: its issue, its position, its new range."""
-    ledger, settings = Ledger(issues), _settings(results)
+    ledger, settings = KnownIssues(issues), _settings(results)
     seen: dict[tuple[KnownIssue, Expectation], dict[Version, list[Row]]] = defaultdict(lambda: defaultdict(list))
     for row in results.results:
         setting = settings[row.build]
         for issue, expectation in ledger.about(row, _corpus(row, results), setting):
-            if expectation.speaks_of(row):
+            if expectation.expects_failure_of(row):
                 seen[issue, expectation][release_of(setting.version)].append(row)
     cases_of = cache(_cases_of)
     for (issue, expectation), by_release in seen.items():
@@ -123,8 +123,8 @@ def _expectations(lane: str, rows: Sequence[Row], message: str, results: Results
     ]
 
 
-def _settings(results: Results) -> dict[str, Setting]:
-    return {build.build: Setting.of(build, results.machine.cpu_features) for build in results.builds}
+def _settings(results: Results) -> dict[str, Platform]:
+    return {build.build: Platform.of(build, results.machine.cpu_features) for build in results.builds}
 
 
 def _corpus(row: Row, results: Results) -> str | None:

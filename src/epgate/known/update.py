@@ -11,10 +11,10 @@ import msgspec
 import tomlkit
 from tomlkit.items import Table
 
-from epgate import bundled
 from epgate.cases.discover import CORPUS_MARKER
-from epgate.errors import FileError
-from epgate.files import read_bytes, read_text, write_atomically
+from epgate.common import bundled
+from epgate.common.errors import FileError
+from epgate.common.files import read_bytes, read_text, write_atomically
 from epgate.known.file import CORPUS_FOLDER, LIMIT, default_files, file_for_new_issues, load_issues
 from epgate.known.issue import Expectation, KnownIssue
 from epgate.known.propose import Proposal, closed_ranges, proposals

@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 from types import ModuleType
 
-from epgate.errors import EpgateError
+from epgate.common.errors import EpgateError
 from epgate.recipes import families
 from epgate.recipes.recipe import Recipe
 

@@ -8,9 +8,9 @@ import onnx
 from onnx import numpy_helper
 
 from epgate.cases.metadata import Guard, Metadata, PlacementContract, Rewrite
+from epgate.common.vocabulary import Level
 from epgate.recipes.data import Data, as_array
 from epgate.tensors.values import Array
-from epgate.vocabulary import Level
 
 
 @dataclass(frozen=True)

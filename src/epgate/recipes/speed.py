@@ -6,10 +6,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from epgate.cases.metadata import Guard
+from epgate.common.vocabulary import SPEED
 from epgate.recipes.data import Draw, floats, integers
 from epgate.recipes.recipe import Recipe, recipe
 from epgate.tensors.values import Array
-from epgate.vocabulary import SPEED
 
 # BERT-base on 128 tokens.
 _TOKENS, _HIDDEN, _INNER = 128, 768, 3072

@@ -3,15 +3,15 @@
 import textwrap
 from collections.abc import Iterator, Sequence
 
+from epgate.common.vocabulary import Outcome
 from epgate.reports.causes import explain_command
 from epgate.reports.failures import at_levels
 from epgate.reports.run import invalid_cases
 from epgate.reports.text import Line, count, printable, some_of
+from epgate.results.bisection import REPOSITORY, History, Span, State, Transition, obstacles
 from epgate.results.changes import Change
-from epgate.results.history import REPOSITORY, History, Span, State, Transition, obstacles
-from epgate.results.message import gist_of
 from epgate.results.schema import Results
-from epgate.vocabulary import Outcome
+from epgate.runtime.messages import gist_of
 
 _STYLES = {State.PASSES: "green", State.FAILS: "red", State.STEPPED_OVER: "dim"}
 _DETAIL_WIDTH = 160

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
+from epgate.common.vocabulary import Level, Outcome
 from epgate.reports.markup import code, fenced
 from epgate.results.explanation import Explanation
 from epgate.results.schema import Results
-from epgate.vocabulary import Level, Outcome
 
 _LINES_SHOWN = 30
 _SYMPTOMS = {

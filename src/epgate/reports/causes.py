@@ -4,13 +4,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from epgate.common.vocabulary import Outcome
 from epgate.reports import shell
 from epgate.reports.failures import at_levels
 from epgate.reports.text import count, some_of
 from epgate.results.cause import Cause, cause_of
 from epgate.results.changes import Change, Comparison, Finding
 from epgate.results.schema import Results, Row
-from epgate.vocabulary import Outcome
 
 _OPTIONS_OF_EXPLAIN = ("--build", "--timeout", "--python", "--known", "--config")
 

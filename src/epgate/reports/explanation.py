@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
+from epgate.common.vocabulary import Level, Outcome
 from epgate.reports.bug_report import shortened
 from epgate.reports.text import Line, printable
 from epgate.results.explanation import Explanation
 from epgate.results.schema import Results
-from epgate.vocabulary import Level, Outcome
 
 
 def explanation_report(found: Explanation, results: Results, *, with_issue: bool = True) -> Iterator[Line]:

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from epgate.common.vocabulary import Level
 from epgate.reports.text import inert, printable
 from epgate.results.schema import Row
-from epgate.vocabulary import Level
 
 UNCONFIRMED = "unconfirmed: it was not run again, since too much else had failed"
 

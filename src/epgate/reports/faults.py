@@ -2,12 +2,12 @@
 
 from typing import NamedTuple
 
+from epgate.common.vocabulary import Outcome
 from epgate.reports.causes import stale_issues
 from epgate.reports.text import count, some_of
 from epgate.results.changes import Comparison
 from epgate.results.picks import PickRow, Review, Status
 from epgate.results.schema import Results
-from epgate.vocabulary import Outcome
 
 
 class Fault(NamedTuple):

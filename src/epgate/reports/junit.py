@@ -6,13 +6,13 @@ from enum import StrEnum
 from typing import NamedTuple
 from xml.etree import ElementTree
 
+from epgate.common.vocabulary import Outcome
 from epgate.reports.failures import UNCONFIRMED
 from epgate.reports.faults import fails, obstacles, other_faults, results_of, said_of
 from epgate.reports.text import clip, count, printable, some_of
 from epgate.results.changes import Change, ChangeRow, Comparison
 from epgate.results.picks import Status
 from epgate.results.schema import Results, Row
-from epgate.vocabulary import Outcome
 
 MOST_BYTES = 29_000_000
 """GitLab takes files under 30 MB."""

@@ -3,12 +3,12 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from epgate.common.vocabulary import Exit, Outcome
 from epgate.reports.causes import Group, next_command, regressions, stale_issues
 from epgate.reports.failures import failure_lines, merge_levels
 from epgate.reports.matrix import matrix
 from epgate.reports.text import Line, count, printable, some_of, table
 from epgate.results.schema import Results
-from epgate.vocabulary import Exit, Outcome
 
 VERDICTS = {
     Exit.GREEN: Line("PASSED", "bold green"),

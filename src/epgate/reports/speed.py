@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from epgate.common.vocabulary import SPEED, Outcome
 from epgate.reports.text import Line, count, table
 from epgate.results.changes import Comparison
 from epgate.results.schema import Row
-from epgate.vocabulary import SPEED, Outcome
 
 _SHOWN = 20
 _WIDTH = 110

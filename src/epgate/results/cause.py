@@ -3,9 +3,9 @@
 import re
 from typing import NamedTuple
 
-from epgate.results.message import symptom_in
+from epgate.common.vocabulary import Outcome
 from epgate.results.schema import Results, Row
-from epgate.vocabulary import Outcome
+from epgate.runtime.messages import symptom_in
 
 
 class Cause(NamedTuple):

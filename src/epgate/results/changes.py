@@ -6,9 +6,9 @@ from enum import StrEnum
 
 import msgspec
 
+from epgate.common.vocabulary import Exit, Level, Outcome
 from epgate.results.picks import Review, Status
 from epgate.results.schema import Results, Row
-from epgate.vocabulary import Exit, Level, Outcome
 
 
 class Change(StrEnum):

@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from epgate.errors import FileError
+from epgate.common.errors import FileError
 from epgate.results.changes import ChangeRow, Comparison, Finding
 from epgate.results.file import read_document, results_in, write_results
 from epgate.results.picks import Review

@@ -2,7 +2,7 @@
 
 import msgspec
 
-from epgate.vocabulary import Level, Outcome
+from epgate.common.vocabulary import Level, Outcome
 
 
 class Explanation(msgspec.Struct, kw_only=True):

@@ -6,11 +6,11 @@ from typing import Any
 import msgspec
 from packaging.version import InvalidVersion
 
-from epgate.errors import FileError
-from epgate.files import MIB, read_json, write_atomically
+from epgate.common.errors import FileError
+from epgate.common.files import MIB, read_json, write_atomically
+from epgate.common.spelling import composed, plain_key, tidied, with_plain_keys
+from epgate.common.versions import release_of
 from epgate.results.schema import FORMAT, Results
-from epgate.spelling import composed, plain_key, tidied, with_plain_keys
-from epgate.versions import release_of
 
 _LIMIT = 1024 * MIB
 

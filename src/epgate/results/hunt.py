@@ -2,9 +2,9 @@
 
 import msgspec
 
-from epgate.machine import Machine
+from epgate.common.machine import Machine
+from epgate.common.vocabulary import Exit, Level, Outcome
 from epgate.results.schema import BuildRecord
-from epgate.vocabulary import Exit, Level, Outcome
 
 
 class Catch(msgspec.Struct, kw_only=True):

@@ -9,13 +9,13 @@ from typing import Annotated, Any
 import msgspec
 import msgspec.inspect
 
+from epgate.common.vocabulary import Exit
+from epgate.results.bisection import Transition
 from epgate.results.comparison_file import _Added
 from epgate.results.descriptions import DESCRIPTIONS
 from epgate.results.explanation import Explanation
-from epgate.results.history import Transition
 from epgate.results.picks import Review
 from epgate.results.schema import FORMAT, Results
-from epgate.vocabulary import Exit
 
 
 def json_schema() -> dict[str, Any]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from epgate.errors import FileError
+from epgate.common.errors import FileError
 from epgate.results.changes import Comparison, Finding, in_report_order
 from epgate.results.comparison_file import comparison_in
 from epgate.results.file import read_document, results_in

@@ -7,9 +7,9 @@ import msgspec
 
 from epgate.cases.metadata import Guard
 from epgate.cases.outline import Outline
+from epgate.common.machine import Machine
+from epgate.common.vocabulary import Exit, Level, Outcome
 from epgate.judging.evidence import FailureEvidence
-from epgate.machine import Machine
-from epgate.vocabulary import Exit, Level, Outcome
 
 FORMAT = 1
 

@@ -8,7 +8,7 @@ import numpy as np
 import onnx
 
 from epgate.cases.case import DataSet
-from epgate.progress import Advance
+from epgate.common.progress import Advance
 from epgate.reference.jitter import Jittered
 from epgate.reference.stock import is_float
 from epgate.tensors.tolerance import Tolerance

@@ -11,14 +11,14 @@ from typing import Self
 from epgate.builds.resolve import Installation
 from epgate.cases.case import Case, DataSet
 from epgate.cases.model_file import checker_objection, with_its_data
-from epgate.errors import FileError
+from epgate.common.errors import FileError
+from epgate.common.vocabulary import Level, Outcome
 from epgate.judging.outputs import judge_outputs
 from epgate.judging.verdict import Verdict
-from epgate.results.message import symptom_in
+from epgate.runtime.messages import symptom_in
+from epgate.runtime.optimizers import optimizers_of
+from epgate.runtime.worker import Build, Optimized, Run
 from epgate.tensors.proto import ModelProto
-from epgate.vocabulary import Level, Outcome
-from epgate.worker.build import Build, Optimized, Run
-from epgate.worker.optimizers import optimizers_of
 
 _SIGNAL = re.compile(r"killed by (SIG\w+)")
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from epgate.builds.lane_files import load_lanes
 from epgate.builds.spec import is_range
-from epgate.errors import EpgateError
+from epgate.common.errors import EpgateError
 
 
 def refuse_range(spec: str, config: Path | None, message: str) -> None:

@@ -6,14 +6,14 @@ from pathlib import Path
 from epgate.cases.case import Case
 from epgate.cases.read import read_case
 from epgate.cases.select import select_cases
+from epgate.common.errors import EpgateError, FileError
+from epgate.common.progress import Notify
+from epgate.common.vocabulary import Outcome
 from epgate.engine.plan import PlannedBuild, Request, make_plan
 from epgate.engine.run import run_plan
-from epgate.errors import EpgateError, FileError
-from epgate.progress import Notify
 from epgate.reports.text import some_of
 from epgate.results.schema import Results, Row
 from epgate.triage.one_build import refuse_range
-from epgate.vocabulary import Outcome
 
 
 @dataclass(frozen=True)

@@ -10,14 +10,14 @@ from functools import cache, lru_cache
 
 import onnx
 
-from epgate.errors import EpgateError
+from epgate.common.errors import EpgateError
+from epgate.recipes.build_case import BuiltCase, build_case
 from epgate.recipes.catalog import recipes_of
-from epgate.recipes.cook import Cooked, cook
 from epgate.recipes.recipe import Recipe
 from epgate.recipes.space.moves import draw_move
 from epgate.recipes.space.site import Dice, Move, Site
 from epgate.recipes.space.validity import is_defined
-from epgate.reference.room import room_for
+from epgate.reference.size_limit import room_for
 
 # Each family's share. The others are about one kernel each, with inputs that no variation leaves meaningful.
 _FAMILIES = {
@@ -42,7 +42,7 @@ class Graph:
     """The recipe that it began as."""
     moves: Sequence[Move]
     recipe: Recipe
-    cooked: Cooked
+    cooked: BuiltCase
 
     @property
     def recipes(self) -> list[str]:
@@ -130,10 +130,10 @@ def _data(recipe: Recipe) -> object:
     return [{name: (value.shape, value.tobytes()) for name, value in feed.items()} for feed in recipe.feeds]
 
 
-def _cooked(recipe: Recipe) -> Cooked | None:
+def _cooked(recipe: Recipe) -> BuiltCase | None:
     try:
         with warnings.catch_warnings(action="ignore"):
-            cooked = cook(recipe)
+            cooked = build_case(recipe)
             return cooked if is_defined(cooked.model.graph, cooked.values) else None
     except Exception:  # the checker and NumPy refuse a model in any number of ways
         return None

@@ -7,7 +7,7 @@ import numpy as np
 import onnx
 
 from epgate.cases.model_file import graphs_in
-from epgate.recipes.cook import tensors_of
+from epgate.recipes.build_case import tensors_of
 from epgate.recipes.recipe import Recipe
 from epgate.tensors.values import Array
 

@@ -8,7 +8,7 @@ import onnx
 from onnx import helper, numpy_helper
 
 from epgate.cases.model_file import graphs_in
-from epgate.recipes.cook import tensors_of
+from epgate.recipes.build_case import tensors_of
 from epgate.recipes.recipe import Recipe, Variation
 from epgate.recipes.variations.edits import are, named, slug
 from epgate.tensors.values import Array

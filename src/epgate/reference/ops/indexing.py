@@ -6,7 +6,7 @@ import numpy as np
 
 from epgate.reference.ops.shape import Integers, as_ints
 from epgate.reference.registry import Call, Dissent, op
-from epgate.reference.room import claim
+from epgate.reference.size_limit import claim
 from epgate.tensors.values import Array
 
 

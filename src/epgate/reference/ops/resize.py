@@ -10,7 +10,7 @@ import numpy as np
 
 from epgate.reference.ops.resize_geometry import HALF, Extent, extents
 from epgate.reference.registry import Call, Dissent, op
-from epgate.reference.room import claim
+from epgate.reference.size_limit import claim
 from epgate.reference.stock import is_float
 from epgate.tensors.values import Array
 

@@ -11,7 +11,7 @@ from typing import TypeAlias
 import numpy as np
 
 from epgate.reference.registry import Call, Dissent, op
-from epgate.reference.room import claim
+from epgate.reference.size_limit import claim
 from epgate.tensors.values import Array
 
 Integers: TypeAlias = Array | Sequence[int]

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from epgate.common.vocabulary import Outcome
 from epgate.reports.causes import regressions
 from epgate.reports.html.states import State
 from epgate.results.changes import Change, Comparison
 from epgate.results.schema import IssueRecord, Results, Row
-from epgate.vocabulary import Outcome
 
 _NOTHING_KNOWN = IssueRecord("")
 

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 import msgspec
 
+from epgate.common.versions import release_of
+from epgate.common.vocabulary import Level, Outcome
 from epgate.reports.html.findings import Group, by_cause, by_issue
 from epgate.results.schema import BuildRecord, Results
-from epgate.versions import release_of
-from epgate.vocabulary import Level, Outcome
 
 _Key = tuple[str, str, Level | None]
 

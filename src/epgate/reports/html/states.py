@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from enum import StrEnum
 
+from epgate.common.vocabulary import Outcome
 from epgate.results.changes import Change, Comparison
 from epgate.results.schema import Results, Row
-from epgate.vocabulary import Outcome
 
 
 class State(StrEnum):

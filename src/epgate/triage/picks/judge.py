@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from epgate.known.issue import Setting
+from epgate.common.vocabulary import Level, Outcome
+from epgate.known.issue import Platform
 from epgate.results.picks import Evidence, PickRow, Status
 from epgate.results.schema import Row
+from epgate.triage.compare.sides import Side
 from epgate.triage.picks.links import Link, on_any_release
-from epgate.triage.sides import Side
-from epgate.vocabulary import Level, Outcome
 
 Key = tuple[str, str, Level | None]
 _ORDER = (*Status, None)
@@ -24,7 +24,7 @@ class _Reading(NamedTuple):
 class Judge:
     def __init__(self, base: Side, candidate: Side) -> None:
         self._base, self._candidate = base, candidate
-        self._settings = [Setting.of(side.build, side.results.machine.cpu_features) for side in (base, candidate)]
+        self._settings = [Platform.of(side.build, side.results.machine.cpu_features) for side in (base, candidate)]
         self._lanes = set(self._settings[0].lanes) & set(self._settings[1].lanes)
         before = {(row.case, row.check, row.level): row for row in base.rows}
         self._pairs: dict[str, list[tuple[Row, Row]]] = defaultdict(list)
@@ -78,8 +78,8 @@ class Judge:
         return new.check == link.check if link.check else new.check != "speed" or old.outcome.is_failure
 
     @staticmethod
-    def _has_the_cpu(link: Link, setting: Setting) -> bool:
-        on_its_lane = Setting((link.lane,), setting.version, setting.cpu_features)
+    def _has_the_cpu(link: Link, setting: Platform) -> bool:
+        on_its_lane = Platform((link.lane,), setting.version, setting.cpu_features)
         return link.expectation is None or on_any_release(link.expectation).applies_to(on_its_lane)
 
     def _why_not_run(self, links: Sequence[Link]) -> _Reading:
@@ -109,7 +109,7 @@ class Judge:
             return _Reading(Status.NOT_RUN if hides_the_answer else None, f"hidden on the candidate by {now}")
         if old.outcome is Outcome.PASS:
             return _Reading(Status.UNCHANGED, "passing on both sides")
-        if not was and not old.known and not any(not k.expectation or k.expectation.foresees(old) for k in met):
+        if not was and not old.known and not any(not k.expectation or k.expectation.matches(old) for k in met):
             was = "a failure that its known issue does not describe"
         if was:
             return _Reading(None, f"hidden on the base by {was}")
@@ -133,7 +133,7 @@ def _other_cause(pr: int, links: Sequence[Link], row: Row, side: Side) -> str:
     if row.too_new:
         return "an opset or IR version that it lacks"
     if not row.known:
-        is_foreseen = any(link.expectation and link.expectation.foresees(row) for link in links)
+        is_foreseen = any(link.expectation and link.expectation.matches(row) for link in links)
         is_allowed = row.outcome is Outcome.FALLBACK and not row.regression
         return "a fallback to the CPU" if is_allowed and not is_foreseen else ""
     record = side.results.known_issues.get(row.known)

@@ -7,15 +7,15 @@ from pathlib import Path
 
 import msgspec
 
-from epgate import bundled
 from epgate.cases.case import CaseFolder
 from epgate.cases.discover import CORPUS_MARKER, discover
 from epgate.cases.metadata import Guard, Metadata, read_metadata
 from epgate.cases.own import find_cases
-from epgate.errors import FileError
+from epgate.common import bundled
+from epgate.common.errors import FileError
+from epgate.config.project import load_project
 from epgate.known.file import load_issues
 from epgate.known.issue import Expectation, KnownIssue
-from epgate.project import load_project
 from epgate.results.schema import Results
 
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from epgate.errors import FileError
-from epgate.files import MIB, read_text
+from epgate.common.errors import FileError
+from epgate.common.files import MIB, read_text
 from epgate.results.picks import LeftOut
 from epgate.triage.picks.references import COMMIT, QUERY, REPOSITORY, references_in
 from epgate.triage.picks.wording import EXCLUDED, heading_excludes, read_line

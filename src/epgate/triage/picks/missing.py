@@ -7,17 +7,17 @@ from pathlib import Path
 import msgspec
 from packaging.version import Version
 
-from epgate import bundled
 from epgate.cases.discover import CORPUS_MARKER
-from epgate.errors import FileError
-from epgate.files import MIB, read_json
-from epgate.known.issue import KnownIssue, Setting
+from epgate.common import bundled
+from epgate.common.errors import FileError
+from epgate.common.files import MIB, read_json
+from epgate.common.versions import parse_range, release_of
+from epgate.common.vocabulary import Outcome
+from epgate.known.issue import KnownIssue, Platform
 from epgate.results.picks import MissingFix
 from epgate.results.schema import Row
+from epgate.triage.compare.sides import Side
 from epgate.triage.picks.links import Catalog
-from epgate.triage.sides import Side
-from epgate.versions import parse_range, release_of
-from epgate.vocabulary import Outcome
 
 
 class _Marker(msgspec.Struct):
@@ -61,16 +61,16 @@ def _remaining(base: Side, candidate: Side, catalog: Catalog) -> Iterator[Missin
 
 def _fixed_in(issue: KnownIssue, rows: Sequence[Row], side: Side, releases: set[Version]) -> str | None:
     """The first later release on which the issue expects none of these cases to fail."""
-    here = Setting.of(side.build, side.results.machine.cpu_features)
+    here = Platform.of(side.build, side.results.machine.cpu_features)
     cases = {(row.case, None if issue.corpus else row.path) for row in rows}
     ways = [way for way in issue.expectations if any(way.names(*case) for case in cases)]
     ends = {release_of(bound.version) for way in ways for bound in parse_range(way.versions) if bound.operator == "<"}
     # A range may end at a version that has no wheel, or at one newer than any that the corpus knows.
     unlisted = {end for end in ends if all(release < end for release in releases)}
     for lanes in (here.lanes, here.on_the_cpu().lanes):
-        if any(way.applies_to(Setting(lanes, here.version, here.cpu_features)) for way in ways):
+        if any(way.applies_to(Platform(lanes, here.version, here.cpu_features)) for way in ways):
             later = sorted(release for release in releases | unlisted if release > release_of(here.version))
-            settings = (Setting(lanes, str(release), here.cpu_features) for release in later)
+            settings = (Platform(lanes, str(release), here.cpu_features) for release in later)
             return next((s.version for s in settings if not any(way.applies_to(s) for way in ways)), None)
     return None
 

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from epgate.results.changes import Change, Comparison
 from epgate.results.picks import Review, Unexplained
+from epgate.triage.compare.sides import Side
 from epgate.triage.picks.judge import Judge, Key
 from epgate.triage.picks.links import Catalog
 from epgate.triage.picks.listing import PickList
 from epgate.triage.picks.missing import missing_fixes
-from epgate.triage.sides import Side
 
 
 def with_picks(

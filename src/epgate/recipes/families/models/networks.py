@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 import onnx
 
-from epgate.errors import FileError
-from epgate.files import MIB, read_bytes, read_text
+from epgate.common.errors import FileError
+from epgate.common.files import MIB, read_bytes, read_text
 from epgate.recipes.data import Data, floats
 from epgate.recipes.recipe import Recipe, recipe
 from epgate.recipes.variations import static

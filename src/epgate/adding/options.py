@@ -1,0 +1,39 @@
+"""What `add` is asked for."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from epgate.common.vocabulary import DEFAULT_TIMEOUT
+
+
+@dataclass(frozen=True, kw_only=True)
+class Order:
+    """The options of `add`, as they were typed."""
+
+    model: Path
+    out: Path
+    force: bool = False
+    inputs: Sequence[str] = ()
+    fill: bool = False
+    seed: int = 0
+    data_sets: int | None = None
+    dims: Sequence[str] = ()
+    shapes: Sequence[str] = ()
+    ranges: Sequence[str] = ()
+    values: Sequence[str] = ()
+    goldens_from: str | None = None
+    build: str | None = None
+    prs: Sequence[str] = ()
+    purpose: str = ""
+    rtol: float | None = None
+    atol: float | None = None
+    timeout: float = DEFAULT_TIMEOUT
+    python: str | None = None
+    config: Path | None = None
+
+    @property
+    def case_path(self) -> str:
+        """As a word of a command."""
+        return os.path.join(os.curdir, self.out) if str(self.out).startswith(("-", "~")) else str(self.out)  # noqa: PTH118

@@ -1,0 +1,1 @@
+"""What every layer shares: errors, words, text files, versions and the machine."""

@@ -1,0 +1,141 @@
+"""Reads text as people save it, and writes files so that an interruption loses nothing."""
+
+import codecs
+import io
+import json
+import os
+import re
+import shutil
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from epgate.common.errors import FileError
+
+MIB = 2**20
+
+_MOST_DOTS = 32
+# tomllib takes time and memory by the square of the parts in a dotted key.
+_DEEP_KEY = re.compile(r"""\.[ \t]*+(?:(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*+\.[ \t]*+){%d}""" % _MOST_DOTS)  # noqa: UP031
+_NOT_TEXT = "is not text, or has UTF-16 after UTF-8, as `>>` in PowerShell leaves it"
+_TOO_DEEP = "is nested too deeply to be read"
+
+# UTF-32's marks come first, since the little-endian one begins with UTF-16's.
+_BYTE_ORDER_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+
+
+def read_bytes(path: Path, limit: int) -> bytes:
+    """The content of a file of at most `limit` bytes."""
+    try:
+        with open(path, "rb", buffering=0) as file:  # noqa: PTH123 - a run opens many thousands
+            size = os.fstat(file.fileno()).st_size
+            # A pipe has no size, so the limit is checked on what was read as well.
+            content = b"" if size > limit else file.readall() if size else io.BufferedReader(file).read(limit + 1)
+    except OSError as error:
+        raise FileError(path, error) from None
+    if max(size, len(content)) > limit:
+        raise FileError(path, f"is larger than the limit of {limit // MIB:,} MiB")
+    if content.startswith(b"version https://git-lfs"):
+        raise FileError(path, "is a Git LFS pointer, not the file itself; run `git lfs pull`")
+    return content
+
+
+def read_text(path: Path, limit: int) -> str:
+    """A text file in UTF-8, UTF-16 or UTF-32, with its line ends made `\\n`."""
+    content = read_bytes(path, limit)
+    encoding = _encoding_of(content)
+    try:
+        text = content.decode(encoding)
+    except UnicodeDecodeError as error:
+        before = error.object[: error.start].decode(encoding, "replace")
+        cause = f"line {before.count(chr(10)) + 1} is not {encoding.upper()} text"
+        if b"\0" in content and encoding == "utf-8":
+            cause = _NOT_TEXT
+        elif encoding == "utf-8":
+            letter = content[error.start : error.start + 1].decode("cp1252", "replace")
+            cause += f": it has a byte that is {letter!r} in Windows-1252, which editors call ANSI"
+        raise FileError(path, f"{cause}; save the file as UTF-8") from None
+    if "\0" in text:
+        raise FileError(path, f"{_NOT_TEXT}; save the file as UTF-8")
+    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _encoding_of(content: bytes) -> str:
+    for mark, encoding in _BYTE_ORDER_MARKS:
+        if content.startswith(mark):
+            return encoding
+    if b"\0" in content[:2]:
+        return "utf-16-be" if content[0] == 0 else "utf-16-le"
+    return "utf-8"
+
+
+def read_json(path: Path, limit: int, *, by_hand: bool = False) -> Any:
+    """The plain data in a JSON file. In one that is written `by_hand`, a key with two values is refused."""
+    text = read_text(path, limit)
+    if not text.strip():
+        raise FileError(path, "is empty")
+    try:
+        return (_WATCHFUL.decode if by_hand else json.loads)(text)
+    except json.JSONDecodeError as error:
+        near = text[max(0, error.pos - 20) : error.pos + 20].strip()
+        is_cut = error.pos >= len(text.rstrip()) or (
+            error.msg.startswith("Unterminated") and "\n" not in text[error.pos :].rstrip()
+        )
+        cause = "it is truncated, and ends too soon" if is_cut else error.msg.removesuffix(" at")
+        raise FileError(path, f"is not valid JSON: {cause} in line {error.lineno}, near {near!r}") from None
+    except ValueError as error:
+        raise FileError(path, f"is not valid JSON: {error}") from None
+    except RecursionError:
+        raise FileError(path, _TOO_DEEP) from None
+
+
+def _once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    table = dict(pairs)
+    for key, value in pairs if len(table) < len(pairs) else ():
+        if value is not table[key] and value != table[key]:
+            raise ValueError(f"it has the key {key!r} twice; keep one of them")
+    return table
+
+
+_WATCHFUL = json.JSONDecoder(object_pairs_hook=_once_each)
+
+
+def read_toml(path: Path, limit: int) -> dict[str, Any]:
+    """The plain data in a TOML file."""
+    text = read_text(path, limit)
+    if _DEEP_KEY.search(text):
+        raise FileError(path, f"{_TOO_DEEP}: a key has more than {_MOST_DOTS} dots")
+    try:
+        return tomllib.loads(text)
+    except ValueError as error:
+        # The line is shown as Python writes it, in which a space that is none can be seen.
+        place = re.search(r"at line (\d+), column (\d+)", str(error))
+        near = place and text.split("\n")[int(place[1]) - 1][max(0, int(place[2]) - 30) :][:60]
+        raise FileError(path, f"is not valid TOML: {error}{f', near {near!r}' if near else ''}") from None
+    except RecursionError:
+        raise FileError(path, _TOO_DEEP) from None
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    """Replaces the file whole, or leaves it as it was."""
+    try:
+        if path.exists() and not path.is_file():  # such as /dev/stdout, which must not be replaced
+            path.write_bytes(content)
+            return
+        target = path.resolve()
+        target.parent.mkdir(parents=True, exist_ok=True)
+        draft = target.with_name(f".{target.name}.{os.getpid()}.tmp")
+        try:
+            draft.write_bytes(content)
+            if target.exists():
+                shutil.copymode(target, draft)
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise FileError(path, f"cannot be written: {error.strerror or error}") from None

@@ -1,0 +1,198 @@
+"""Finds out whether a failure is the case's own, that of a case before it in the worker, or a matter of chance."""
+
+import contextlib
+import time
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple, TypeAlias
+
+from epgate.cases.case import Case, CaseFolder
+from epgate.cases.read import read_case
+from epgate.common.errors import BuildError, FileError
+from epgate.common.vocabulary import Level, Outcome
+from epgate.judging.verdict import Verdict, Verdicts
+from epgate.reports.text import some_of
+from epgate.runtime.worker import Build
+
+Suite: TypeAlias = Callable[[Case, Build, Verdicts], None]
+_Outcomes: TypeAlias = Mapping[Level | None, Outcome]
+
+# The allowance of one process for one build.
+_SECONDS = 120
+_TIMEOUTS = 4  # where they come to more
+_CONFIRMATIONS = 100
+
+_RUNS_OF_A_KNOWN_FLAKE = 20
+_MOST_CULPRITS = 3  # that are singled out. After a failure by chance, every case would seem needed
+_ROUNDS_OF_PROOF = 5
+_SECONDS_FOR_A_LATE_DEATH = 0.2
+
+
+class CheckCall(NamedTuple):
+    check: str
+    suite: Suite
+    folder: CaseFolder
+
+
+@dataclass(frozen=True)
+class Finding:
+    flaky: Mapping[Level | None, Verdict]
+    """The verdicts that replace those which did not repeat."""
+    after: Sequence[CheckCall] = ()
+
+
+class _SpentError(Exception):
+    """The allowance has run out."""
+
+
+class FlakeDetector:
+    """Asks the questions of one build, and remembers those that its worker has been asked."""
+
+    def __init__(self, build: Build, timeout: float) -> None:
+        self.build = build
+        self._history: list[CheckCall] = []
+        self._before: list[CheckCall] = []
+        self._seconds = max(_SECONDS, _TIMEOUTS * timeout)
+        self._confirmations = _CONFIRMATIONS
+        self._deadline = 0.0
+
+    def ask(self, question: CheckCall, case: Case, verdicts: Verdicts) -> None:
+        generation = self.build.generation
+        question.suite(case, self.build, verdicts)
+        self._before = self._history
+        self._before.append(question)
+        if self.build.generation != generation:
+            self._history = [question]  # its later levels ran in the new worker
+
+    def review(
+        self, case: Case, first: Verdicts, suspects: Collection[Level | None], *, is_known_flaky: bool
+    ) -> Finding | None:
+        """Of the last question, which failed at the levels `suspects`. None if it could not be asked again."""
+        if not is_known_flaky and (self._seconds <= 0 or self._confirmations <= 0):
+            return None
+        *earlier, question = self._before
+        failures = {level: first.by_level[level] for level in suspects}
+        with self._on_the_clock():
+            try:
+                for _ in range(_RUNS_OF_A_KNOWN_FLAKE if is_known_flaky else 1):
+                    alone = self._alone(question, case)
+                    odd = {level: v for level, v in failures.items() if alone.get(level, v.outcome) is not v.outcome}
+                    if odd or self._is_late:
+                        break
+            except BuildError:  # which the next case will report
+                return None
+            if not odd:
+                self._confirmations -= 1
+                self._history = [question]
+                return Finding({})
+            may_die_late = any(verdict.outcome is Outcome.CRASH for verdict in odd.values())
+
+            def fails_after(questions: Sequence[CheckCall]) -> bool:
+                if self._is_late:
+                    raise _SpentError
+                self.build.renew()
+                is_lost = self._replay(questions, earlier[0])
+                if may_die_late and questions:
+                    if is_lost:
+                        return True
+                    time.sleep(_SECONDS_FOR_A_LATE_DEATH)
+                now = self._outcomes(question, case)
+                return any(outcome.is_failure and outcome is not alone.get(level) for level, outcome in now.items())
+
+            after, is_settled = _culprits(earlier, fails_after)
+            self.build.renew()
+            self._history = []
+        return Finding({level: _flaky(v, alone[level], after, is_settled) for level, v in odd.items()}, after)
+
+    @property
+    def _is_late(self) -> bool:
+        return time.monotonic() > self._deadline
+
+    @contextlib.contextmanager
+    def _on_the_clock(self) -> Iterator[None]:
+        self._deadline = time.monotonic() + self._seconds
+        try:
+            yield
+        finally:
+            self._seconds = self._deadline - time.monotonic()
+
+    def _alone(self, question: CheckCall, case: Case) -> _Outcomes:
+        self.build.renew()
+        return self._outcomes(question, case)
+
+    def _outcomes(self, question: CheckCall, case: Case) -> _Outcomes:
+        verdicts = Verdicts()
+        question.suite(case, self.build, verdicts)
+        return {level: verdict.outcome for level, verdict in verdicts.by_level.items()}
+
+    def _replay(self, questions: Sequence[CheckCall], oldest: CheckCall) -> bool:
+        """Whether the worker was lost on the way. The first time, only the oldest can have lost one."""
+        is_lost = False
+        for question in questions:
+            if self._is_late:
+                raise _SpentError
+            generation = self.build.generation
+            with contextlib.suppress(FileError):
+                self._outcomes(question, read_case(question.folder))
+            is_lost |= question is not oldest and self.build.generation != generation
+        return is_lost
+
+
+def _culprits(
+    earlier: Sequence[CheckCall], fails_after: Callable[[Sequence[CheckCall]], bool]
+) -> tuple[Sequence[CheckCall], bool]:
+    """The fewest of the earlier questions that bring the failure on, and whether the search came to its end."""
+    found: Sequence[CheckCall] = ()
+    if not earlier:
+        return found, True
+    try:
+        for found in _narrowed(earlier, fails_after):  # noqa: B007
+            pass
+        return (found if found and _is_no_chance(found, fails_after) else ()), True
+    except (_SpentError, BuildError):
+        return found, False
+
+
+def _narrowed(
+    earlier: Sequence[CheckCall], fails_after: Callable[[Sequence[CheckCall]], bool]
+) -> Iterator[Sequence[CheckCall]]:
+    """Ever shorter lists that it fails after. The first of the shortest tail that does it is needed, and so on."""
+    size = 1
+    while not fails_after(earlier[-size:]):
+        if size >= len(earlier):
+            return
+        size *= 4
+    needed: list[CheckCall] = []
+    rest, too_few = earlier[-size:], size // 4
+    yield rest
+    while len(needed) < _MOST_CULPRITS:
+        while len(rest) - too_few > 1:
+            half = rest[-((len(rest) + too_few) // 2) :]
+            if fails_after([*needed, *half]):
+                rest = half
+                yield [*needed, *rest]
+            else:
+                too_few = len(half)
+        needed, rest, too_few = [*needed, rest[0]], rest[1:], 0
+        if not rest or fails_after(needed):
+            yield needed
+            return
+
+
+def _is_no_chance(culprits: Sequence[CheckCall], fails_after: Callable[[Sequence[CheckCall]], bool]) -> bool:
+    """A case that fails at random does so after any other too. A corrupted heap may miss once."""
+    misses = 0
+    for _ in range(_ROUNDS_OF_PROOF):
+        if fails_after([]) or (misses := misses + (not fails_after(culprits))) > 1:
+            return False
+    return True
+
+
+def _flaky(first: Verdict, alone: Outcome, after: Sequence[CheckCall], is_settled: bool) -> Verdict:
+    if after:
+        names = some_of(dict.fromkeys(question.folder.name for question in after), 3)
+        story = f"{alone} alone, but {first.outcome} after {names} in the same worker"
+    else:
+        story = f"{first.outcome} once, then {alone} in a fresh worker"
+    story += "" if is_settled else " (the search among the earlier cases was cut short)"
+    return replace(first, outcome=Outcome.FLAKY, detail=f"{story}: {first.detail}")

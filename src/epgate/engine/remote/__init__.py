@@ -1,0 +1,1 @@
+"""`--tx`: runs a plan on other machines."""

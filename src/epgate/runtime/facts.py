@@ -1,0 +1,51 @@
+"""What a build says about itself. Asking also proves that it starts."""
+
+from pathlib import Path
+
+import msgspec
+
+from epgate.builds.cache import Entry
+from epgate.builds.notes import read_note, write_note
+from epgate.builds.resolve import Installation
+from epgate.common.errors import BuildError
+from epgate.runtime.process import WorkerLostError, WorkerProcess
+
+_SECONDS = 120
+
+
+class Facts(msgspec.Struct, frozen=True):
+    version: str
+    providers: tuple[str, ...]
+    sha256: str
+    """Of the runtime's native libraries."""
+    python: str
+    numpy: str
+
+
+def facts_of(build: Installation) -> Facts:
+    """A build in the cache is asked once. An interpreter of the user's may have changed, and is asked every time."""
+    if build.folder is None:
+        return _ask(build)
+    kept = Path(build.folder) / f"epgate-{build.lane.name}-{build.lane.provider}-facts.json"
+    if facts := read_note(kept, Facts):
+        return facts
+    try:
+        facts = _ask(build)
+    except BuildError:
+        entry = Entry(Path(build.folder))  # so that the next run mends it, if damage is the cause
+        entry.drop_bytecode()
+        entry.verify()
+        raise
+    write_note(kept, facts)
+    return facts
+
+
+def _ask(build: Installation) -> Facts:
+    worker = WorkerProcess(build)
+    try:
+        worker.send({"ask": "describe"}, _SECONDS)
+        return msgspec.convert(worker.receive(_SECONDS), Facts)
+    except WorkerLostError as lost:
+        raise BuildError(f"the build {build.label} does not start: {lost}") from None
+    finally:
+        worker.stop()

@@ -1,0 +1,61 @@
+"""The names by which ONNX Runtime's optimizers and rewrite rules are switched off."""
+
+import re
+
+from epgate.cases.case import CaseFolder
+from epgate.cases.read import read_case
+from epgate.common import bundled
+from epgate.common.versions import in_range
+from epgate.common.vocabulary import Level
+from epgate.runtime.worker import Build
+
+RULE_SETS = ("Level1_RuleBasedTransformer", "Level2_RuleBasedTransformer")
+"""Each runs many rules, and is the only one of them that the log names."""
+
+RULES = (
+    *("EliminateIdentity", "EliminateSlice", "UnsqueezeElimination", "EliminateDropout", "ExpandElimination"),
+    *("CastElimination", "CastChainElimination", "PreShapeNodeElimination", "NoopElimination", "DivMulFusion"),
+    *("FuseReluClip", "GemmSumFusion", "GemmTransposeFusion", "NotWhereFusion", "ConvAddFusion", "ConvMulFusion"),
+    *("ConvBNFusion", "Pad_Fusion", "MatMul_BatchNormalization_Fusion", "LabelEncoderFusion"),
+    *("ClipQuantRewrite", "ReluQuantRewrite"),
+)
+
+PREPARERS = (
+    *("EliminateIdentity", "ConstantSharing", "CommonSubexpressionElimination", "ConstantFolding"),
+    "FuseFp16InitializerToFp32NodeTransformer",
+)
+"""They clear the way for others, and so are the last to be suspected."""
+
+# Before 1.17 the log has no names. A release ignores a name that it does not know.
+_UNLOGGED = (
+    *("DoubleQDQPairsRemover", "ConstantSharing", "CommonSubexpressionElimination", "ConstantFolding"),
+    *("MatMulAddFusion", "ReshapeFusion", "FreeDimensionOverrideTransformer", "QDQPropagationTransformer"),
+    *("EnsureUniqueDQForNodeUnit", "TransposeOptimizer", "QDQS8ToU8Transformer", "QDQSelectorActionTransformer"),
+    *("GemmActivationFusion", "MatMulIntegerToFloatFusion", "DynamicQuantizeMatMulFusion", "ConvActivationFusion"),
+    *("GeluFusion", "LayerNormFusion", "SimplifiedLayerNormFusion", "AttentionFusion", "EmbedLayerNormFusion"),
+    *("GatherToSplitFusion", "GatherToSliceFusion", "MatmulTransposeFusion", "BiasGeluFusion", "SkipLayerNormFusion"),
+    *("FastGeluFusion", "QuickGeluFusion", "BiasSoftmaxFusion", "BiasDropoutFusion", "MatMulScaleFusion"),
+    *("MatMulActivationFusion", "Avx2WeightS8ToU8Transformer", "QDQFinalCleanupTransformer", "NchwcTransformer"),
+    *("NhwcTransformer", "ConvAddActivationFusion"),
+)
+_LOGGED = re.compile(r"GraphTransformer (\S+) modified: (\d)")
+
+
+def optimizers_of(build: Build) -> list[str]:
+    """Every optimizer and rule of a build, in the order in which they run.
+
+    They are read from the log of a model that loads, since an optimizer that raises never logs its name.
+    """
+    if not build.lane.has_levels:
+        return []
+    log = build.run(read_case(CaseFolder("probe", bundled.PROBE)), levels=[Level.ALL], log=True)[0].log
+    return list(dict.fromkeys([*RULE_SETS, *RULES, *([name for name, _ in _LOGGED.findall(log)] or _UNLOGGED)]))
+
+
+def logs_names(version: str) -> bool:
+    return in_range(version, ">=1.17")
+
+
+def fired_in(log: str) -> list[str]:
+    """The optimizers that changed the graph."""
+    return list(dict.fromkeys(name for name, modified in _LOGGED.findall(log) if modified != "0"))

@@ -1,0 +1,1 @@
+"""`epgate compare`: what a candidate fixed, broke and left broken."""

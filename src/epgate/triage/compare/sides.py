@@ -1,0 +1,139 @@
+"""Gets the two sides of a comparison, each by running a build or by reading a stored results file."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TypeAlias
+
+import msgspec
+
+from epgate.cases.own import find_cases
+from epgate.cases.select import name_filter, select_cases
+from epgate.common.errors import EpgateError, FileError
+from epgate.common.progress import Advance, Notify
+from epgate.common.vocabulary import SPEED, Level
+from epgate.config.project import load_project
+from epgate.engine.plan import Plan, Request, chosen_checks, chosen_levels, make_plan, named_checks
+from epgate.results.file import read_results
+from epgate.results.schema import BuildRecord, Corpus, Results, Row
+from epgate.triage.one_build import refuse_range
+from epgate.triage.speed.cases import cases_to_time
+from epgate.triage.speed.check import SpeedCheck
+
+Progress: TypeAlias = Callable[[str], AbstractContextManager[Advance]]
+"""Takes the name of a piece of work, and shows how far it is."""
+
+
+@dataclass(frozen=True)
+class Side:
+    """One build's part of a run."""
+
+    build: BuildRecord
+    rows: list[Row]
+    results: Results
+
+
+def gather_sides(
+    base: str,
+    candidate: str,
+    request: Request,
+    run: Callable[[Plan], Results],
+    notify: Notify,
+    progress: Progress = lambda _: nullcontext(lambda done, total: None),
+) -> tuple[Side, Side]:
+    """Two builds share one run. A stored file is read first, so that a bad one costs no run."""
+    texts = [base.strip(), candidate.strip()]
+    is_timed = SPEED in named_checks(request)
+    if is_timed and (stored := next(filter(_is_results_file, texts), None)):
+        cause = f"is a results file, but the check {SPEED} times both builds in turns on this machine; name a build"
+        raise FileError(Path(stored), cause)
+    specs = [text for text in texts if not _is_results_file(text)]
+    sides = {text: _stored(Path(text), request, against_a_build=bool(specs)) for text in texts if text not in specs}
+    if request.shard is not None and (is_timed or not specs):
+        raise EpgateError(
+            f"--shard splits a run, and {f'the check {SPEED} is not split' if specs else 'both sides are files'}"
+        )
+    if request.tx and is_timed:
+        raise EpgateError(f"the check {SPEED} times both builds on this machine; run the command on the other one")
+    for spec in specs:
+        rule = "each side of compare is one build or one results file"
+        refuse_range(spec, request.config, f"{rule}, but {spec} is a range")
+    if is_timed:
+        return _timed(replace(request, builds=specs), run, notify, progress)
+    if specs:
+        plan = make_plan(replace(request, builds=specs), notify)
+        results = run(plan)
+        if plan.shard:
+            sides = {text: _share_of(side, plan, request) for text, side in sides.items()}
+        for planned in plan.builds:
+            rows = [row for row in results.results if row.build == planned.record.build]
+            sides |= dict.fromkeys(planned.specs, Side(planned.record, rows, results))
+    return sides[texts[0]], sides[texts[1]]
+
+
+def _timed(request: Request, run: Callable[[Plan], Results], notify: Notify, progress: Progress) -> tuple[Side, Side]:
+    """The other checks that were named run first, and are over before the timing begins."""
+    others = [check for check in named_checks(request) if check != SPEED]
+    levels = chosen_levels(request) if request.levels else [Level.ALL]
+    timed = cases_to_time(request.paths, request.keyword, notify, request.config)
+    by_default = find_cases((), load_project(request.config)) if others and not request.paths else []
+    matches = name_filter(request.keyword)
+    cases = [case for case in by_default if matches(case.name)] or timed
+    plan = make_plan(replace(request, checks=others), notify, cases)
+    base, candidate = (next(build for build in plan.builds if spec in build.specs) for spec in request.builds)
+    earlier = run(plan) if others else None
+    speed = SpeedCheck(msgspec.structs.replace(plan, cases=timed, levels=levels), base, candidate)
+    if earlier is None or "interrupted" not in earlier.problems:
+        with progress("Timing") as advance:
+            speed.run(advance)
+    results = speed.results(earlier)
+    before, after = (
+        [*(row for row in (earlier.results if earlier else ()) if row.build == side.record.build), *rows]
+        for side, rows in zip((base, candidate), speed.rows, strict=True)
+    )
+    # The two sides of one build have one name. Given results of its own, the base gets another.
+    of_the_base = msgspec.structs.replace(results, problems=[]) if base is candidate else results
+    return Side(base.record, before, of_the_base), Side(candidate.record, after, results)
+
+
+def _share_of(stored: Side, plan: Plan, request: Request) -> Side:
+    """A stored side's cases that the plan's shard has. The first shard answers for those that the run lacks."""
+    names = {case.name for case in plan.cases}
+    if plan.shard and plan.shard.index == 1:
+        names |= {row.case for row in stored.rows} - {
+            case.name for case in select_cases(request.paths, request.keyword, request.config)
+        }
+    rows = [row for row in stored.rows if row.case in names]
+    corpus = Corpus.of({name: case for name, case in stored.results.corpus.cases.items() if name in names})
+    return Side(stored.build, rows, msgspec.structs.replace(stored.results, results=rows, corpus=corpus))
+
+
+def _is_results_file(text: str) -> bool:
+    if text.lower().endswith(".json"):
+        return True
+    try:
+        with Path(text).open("rb") as file:
+            return file.read(64).strip(b"\xef\xbb\xbf\xfe\xff\0 \t\r\n").startswith(b"{")
+    except OSError:
+        return False
+
+
+def _stored(path: Path, request: Request, *, against_a_build: bool) -> Side:
+    """The rows of the file that the request selects. A user's own checks cannot be run here, but can be compared."""
+    results = read_results(path)
+    if results.shard and results.shard.count > 1:
+        raise FileError(path, f"is one shard of {results.shard.count}; merge them all with `epgate report --json FILE`")
+    if len(results.builds) != 1:
+        names = ", ".join(build.build for build in results.builds) or "none"
+        raise FileError(path, f"must hold the results of one build to be a side of compare, but holds {names}")
+    matches, checks, levels = name_filter(request.keyword), chosen_checks(request), {None, *chosen_levels(request)}
+    if not (request.checks or against_a_build):
+        checks += {row.check for row in results.results} - {SPEED}
+    named = {case.name for case in find_cases(request.paths, load_project(request.config))} if request.paths else None
+    rows = [
+        row
+        for row in results.results
+        if row.check in checks and row.level in levels and matches(row.case) and (named is None or row.case in named)
+    ]
+    return Side(results.builds[0], rows, msgspec.structs.replace(results, results=rows, shard=None))

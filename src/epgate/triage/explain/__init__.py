@@ -1,0 +1,1 @@
+"""`epgate explain`: finds the optimizer, node and tensor behind a failure."""

@@ -1,0 +1,47 @@
+"""Finds the optimizer behind a failure, by switching optimizers off."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from epgate.cases.case import Case
+from epgate.common.vocabulary import Level
+from epgate.runtime.optimizers import PREPARERS, RULE_SETS
+from epgate.triage.ddmin import minimise
+from epgate.triage.lab import Lab
+
+
+@dataclass(frozen=True)
+class Blame:
+    """Empty if the failure outlives every optimizer that can be switched off."""
+
+    cure: Sequence[str] = ()
+    """The fewest whose removal cures it."""
+    others: Sequence[str] = ()
+    """Those whose removal cures it too, each alone. They run earlier, and most often only clear the way."""
+    needed: Sequence[str] = ()
+    """The fewest that cause it, with every other one off. The chief suspect is the last."""
+    idle: Sequence[str] = ()
+    """Those others."""
+
+
+def blame(lab: Lab, case: Case, levels: Sequence[Level | None]) -> Blame:
+    """The cure holds at each of the levels, at all of which the case fails. What is needed is found at the last."""
+
+    def cures(names: Sequence[str]) -> bool:
+        return all(lab.passes(case, level, names) for level in reversed(levels))
+
+    if levels[0] in (None, Level.NONE):
+        return Blame()
+    in_order = sorted(lab.optimizers, key=lambda name: name not in PREPARERS)
+    # A set of rules is a suspect only if it is not enough to switch off those of its rules that we know.
+    suspects = next((names for names in ([n for n in in_order if n not in RULE_SETS], in_order) if cures(names)), None)
+    if suspects is None:
+        return Blame()
+    symptom = lab.symptom(case, levels[-1])
+    needed = minimise(suspects, lambda on: lab.symptom(case, levels[-1], {*suspects} - {*on}) == symptom)
+    idle = [name for name in suspects if name not in needed]
+    # Whatever cures it alone is needed for it, so there is no other to try.
+    if alone := [name for name in needed if cures([name])]:
+        return Blame(alone[-1:], alone[:-1], needed, idle)
+    # `minimise` drops the last first, so it keeps the specific optimizers rather than those that clear the way.
+    return Blame(minimise(suspects[::-1], cures)[::-1], (), needed, idle)

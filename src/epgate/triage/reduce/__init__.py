@@ -1,0 +1,1 @@
+"""`epgate reduce`: shrinks a failing case."""

@@ -1,0 +1,1 @@
+"""The check `speed`: times two builds against each other."""

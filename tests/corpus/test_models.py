@@ -1,0 +1,41 @@
+"""Whole networks: the frozen ones, and the published ones."""
+
+import dataclasses
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from epgate.common.errors import EpgateError
+from epgate.corpus.published import PUBLISHED, write_published
+from epgate.recipes.build_case import build_case
+from epgate.recipes.catalog import recipes_of
+from epgate.recipes.families.models.networks import FROZEN, frozen_model
+from support.command import epgate, judged
+
+
+def test_a_frozen_model_that_has_changed_is_refused():
+    Path("decoder.onnx").write_bytes((FROZEN / "decoder.onnx").read_bytes() + b" ")
+    with pytest.raises(EpgateError, match=r"decoder\.onnx: does not have the hash"):
+        frozen_model(Path("decoder.onnx"))
+
+
+@pytest.mark.parametrize("weights", ["uint8", "per-channel"])
+def test_the_quantized_blocks_keep_clear_of_rounding_ties(weights):
+    trace = []
+    build_case(recipes_of("models")[f"models/transformer-quantized-{weights}"], trace)
+    quantized = [step for step in trace if step.op.name == "DynamicQuantizeLinear"]
+    assert quantized
+    for step in quantized:
+        steps = step.call.inputs[0].astype(np.float64) / step.outputs[1]
+        assert np.abs(steps % 1 - 0.5).min() > 5e-3
+
+
+def test_the_published_models_pass_and_are_checked_by_hash():
+    fetched = epgate("corpus", "download", "--out", "published")
+    if "cannot be downloaded" in fetched.stderr:
+        pytest.skip(fetched.stderr)
+    done = judged("run", "published", "--level", "all")
+    assert (done.code, done.outcomes()) == (0, ["pass"] * 2 * len(PUBLISHED))
+    with pytest.raises(EpgateError, match="its SHA-256 is"):
+        write_published(dataclasses.replace(PUBLISHED[1], sha256="0"), Path("other"), print)

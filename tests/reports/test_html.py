@@ -1,0 +1,218 @@
+"""The HTML report, in Chromium."""
+
+import json
+import os
+import re
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from epgate.common import bundled
+from epgate.reports.html.lives import story
+from support import user_cases
+from support.browser import QUIET, chromium
+from support.command import epgate, judged
+
+HOSTILE = "<img src=x onerror=alert(1)> | a & b"
+CLOSING = "</script><script>alert(2)</script><!--\x1b[31m\u202e"
+FUSED = "layernorm/skip-gamma-fp16-constant-gamma"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    program = chromium(Path(os.environ["EPGATE_CACHE"]).with_name("chromium.lock"))
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=QUIET)
+
+
+@pytest.fixture
+def show(browser):
+    """Opens a report. Whatever it fetches, alerts or complains of fails the test."""
+    untoward, pages = [], []
+
+    def open_page(file, **options):
+        page, address = browser.new_page(offline=True, **options), Path(file).resolve().as_uri()
+        page.on("request", lambda request: request.url.startswith(address) or untoward.append(request.url))
+        page.on("dialog", lambda dialog: (untoward.append(dialog.message), dialog.dismiss()))
+        page.on("pageerror", untoward.append)
+        page.on("console", lambda message: message.type == "error" and untoward.append(message.text))
+        page.goto(address)
+        pages.append(page)
+        return page
+
+    yield open_page
+    for page in pages:
+        page.close()
+    assert not untoward
+
+
+@pytest.fixture(scope="module")
+def red(tmp_path_factory):
+    """A run on three releases: a wrong Resize, a broken contract, a bug of 1.20.0 alone, a pass and an invalid case."""
+    folder = tmp_path_factory.mktemp("red")
+    image = np.arange(24, dtype=np.float32).reshape(1, 3, 4, 2)
+    golden = image.repeat(2, 1).repeat(2, 2)
+    golden[0, 4, 5, 1] = -7
+    resize = """g (float[1,3,4,2] x) => (float[1,6,8,2] y) <float[4] scales = {1, 2, 2, 1}>
+                { y = Resize(x, "", scales) }"""
+    user_cases.case(folder / "cases" / HOSTILE, resize, {"x": image}, {"y": golden})
+    user_cases.case(folder / "cases/mine/right")
+    contract = user_cases.case(folder / "cases/mine/contract")
+    (contract / "data.json").write_text(json.dumps({"rewrites": [{"levels": ["all"], "ops": {"Sub": 0}}]}))
+    (user_cases.case(folder / "cases/mine/unreadable") / "model.onnx").write_bytes(b"no model")
+    shutil.copytree(bundled.CORPUS / FUSED, folder / "cases" / FUSED, ignore=shutil.ignore_patterns("data.json"))
+    (folder / "cases" / FUSED / "data.json").write_text('{"rtol": 0.05, "atol": 0.05}')
+    builds = ("--build", "1.20.1", "--build", "1.19.2", "--build", "1.20.0")
+    done = judged("run", folder / "cases", *builds, "-n", 0, "--html", folder / "r.html", to=folder / "r.json")
+    assert done.code == 1
+    return folder
+
+
+def finding(page, case):
+    """Opens every finding, and returns the one that has the case."""
+    for summary in page.locator("#regressions .finding > summary").all():
+        if summary.evaluate("summary => !summary.parentElement.open"):
+            summary.click()
+    return page.locator("#regressions .finding").filter(has=page.get_by_role("button", name=case, exact=True))
+
+
+def test_the_verdict_and_the_regressions_come_first(show, red):
+    page = show(red / "r.html")
+    expect(page.locator("h1")).to_have_text("FAILED regressions in 3 cases")
+    expect(page.locator("#verdict")).to_contain_text("1 of the cases cannot be read")
+    order = page.locator("main > *").evaluate_all("all => all.map(each => each.id)")
+    assert order == ["verdict", "regressions", "invalid", "matrix", "timeline", "builds"]
+
+    wrong = finding(page, HOSTILE)
+    expect(wrong.locator(".worst td")).to_have_text(["[0, 4, 5, 1]", "-7.0", "21.0", "28"])
+    expect(wrong.locator("svg .op")).to_contain_text("Resize")
+    expect(wrong.locator("figcaption")).to_have_text(["Golden", "Actual", "Difference"])
+    lit = wrong.get_by_role("img", name="Difference").evaluate("""c => [...Array(48).keys()].filter(n =>
+        c.getContext("2d").getImageData(n % 8 * c.width / 8, (n >> 3) * c.height / 6, 1, 1).data[0] > 99)""")
+    assert lit == [4 * 8 + 5]
+    rows = json.loads((red / "r.json").read_text())["results"]
+    repeat = next(row["repeat"] for row in rows if (row["case"], row["build"]) == (HOSTILE, "1.20.0"))
+    assert wrong.locator(".command code").inner_text() == repeat
+    expect(finding(page, "mine/contract").get_by_role("img", name="Optimized graph, 1 node")).to_be_visible()
+
+
+def test_the_matrix_is_searched_and_filtered_by_keyboard(show, red):
+    page = show(red / "r.html")
+    listed = page.locator("#cases .name")
+    expect(listed).to_have_count(5)
+    page.keyboard.press("/")
+    page.keyboard.type("RESIZE differ")
+    expect(listed).to_have_text([HOSTILE])
+    page.keyboard.type(" nowhere")
+    expect(page.locator("#found")).to_have_text("No case matches")
+    page.locator("#reset").press("Enter")
+    page.locator("#states button").first.press("Space")
+    expect(listed).to_have_count(3)
+
+    page.locator("#states button").last.press("Tab")
+    for key in ("ArrowDown", "ArrowRight", "ArrowRight", "Enter"):
+        page.keyboard.press(key)
+    expect(page.locator(":focus")).to_have_accessible_name("layernorm on 1.20.0: 1 regression, 1 really ran")
+    expect(listed).to_have_text([FUSED])
+    page.keyboard.press("Tab")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("dialog", name=FUSED).locator(".command").first).to_contain_text("--build 1.20.0")
+    address = page.url
+    page.keyboard.press("Escape")
+    expect(page.locator(":focus")).to_contain_text(FUSED)
+    page.goto("about:blank")
+    page.goto(address)
+    expect(page.get_by_role("dialog", name=FUSED)).to_be_visible()
+
+
+def test_the_timeline_follows_the_order_of_release(show, red):
+    life = show(red / "r.html").locator(".life", has_text="layernorm")
+    expect(life).to_contain_text("broken in 1.20.0, fixed in 1.20.1")
+    assert life.locator(".track i").evaluate_all("all => all.map(i => i.className)") == ["passes", "fails", "passes"]
+
+
+@pytest.mark.parametrize(
+    ("marks", "told"),
+    [
+        ("x?x", "seen from a, still there"),
+        (".?x?", "seen from c, last seen in c"),
+        ("x?..x", "seen from a, fixed by c, broken in e, still there"),
+    ],
+)
+def test_a_story_claims_no_more_than_was_seen(marks, told):
+    assert story(marks, "abcde") == told
+
+
+def test_untrusted_text_stays_text(show, red):
+    data = json.loads((red / "r.json").read_text().replace('"1.19.2"', json.dumps(f"1.19.2{CLOSING}")))
+    data["problems"] = [CLOSING]
+    data["known_issues"] = {CLOSING: {"reason": CLOSING, "upstream": ["javascript:alert(3)", "https://example.com/a"]}}
+    data["corpus"]["cases"][HOSTILE]["graph"]["nodes"][0]["op"] = CLOSING
+    for row in data["results"]:
+        if row["case"] == HOSTILE:
+            row.update(known=CLOSING, detail=CLOSING, repeat=CLOSING)
+    Path("r.json").write_text(json.dumps(data))
+    assert epgate("report", "r.json", "--html", "r.html").code == 1
+    assert not re.search("[\x1b\u202e]", Path("r.html").read_text())
+
+    page, escaped = show("r.html"), r"</script><script>alert(2)</script><!--\x1b[31m\u202e"
+    page.locator("#cases").get_by_text(HOSTILE, exact=True).click()
+    dialog = page.get_by_role("dialog")
+    assert dialog.locator("h2").inner_text() == HOSTILE
+    for part in ("#verdict", "#builds", "dialog pre", "dialog .issue", "dialog .command", "dialog svg"):
+        expect(page.locator(part)).to_contain_text(escaped)
+    assert dialog.locator("a").evaluate_all("all => all.map(a => a.href)") == ["https://example.com/a"]
+    assert (page.locator("img").count(), page.locator("script").count()) == (0, 2)
+    assert HOSTILE in show("r.html", java_script_enabled=False).locator("#unscripted").inner_text()
+
+
+def test_both_themes_and_a_narrow_screen(show, red):
+    page = show(red / "r.html", color_scheme="dark", viewport={"width": 360, "height": 700})
+    red_of_the_page = "Number(getComputedStyle(document.body).backgroundColor.match(/\\d+/)[0])"
+    assert page.evaluate(red_of_the_page) < 40
+    page.get_by_role("button", name="Light theme").click()
+    assert page.evaluate(red_of_the_page) > 220
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_a_comparison_shows_its_findings_and_picks(show):
+    Path("picks.txt").write_text("#22862\n#12403\n")
+    arguments = ("1.20.0", "1.20.1", "layernorm", "-k", "skip-gamma-fp16", "--picks", "picks.txt", "--require-proven")
+    done = judged("compare", *arguments, "-n", 0, "--html", "c.html")
+    page = show("c.html")
+    expect(page.locator("#verdict")).to_contain_text(re.compile("FAILED.*Every pick must be proven", re.DOTALL))
+    expect(page.locator("#regressions")).to_have_count(0)
+    expect(page.locator("#fixed .finding")).to_have_count(sum(f["change"] == "fixed" for f in done.data["findings"]))
+    expect(page.locator("#picks .badge")).to_have_text(["✓ proven", "\N{EN DASH} not-run"])
+    page.locator("#picks summary").first.click()
+    page.locator("#picks").get_by_role("button", name=FUSED, exact=True).click()
+    expect(page.locator("dialog .badge").first).to_contain_text("fixed")
+    epgate("report", "results.json", "--html", "again.html")
+    assert Path("again.html").read_text() == Path("c.html").read_text()
+
+
+def test_a_run_with_no_rows_is_not_judged(show, red):
+    data = json.loads((red / "r.json").read_text())
+    Path("r.json").write_text(json.dumps({**data, "results": [], "builds": [], "complete": False}))
+    assert epgate("report", "r.json", "--html", "r.html").code == 2
+    page = show("r.html")
+    expect(page.locator("h1")).to_have_text("NOT JUDGED")
+    expect(page.locator("#verdict")).to_contain_text("incomplete")
+    expect(page.locator("#found")).to_have_text("No case matches")
+
+
+def test_the_document_stays_small_however_many_cases_there_are(show, red):
+    data = json.loads((red / "r.json").read_text())
+    rows = [row for row in data["results"] if row["case"] == HOSTILE]
+    data["results"] = [{**row, "case": f"many/{n}", "regression": False} for n in range(2000) for row in rows]
+    Path("r.json").write_text(json.dumps(data))
+    epgate("report", "r.json", "--html", "r.html")
+    assert Path("r.html").stat().st_size < 400_000
+    page = show("r.html")
+    expect(page.locator("#found")).to_have_text("2,000 cases")
+    assert page.locator("*").count() < 600
+    page.get_by_role("button", name="Show more").click()
+    expect(page.locator("#cases li")).to_have_count(72)

@@ -12,10 +12,12 @@ from epgate.common import bundled
 from epgate.common.errors import EpgateError
 from epgate.common.vocabulary import DEFAULT_TIMEOUT, Exit
 from epgate.config.project import load_project
+from epgate.engine.build_probe import verify_builds
 from epgate.engine.fixtures import Fixtures
 from epgate.engine.items import Checks
-from epgate.engine.plan import Plan, Request, make_plan
+from epgate.engine.plan import Plan, make_plan
 from epgate.engine.recorder import PLAN_KEY, Recorder
+from epgate.engine.request import Request
 from epgate.reports.run import verdict_line
 from epgate.results.file import write_results
 
@@ -55,11 +57,15 @@ def pytest_sessionfinish(session: pytest.Session) -> None:
         return
     is_written = True
     if recorder := config.stash.get(_RECORDER, None):
+        try:
+            verify_builds(recorder.plan.builds, recorder.results())
+        except EpgateError as error:
+            pytest.exit(str(error), Exit.NOT_JUDGED)
         if file := config.getoption("results"):
             try:
                 write_results(file, recorder.results())
             except EpgateError as error:
-                recorder.note_problem(str(error))
+                recorder.gathered.note_problem(str(error))
                 is_written = False
         if _has_our_suites(config):
             session.exitstatus = int(Exit.REGRESSION if recorder.other_failures else recorder.results().exit_code())

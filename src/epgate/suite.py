@@ -7,7 +7,8 @@ from epgate.judging.placement import placement_contracts
 from epgate.judging.profiles import profile_options
 from epgate.judging.rewrites import judge_rewrites, rewrite_contracts
 from epgate.judging.verdict import PASS, Verdict, Verdicts
-from epgate.runtime.worker import Build, Run
+from epgate.runner import Runner as Build
+from epgate.runtime.answers import Run
 
 __all__ = [
     "PASS",

@@ -19,7 +19,7 @@ from epgate.cases.metadata import Metadata
 from epgate.cases.read import read_case
 from epgate.cases.write import case_files, write_files
 from epgate.common.errors import FileError
-from epgate.runtime.guest import wire
+from epgate.guest import wire
 from epgate.tensors.compare import difference
 from epgate.tensors.decode import decode, dtype_of, name_in
 from epgate.tensors.encode import encode

@@ -7,7 +7,7 @@ import onnx
 import pytest
 from onnx import numpy_helper
 
-from epgate.runtime.guest import wire
+from epgate.guest import wire
 from epgate.tensors.compare import difference
 from epgate.tensors.decode import decode, name_in
 from epgate.tensors.tolerance import Tolerance
@@ -48,4 +48,4 @@ def test_the_worst_value_is_that_of_the_whole_tensor():
     golden = np.zeros(300_000, np.float32)
     actual = golden.copy()
     actual[[5, 100_000, 299_999]] = 1, 3, 2
-    assert difference(actual, golden, Tolerance()).startswith("3 of 300000 values differ; the worst, at [100000]")
+    assert difference(actual, golden, Tolerance()).text.startswith("3 of 300000 values differ; the worst, at [100000]")

@@ -79,7 +79,6 @@ def test_a_long_run_in_a_pipe_reports_now_and_then(monkeypatch, capsys):
 def test_any_words_come_back_from_a_command(words):
     command = shell.join(["printf", r"%s\0", *words])
     assert command == inert(printable(command))
-    assert shell.split(command)[2:] == words
     assert subprocess.run(["bash", "-c", command], capture_output=True).stdout.decode().split("\0")[:-1] == words
 
 

@@ -1,15 +1,14 @@
 """The tolerances bite: the gate notices a case that is spoiled as a real bug would spoil it."""
 
-from contextlib import closing
-
 import numpy as np
 import pytest
 
 from epgate.cases.read import read_case
 from epgate.corpus.spoil import spoil
-from epgate.engine.plan import Request, make_plan
+from epgate.engine.plan import make_plan
+from epgate.engine.request import Request
 from epgate.recipes.catalog import family_names
-from epgate.runtime.worker import Build
+from epgate.runner import Runner
 from support.command import epgate
 
 WHAT_BREAKS = {
@@ -27,9 +26,9 @@ WHAT_BREAKS = {
 @pytest.mark.parametrize("family", family_names())
 def test_the_gate_notices(family):
     # Float16 cannot resolve the finest of these faults.
-    plan = make_plan(Request(levels=["none"], keyword=f"{family}/ and not fp16"), print)
-    with closing(Build(plan.builds[0].installation, plan.levels, plan.timeout)) as build:
-        spoiling = spoil(plan.cases, build, lambda *_: None)
+    plan = make_plan(Request(keyword=f"{family}/ and not fp16"), print)
+    with Runner(plan.builds[0].installation, plan.timeout) as runner:
+        spoiling = spoil(plan.cases, runner, lambda *_: None)
     for spoiler in ["goldens of zeros", *WHAT_BREAKS.get(family, [])]:
         assert spoiling.noticed[family, spoiler] > 0.75 * spoiling.tried[family, spoiler], spoiler
 

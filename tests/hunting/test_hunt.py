@@ -19,7 +19,7 @@ from epgate.recipes.space.graphs import Space, plain
 from epgate.recipes.space.validity import is_defined, suits_16_bits
 from epgate.reference.evaluator import Reference
 from epgate.reference.size_limit import room_for
-from epgate.runtime.worker import Run
+from epgate.runtime.answers import Run
 from support.command import EPGATE, ROOT, epgate, judged
 from support.faults import accident_prone_python
 
@@ -106,7 +106,7 @@ def test_a_16_bit_lane_may_tip_a_level_only_of_what_it_computed(source, error, i
     nodes = f"r = Tanh(x)  q, scale, zero = DynamicQuantizeLinear({source})  y = MatMulInteger(q, w)"
     cooked = build_case(sketch("sums", "", nodes, {"x": [[-1.0, 2.0]]}, w=np.uint8([[36], [99]])))
     case = Case(CaseFolder("sums", Path()), Path(), cooked.model, cooked.data_sets, cooked.metadata)
-    run = Run(None, [[each.goldens["y"] + error] for each in case.data_sets])
+    run = Run(outputs=[[each.goldens["y"] + error] for each in case.data_sets])
     assert (judge_outputs(with_tipped_sums_forgiven(case, run), case).outcome == "pass") == is_forgiven
 
 

@@ -10,7 +10,7 @@ from epgate.recipes.build_case import build_case
 from epgate.recipes.data import floats
 from epgate.recipes.sketch import sketch
 from epgate.recipes.variations import in_branch, in_loop
-from epgate.runtime.worker import Run
+from epgate.runtime.answers import Run
 
 X = floats(1, 32).sample("x")
 LEVELS = np.arange(-64, 64, 4, dtype=np.int8).reshape(32, 1)
@@ -21,7 +21,7 @@ def forgives(recipe, product):
     cooked = build_case(recipe)
     case = Case(CaseFolder("layer", Path()), Path(), cooked.model, cooked.data_sets[:1], cooked.metadata)
     (golden,) = case.data_sets[0].goldens.values()
-    run = Run(None, [[np.full_like(golden, product.item())]])
+    run = Run(outputs=[[np.full_like(golden, product.item())]])
     return judge_outputs(run, with_room_for_rounding(case, is_coarse=False)).outcome == "pass"
 
 

@@ -7,12 +7,12 @@ import pytest
 from epgate.cases.case import CaseFolder
 from epgate.cases.read import read_case
 from epgate.common.vocabulary import Level, Outcome
-from epgate.judging.placement import why_fallback
+from epgate.judging.placement import fallback_in
 from epgate.known.file import read_issues
 from epgate.known.issue import Platform
 from epgate.known.matching import KnownIssues
 from epgate.results.schema import BuildRecord, Results, Row
-from epgate.runtime.worker import Placement
+from epgate.runtime.answers import Placement
 from support.user_cases import case
 
 
@@ -34,7 +34,8 @@ def test_a_case_about_sub(here, on_the_cpu, why):
     folder = case(Path("c"), "g (float[2,3] a, float[2,3] b) => (float[2,3] y) { n = Neg(a) y = Sub(n, b) }")
     (folder / "data.json").write_text('{"about": ["Sub"]}')
     placement = Placement("EP", frozenset(here), dict.fromkeys(on_the_cpu, "CPU"))
-    assert why_fallback(placement, read_case(CaseFolder("c", folder))) == why
+    fallback = fallback_in(placement, read_case(CaseFolder("c", folder)))
+    assert (fallback and fallback.message) == why
 
 
 @pytest.mark.parametrize(

@@ -1,26 +1,18 @@
 """A sample of the corpus on each lane that this machine can run. A skipped test says what the machine lacks."""
 
 import json
-import platform
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 from epgate.builds.lane_files import load_lanes
-from epgate.builds.needs import what_is_missing
 from support.command import epgate, judged
+from support.lanes import need
 from support.user_cases import case, model
 
 SAMPLE = "resize/plain or gelu/torch-erf or dql/quantize- or fusion/conv-"
 MIXED = "g (float[2,2] x) => (int64[2,N] y) { r = MatMul(x, x)  y = NonZero(r) }"
-
-
-def need(lane):
-    if missing := what_is_missing(load_lanes()[lane]):
-        pytest.skip(f"the lane {lane} cannot run here: {missing}")
-    if platform.machine() != "x86_64":
-        pytest.skip(f"the known issues of the lane {lane} were recorded on x86-64")
 
 
 @pytest.mark.parametrize("lane", [name for name in load_lanes() if name != "cpu"])

@@ -10,7 +10,7 @@ from urllib.parse import unquote
 import pytest
 from markdown_it import MarkdownIt
 
-from epgate.engine.plan import suite_files
+from epgate.engine.suites import suite_files
 from epgate.results.file import read_results
 from support.command import ROOT, epgate, judged
 

@@ -13,12 +13,13 @@ import pytest
 from onnx import helper, numpy_helper
 
 from epgate.adding.input_files import given_inputs
-from epgate.builds.lanes import CPU_PROVIDER, Lane
+from epgate.builds.lanes import Lane
 from epgate.cases.case import CaseFolder
 from epgate.cases.data_sets import Signature
 from epgate.cases.read import read_case
 from epgate.common.errors import FileError
 from epgate.common.vocabulary import Level, Outcome
+from epgate.guest.adapters.onnxruntime import CPU_PROVIDER
 from epgate.results.explanation import Explanation
 from epgate.tensors.values import marked_sparse
 from epgate.triage.explain.script import script_for

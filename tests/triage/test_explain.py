@@ -2,7 +2,6 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
-from types import SimpleNamespace
 
 import numpy as np
 import onnx
@@ -13,7 +12,6 @@ from hypothesis import strategies as st
 from epgate.common.vocabulary import Outcome
 from epgate.judging.verdict import Verdict
 from epgate.triage.ddmin import minimise
-from epgate.triage.lab import Symptom
 from support import user_cases
 from support.burial import bury
 from support.command import ROOT, epgate, judged
@@ -210,7 +208,7 @@ def test_a_refusal_at_load_is_put_down_to_the_node_that_is_refused_and_not_to_it
 
 
 def test_two_errors_from_one_long_function_are_two_symptoms():
-    case = SimpleNamespace(model=onnx.ModelProto())
+    model = onnx.ModelProto()
     function = f"onnxruntime::Graph::Graph({'const onnxruntime::Node*, ' * 20}bool)"
-    one, other = (Symptom.of(Verdict(Outcome.ERROR, f"{function} {words}"), case) for words in ("bad rank", "no type"))
+    one, other = (Verdict(Outcome.ERROR, f"{function} {words}").symptom(model) for words in ("bad rank", "no type"))
     assert one != other

@@ -8,11 +8,11 @@ from itertools import groupby
 from pathlib import Path
 
 import pytest
-from test_lanes import need
 
-from epgate.engine.plan import Request, chosen_checks
+from epgate.engine.request import Request
 from epgate.triage.speed import cases as speed_set
 from support.command import EPGATE, epgate, judged
+from support.lanes import need
 from support.user_cases import A, case
 
 SPEED = ("--check", "speed")
@@ -120,7 +120,7 @@ def test_nothing_timed_is_not_green():
 
 
 def test_it_is_off_unless_asked_for_and_needs_two_builds():
-    assert "speed" not in chosen_checks(Request())
+    assert "speed" not in Request().chosen_checks()
     Path("results.json").write_text("{}")
     for arguments, message in [
         (("run", *SPEED), "epgate compare BASE CANDIDATE --check speed"),

@@ -5,12 +5,11 @@ import re
 import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TypeAlias
 
 import msgspec
 import onnx
 
-from epgate.adding.confirm import one_build, opinion_of
+from epgate.adding.confirm import opinion_of
 from epgate.adding.generate import Generator
 from epgate.adding.goldens import NoGoldensError, UnknownOpError, from_build, from_reference
 from epgate.adding.input_files import given_inputs
@@ -18,7 +17,6 @@ from epgate.adding.input_options import read_wishes
 from epgate.adding.model import MODEL_FILE, UsersModel, load_model
 from epgate.adding.options import Order
 from epgate.builds.lanes import DEFAULT_LANE
-from epgate.builds.resolve import Installation
 from epgate.cases import metadata
 from epgate.cases.case import Case, CaseFolder, DataSet
 from epgate.cases.data_sets import Signature
@@ -26,19 +24,17 @@ from epgate.cases.model_file import checker_objection
 from epgate.cases.read import read_case
 from epgate.cases.write import case_files, check_free, save_case, write_files
 from epgate.common.errors import BuildError, EpgateError, FileError
-from epgate.common.progress import Notify
+from epgate.common.progress import Notify, Progress
 from epgate.common.vocabulary import Outcome
+from epgate.engine.build_probe import PlannedBuild, one_build
+from epgate.engine.request import Request
 from epgate.reports import shell
 from epgate.results.addition import Added
-from epgate.results.schema import BuildRecord
 from epgate.tensors.compare import difference
 from epgate.tensors.tolerance import Tolerance
-from epgate.triage.compare.sides import Progress
 from epgate.triage.conditioning import TRIALS, measure, outputs_with_nan, too_wide_for
 
 REFERENCE = "reference"
-
-_Ready: TypeAlias = tuple[Installation, BuildRecord]
 
 
 def add_case(order: Order, notify: Notify, progress: Progress) -> Added:
@@ -52,9 +48,7 @@ def add_case(order: Order, notify: Notify, progress: Progress) -> Added:
     model = load_model(order.model)
     inputs = _inputs(order, model, added, notify)
     source = None if (order.goldens_from or "").strip().lower() == REFERENCE else order.goldens_from
-    trusted, named = (
-        None if spec is None else one_build(spec, order.python, order.config, notify) for spec in (source, order.build)
-    )
+    trusted, named = (None if spec is None else _build(spec, order, notify) for spec in (source, order.build))
     with tempfile.TemporaryDirectory(prefix="epgate-add-") as scratch:
         draft = CaseFolder(order.out.name, Path(scratch))
         write_files(draft.path, model.files)
@@ -73,12 +67,16 @@ def add_case(order: Order, notify: Notify, progress: Progress) -> Added:
             )
         _choose_tolerance(order, model, of_the_spec, added, progress)
         if trusted and of_the_spec:
-            _hold_against_the_reference(of_the_spec, trusted[1].build, added)
+            _hold_against_the_reference(of_the_spec, trusted.record.build, added)
         files = _own_files(order, model.proto.graph, added)
         write_files(draft.path, files)
         _ask_a_build(named or trusted, read_case(draft), order, added, notify)
     save_case(order.out, {**model.files, **files}, overwrite=order.force)
     return added
+
+
+def _build(spec: str, order: Order, notify: Notify) -> PlannedBuild:
+    return one_build(spec, Request(python=order.python, config=order.config), notify)
 
 
 def _stated(order: Order) -> metadata.Metadata:
@@ -138,8 +136,8 @@ def _way_out(error: NoGoldensError, added: Added, model_file: Path) -> str:
     )
 
 
-def _trust(trusted: _Ready, case: Case, order: Order, added: Added) -> None:
-    installation, record = trusted
+def _trust(trusted: PlannedBuild, case: Case, order: Order, added: Added) -> None:
+    installation, record = trusted.installation, trusted.record
     try:
         added.data_sets, fallback = from_build(case, installation, order.timeout)
     except NoGoldensError as error:
@@ -219,15 +217,15 @@ def _own_files(order: Order, graph: onnx.GraphProto, added: Added) -> dict[str, 
     return files
 
 
-def _ask_a_build(ready: _Ready | None, case: Case, order: Order, added: Added, notify: Notify) -> None:
+def _ask_a_build(ready: PlannedBuild | None, case: Case, order: Order, added: Added, notify: Notify) -> None:
     try:
-        installation, record = ready or one_build(DEFAULT_LANE, order.python, order.config, notify)
+        ready = ready or _build(DEFAULT_LANE, order, notify)
     except BuildError as error:
         added.warnings.append([f"No build has confirmed the goldens: {error}"])
         return
-    label = record.version if record.build == DEFAULT_LANE else record.build
+    label = ready.record.version if ready.record.build == DEFAULT_LANE else ready.record.build
     notify(f"Running the case on {label} ...")
-    opinion = opinion_of(installation, label, case, order.timeout)
+    opinion = opinion_of(ready.installation, label, case, order.timeout)
     for verdict in opinion.verdicts.values():
         if verdict.outcome is Outcome.INVALID:
             raise FileError(order.model, verdict.detail.removeprefix(str(case.folder.path)).partition(": ")[2])

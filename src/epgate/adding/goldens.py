@@ -2,7 +2,6 @@
 
 import traceback
 from collections.abc import Sequence
-from contextlib import closing
 from dataclasses import replace
 
 import onnx
@@ -13,9 +12,10 @@ from epgate.cases.case import Case, DataSet
 from epgate.common.errors import EpgateError
 from epgate.common.progress import Advance
 from epgate.common.vocabulary import Level
-from epgate.judging.placement import why_fallback
+from epgate.guest.protocol import Settings
+from epgate.judging.placement import fallback_in
 from epgate.reference.evaluator import Reference
-from epgate.runtime.worker import Build
+from epgate.runner import Runner
 
 _LONGEST_MESSAGE = 300
 
@@ -47,15 +47,16 @@ def from_reference(model: onnx.ModelProto, data_sets: Sequence[DataSet], advance
 
 def from_build(case: Case, installation: Installation, timeout: float) -> tuple[list[DataSet], str | None]:
     """At level `none`, so that no optimizer's bug becomes a golden. With them, what fell back to the CPU."""
-    with closing(Build(installation, [Level.NONE], timeout)) as build:
-        (run,) = build.run(case)
+    with Runner(installation, timeout) as runner:
+        run = runner.run_once(case, Settings(Level.NONE))
     if run.fault:
-        where = f" ({run.fault.where})" if run.fault.where else ""
-        raise NoGoldensError(f"cannot run the model{where}: {run.fault.message.strip()[: 3 * _LONGEST_MESSAGE]}")
+        where = f" ({run.fault.place})" if run.fault.place else ""
+        raise NoGoldensError(f"cannot run the model{where}: {run.fault.message[: 3 * _LONGEST_MESSAGE]}")
     names = [output.name for output in case.model.graph.output]
     pairs = zip(case.data_sets, run.outputs, strict=True)
     data_sets = [replace(each, goldens=dict(zip(names, outputs, strict=True))) for each, outputs in pairs]
-    return data_sets, why_fallback(run.placement, case)
+    fallback = fallback_in(run.placement, case)
+    return data_sets, fallback.message if fallback else None
 
 
 def _unknown_ops(model: onnx.ModelProto) -> list[str]:

@@ -8,9 +8,9 @@ from packaging.requirements import InvalidRequirement, Requirement
 from packaging.version import InvalidVersion, Version
 
 from epgate.common.versions import in_range, parse_range, release_of
+from epgate.guest.adapters import Capabilities, capabilities_of, runtimes
 
 DEFAULT_LANE = "cpu"
-CPU_PROVIDER = "CPUExecutionProvider"
 
 Options: TypeAlias = dict[str, str | bool | int | float]
 Need: TypeAlias = Literal["linux", "x86_64", "nvidia", "vulkan"]
@@ -45,7 +45,7 @@ class Lane(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=True
     extends: tuple[str, ...] = ()
     """The lanes that it builds on, nearest first. Their known issues and contracts hold for it too."""
 
-    runtime: Literal["onnxruntime", "tract", "onnx-mlir"] = "onnxruntime"
+    runtime: str = "onnxruntime"
     provider: str = ""
     then: tuple[str, ...] = ()
     options: Options = {}
@@ -73,6 +73,8 @@ class Lane(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=True
     hint: str = ""
 
     def __post_init__(self) -> None:
+        if self.runtime not in runtimes():
+            raise ValueError(f"`runtime` must be one of {', '.join(runtimes())}, not {self.runtime!r}")
         if self.runtime == "onnxruntime" and not self.provider:
             raise ValueError("`provider` is missing")
         if self.runtime == "onnx-mlir" and not self.command:
@@ -89,12 +91,8 @@ class Lane(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=True
             raise ValueError(f"`requires` has {requirement!r}, which is not a pip requirement") from None
 
     @property
-    def has_levels(self) -> bool:
-        return self.runtime == "onnxruntime"
-
-    @property
-    def can_fall_back(self) -> bool:
-        return self.runtime == "onnxruntime" and self.provider != CPU_PROVIDER
+    def capabilities(self) -> Capabilities:
+        return capabilities_of(self.runtime, self.provider)
 
     @property
     def least_tolerance(self) -> tuple[float, float]:

@@ -22,6 +22,7 @@ from epgate.builds.spec import Debian, Interpreter, Range, Release, Spec, Wheel
 from epgate.builds.vulkan import driver_environment
 from epgate.common.errors import BuildError, FileError
 from epgate.common.progress import Notify
+from epgate.guest import worker_command
 
 _OLDEST_IN_AN_OPEN_RANGE = Version("1.15.0")
 
@@ -32,7 +33,8 @@ class Installation(msgspec.Struct, frozen=True):
     label: str
     """What results call it. As a spec, it gives this build again."""
     lane: Lane
-    python: str
+    command: tuple[str, ...]
+    """Starts a worker, which speaks `epgate.guest.protocol` on its standard input and output."""
     folder: str | None = None
     """Its place in the cache. None for an interpreter of the user's, which keeps the user's environment."""
     version: str | None = None
@@ -70,10 +72,10 @@ class _Resolver:
     def builds_of(self, spec: Spec) -> Iterator[Installation]:
         match spec.source:
             case Interpreter(path):
-                yield Installation(spec.text, spec.lane, str(path))
+                yield Installation(spec.text, spec.lane, worker_command(path, isolated=False))
             case Debian(suite):
                 entry = debian_build(suite, self._notify)
-                yield Installation(spec.text, spec.lane, str(entry.python), str(entry.folder))
+                yield Installation(spec.text, spec.lane, worker_command(entry.python, isolated=True), str(entry.folder))
             case Wheel(path):
                 yield self._wheel(spec, path)
             case Release(None):
@@ -114,7 +116,7 @@ class _Resolver:
         except BuildError as error:
             raise BuildError(self._why_absent(package) or str(error)) from None
         version = str(package.version) if package.version else None
-        return Installation(label, lane, str(entry.python), str(entry.folder), version)
+        return Installation(label, lane, worker_command(entry.python, isolated=True), str(entry.folder), version)
 
     def _package_for(self, requirement: Requirement) -> Package:
         name = canonicalize_name(requirement.name)

@@ -1,9 +1,11 @@
 """A case, before and after it is read."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from epgate.cases.metadata import Metadata
+from epgate.cases.model_file import checker_objection, with_its_data
 from epgate.tensors.proto import ModelProto
 from epgate.tensors.tolerance import Tolerance
 from epgate.tensors.values import Value
@@ -40,16 +42,25 @@ class Case:
     model: ModelProto
     data_sets: tuple[DataSet, ...]
     metadata: Metadata
-    least_tolerance: tuple[float, float] = (0, 0)
-    """The `rtol` and `atol` of a lane that has less precision."""
     clamps_to_pixels: bool = False
     """`post_processing` in `config.txt`."""
     data_files: tuple[tuple[str, str], ...] = ()
     """The model's name and the path of each file of external data, if one is behind a link or is spelled otherwise."""
-
-    def on(self, least_tolerance: tuple[float, float]) -> "Case":
-        return self if least_tolerance == self.least_tolerance else replace(self, least_tolerance=least_tolerance)
+    is_edited: bool = False
+    """`model` is not what `model_file` holds."""
 
     @property
     def tolerance(self) -> Tolerance:
-        return Tolerance(self.metadata.rtol, self.metadata.atol, self.least_tolerance, self.clamps_to_pixels)
+        return Tolerance(self.metadata.rtol, self.metadata.atol, clamps_to_pixels=self.clamps_to_pixels)
+
+    def edited(self, model: ModelProto, data_sets: Sequence[DataSet] | None = None) -> "Case":
+        """The case with another model, which holds its own data and must not be changed once it has run."""
+        data = self.data_sets if data_sets is None else tuple(data_sets)
+        return replace(self, model=model, data_sets=data, data_files=(), is_edited=True)
+
+    def whole(self) -> "Case":
+        """The case with its external data inside its model, so that it can be edited."""
+        return self if self.is_edited else self.edited(with_its_data(self.model, self.model_file))
+
+    def checker_objection(self) -> str | None:
+        return checker_objection(self.model if self.is_edited else self.model_file)

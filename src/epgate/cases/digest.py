@@ -3,17 +3,22 @@
 import hashlib
 from collections.abc import Iterator
 
+import msgspec
 import numpy as np
 
 from epgate.cases.case import Case
 from epgate.tensors.values import Value
 
+VERSION = 2
+"""Goes up when a released case would get another digest. Digests of unlike versions are not compared."""
+
 
 def digest_of(case: Case) -> str:
     """Covers the model (less its external data), the data, the tolerance and the contracts, but no words about them."""
     digest = hashlib.sha256(case.model.SerializeToString(deterministic=True))
-    digest.update(repr((case.tolerance, case.metadata.rewrites, case.metadata.placement)).encode())
-    digest.update(b"clamps to pixels" if case.clamps_to_pixels else b"")
+    stated = case.metadata
+    asked = [stated.rtol, stated.atol, case.clamps_to_pixels, stated.rewrites, stated.placement, stated.profiles]
+    digest.update(msgspec.json.encode(asked))
     for data_set in case.data_sets:
         for piece in _pieces([data_set.inputs, data_set.goldens]):
             digest.update(piece)

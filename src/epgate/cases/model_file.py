@@ -112,15 +112,21 @@ def graphs_in(graph: GraphProto) -> Iterator[GraphProto]:
                 yield from graphs_in(attribute.g)
 
 
-def checker_objection(path: Path) -> str | None:
+def ops_in(graph: GraphProto) -> set[str]:
+    return {node.op_type for each in graphs_in(graph) for node in each.node}
+
+
+def checker_objection(model: ModelProto | Path) -> str | None:
     """Why ONNX's own checker calls the model invalid, if it does."""
-    if is_ort_format(path):
+    if isinstance(model, Path) and is_ort_format(model):
         return None
     import onnx
 
     try:
-        model, data_files = read_model_and_data_files(path)
-        onnx.checker.check_model(with_its_data(model, path) if data_files else path, full_check=True)
+        if isinstance(model, Path):
+            read, data_files = read_model_and_data_files(model)
+            model = with_its_data(read, model) if data_files else model
+        onnx.checker.check_model(model, full_check=True)
     except FileError:  # too large to check without following a link, which the checker will not do
         return None
     except (onnx.checker.ValidationError, onnx.shape_inference.InferenceError, ValueError) as error:

@@ -9,6 +9,7 @@ from epgate.cases.metadata import Metadata, read_metadata
 from epgate.cases.model_file import read_model_and_data_files
 from epgate.cases.ort_format import read_ort_model
 from epgate.cases.runner_config import read_runner_config, with_tolerances
+from epgate.common import bundled
 from epgate.common.errors import FileError
 
 
@@ -19,6 +20,11 @@ def read_case(folder: CaseFolder) -> Case:
         if os.path.islink(error.path) and not os.path.exists(error.path):  # noqa: PTH110, PTH114 - they never raise
             raise FileError(error.path, DEAD_LINK) from None
         raise
+
+
+def read_probe() -> Case:
+    """The simplest case, which every build must be able to run."""
+    return read_case(CaseFolder("probe", bundled.PROBE))
 
 
 def _read(folder: CaseFolder) -> Case:

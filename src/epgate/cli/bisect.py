@@ -65,38 +65,42 @@ def bisect(
     """
     from epgate.cli.overwriting import check_outputs
     from epgate.cli.terminal import notify, progress, show
-    from epgate.engine.plan import Plan, Request, make_plan
-    from epgate.engine.run import run_plan
+    from epgate.engine.gate import Gate
+    from epgate.engine.request import Request
     from epgate.reports.bisection import bisection_report
     from epgate.results.bisection import exit_code
     from epgate.results.file import write_results
-    from epgate.results.schema import Results
     from epgate.triage.bisect.git_step import take_step
     from epgate.triage.bisect.history import histories_of
 
     if find and not git:
         raise EpgateError("--find goes with --git; without it, bisect finds both breaks and fixes")
     check_outputs({"--json": json}, [*builds, config, *(known or ())])
-    count = options.process_count(processes)
-    request = Request(paths, builds, checks or (), levels or (), keyword, timeout, python, known or (), config=config)
-
-    def run(plan: Plan) -> Results:
-        with progress("Running") as advance:
-            return run_plan(plan, count, advance)
-
+    gate = Gate(notify, progress, options.process_count(processes))
+    request = Request(
+        paths=paths,
+        builds=builds,
+        checks=checks or (),
+        levels=levels or (),
+        keyword=keyword,
+        timeout=timeout,
+        python=python,
+        known=known or (),
+        config=config,
+    )
     if git:
-        step = take_step(request, run, notify, seek_fix=find is Goal.FIX)
+        step = take_step(request, gate, seek_fix=find is Goal.FIX)
         if json and step.results:
             write_results(json, step.results, transitions=[])
         show(step.report())
         raise typer.Exit(step.mark)
-    plan = make_plan(request, notify)
+    plan = gate.plan(request)
     if len(plan.builds) < 2:
         raise EpgateError(
             f"bisect needs two builds or more, and got only {plan.builds[0].record.build}: give a range such as "
             "1.20.0..1.22.1, or repeat --build. For `git bisect run`, add --git"
         )
-    results = run(plan)
+    results = gate.run(plan)
     histories = histories_of(results)
     try:
         if json:

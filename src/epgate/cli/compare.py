@@ -49,11 +49,9 @@ def compare(
       epgate compare main.json dist/ --accept intended.toml
     """
     from epgate.cli.terminal import notify, progress
-    from epgate.engine.plan import Plan, Request
-    from epgate.engine.run import run_plan
-    from epgate.engine.verify_build import verify_builds
+    from epgate.engine.gate import Gate
+    from epgate.engine.request import Request
     from epgate.known.file import load_issues, users_files
-    from epgate.results.schema import Results
     from epgate.triage.compare.changes import compare as compare_sides
     from epgate.triage.compare.sides import gather_sides
     from epgate.triage.picks.links import Catalog
@@ -70,29 +68,20 @@ def compare(
             "and compare the two files"
         )
     listed = read_picks(picks) if picks else None
-    count = options.process_count(processes)
+    gate = Gate(notify, progress, options.process_count(processes), tx or ())
     accepted = load_issues([], accept or [])
-
-    def run(plan: Plan) -> Results:
-        with progress("Running") as advance:
-            results = run_plan(plan, count, advance)
-        verify_builds(plan, results)
-        return results
-
     request = Request(
-        paths or (),
-        (),
-        checks or (),
-        levels or (),
-        keyword,
-        timeout,
-        python,
-        known or (),
+        paths=paths or (),
+        checks=checks or (),
+        levels=levels or (),
+        keyword=keyword,
+        timeout=timeout,
+        python=python,
+        known=known or (),
         config=config,
         shard=shard,
-        tx=tx or (),
     )
-    sides = gather_sides(base, candidate, request, run, notify, progress)
+    sides = gather_sides(base, candidate, request, gate)
     comparison = compare_sides(*sides, accepted, strict=strict)
     if listed:
         catalog = Catalog(comparison.results, request.paths, users_files(request.known, config), config)

@@ -139,20 +139,17 @@ def spoil(
       epgate corpus spoil gelu
       epgate corpus spoil my-cases --verbose
     """
-    from contextlib import closing
 
     from epgate.cli.terminal import notify, progress, show
     from epgate.corpus.spoil import spoil as spoil_cases
     from epgate.corpus.spoil import spoiling_report
-    from epgate.engine.plan import Request, make_plan
-    from epgate.runtime.worker import Build
+    from epgate.engine.plan import make_plan
+    from epgate.engine.request import Request
+    from epgate.runner import Runner
 
-    plan = make_plan(Request(paths or (), levels=["none"], keyword=keyword), notify)
-    with (
-        closing(Build(plan.builds[0].installation, plan.levels, plan.timeout)) as build,
-        progress("Spoiling") as advance,
-    ):
-        spoiling = spoil_cases(plan.cases, build, advance)
+    plan = make_plan(Request(paths=paths or (), keyword=keyword), notify)
+    with Runner(plan.builds[0].installation, plan.timeout) as runner, progress("Spoiling") as advance:
+        spoiling = spoil_cases(plan.cases, runner, advance)
     show(spoiling_report(spoiling, verbose=verbose))
     if spoiling.already_failing == len(plan.cases):
         raise EpgateError("nothing was spoiled, since none of these cases passes as it is")

@@ -34,7 +34,7 @@ def explain(
     from epgate.cli.overwriting import check_outputs
     from epgate.cli.terminal import notify, show
     from epgate.common.files import write_atomically
-    from epgate.engine.plan import Request
+    from epgate.engine.request import Request
     from epgate.reports.explanation import explanation_report
     from epgate.results.file import write_results
     from epgate.triage.explain.command import explain as explain_subject

@@ -44,7 +44,7 @@ def hunt(
     from epgate.cases.select import name_filter
     from epgate.cli.terminal import notify, progress, show
     from epgate.common.machine import usable_cores
-    from epgate.engine.plan import Request
+    from epgate.engine.request import Request
     from epgate.hunting.finding_store import SUMMARY, Bag
     from epgate.hunting.hunt import Budget
     from epgate.hunting.hunt import hunt as run_hunt

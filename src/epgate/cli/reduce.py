@@ -33,7 +33,7 @@ def reduce(
       epgate reduce my-cases/decoder --build dist/ --seconds 60 --out small/
     """
     from epgate.cli.terminal import notify, progress, show
-    from epgate.engine.plan import Request
+    from epgate.engine.request import Request
     from epgate.reports.reduction import reduction_report
     from epgate.triage.reduce.command import reduce_case
 

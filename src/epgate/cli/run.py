@@ -49,32 +49,24 @@ def run(
       epgate run resize -k cubic --build 1.20.0..1.22.1 --json results.json
     """
     from epgate.cli.terminal import notify, progress
-    from epgate.engine.plan import Request, make_plan
-    from epgate.engine.run import run_plan
+    from epgate.engine.gate import Gate
+    from epgate.engine.request import Request
 
     outputs = Outputs(json, junit, html, markdown)
     outputs.check([*(builds or ()), *(known or ()), config])
-    count = options.process_count(processes)
+    gate = Gate(notify, progress, options.process_count(processes), tx or ())
     request = Request(
-        paths or (),
-        builds or (),
-        checks or (),
-        levels or (),
-        keyword,
-        timeout,
-        python,
-        known or (),
-        strict,
-        config,
-        allow_fallback,
-        shard,
-        tx or (),
+        paths=paths or (),
+        builds=builds or (),
+        checks=checks or (),
+        levels=levels or (),
+        keyword=keyword,
+        timeout=timeout,
+        python=python,
+        known=known or (),
+        strict=strict,
+        config=config,
+        allow_fallback=allow_fallback,
+        shard=shard,
     )
-    plan = make_plan(request, notify)
-    with progress("Running") as advance:
-        results = run_plan(plan, count, advance)
-    if results.exit_code():
-        from epgate.engine.verify_build import verify_builds
-
-        verify_builds(plan, results)
-    outputs.deliver(results)
+    outputs.deliver(gate.run(gate.plan(request)))

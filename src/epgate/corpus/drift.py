@@ -55,4 +55,4 @@ def _golden_drift(stored: bytes, fresh: bytes, cooked: BuiltCase) -> str | None:
         found = difference(decode(stored, declared), decode(fresh, declared), slack)
     except ValueError as error:
         return str(error)
-    return found or (None if name_in(stored) == name else f"is not named {name!r}")
+    return str(found) if found else (None if name_in(stored) == name else f"is not named {name!r}")

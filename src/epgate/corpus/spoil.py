@@ -1,19 +1,19 @@
 """Shows that the tolerances bite: spoiled cases go through the gate's own worker and judge, and must fail."""
 
-import tempfile
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from pathlib import Path
+from dataclasses import dataclass, field
 
 from epgate.cases.case import Case, CaseFolder
 from epgate.cases.read import read_case
 from epgate.common.progress import Advance
-from epgate.common.vocabulary import Outcome
+from epgate.common.vocabulary import Level, Outcome
 from epgate.corpus.spoilers import SPOILERS
-from epgate.judging.outputs import judge_outputs
+from epgate.guest.protocol import Settings
 from epgate.reports.text import Line, count, printable, table
-from epgate.runtime.worker import Build
+from epgate.runner import Runner
+
+_UNOPTIMIZED = Settings(Level.NONE)
 
 
 @dataclass
@@ -28,24 +28,22 @@ class Spoiling:
     already_failing: int = 0
 
 
-def spoil(cases: Sequence[CaseFolder], build: Build, advance: Advance) -> Spoiling:
-    """`build` runs one level."""
+def spoil(cases: Sequence[CaseFolder], runner: Runner, advance: Advance) -> Spoiling:
     spoiling = Spoiling()
-    with tempfile.TemporaryDirectory(prefix="epgate-") as scratch:
-        for done, folder in enumerate(cases):
-            advance(done, len(cases))
-            case = read_case(folder)
-            if _outcome(case, build) is not Outcome.PASS:
-                spoiling.already_failing += 1
-                continue
-            outcomes = dict(_spoiled_outcomes(case, build, Path(scratch, "model.onnx")))
-            for spoiler, outcome in outcomes.items():
-                key = folder.name.partition("/")[0], spoiler
-                spoiling.tried[key] += outcome in (Outcome.PASS, Outcome.WRONG)
-                spoiling.noticed[key] += outcome is Outcome.WRONG
-            spoiling.missed += [(folder.name, name) for name, outcome in outcomes.items() if outcome is Outcome.PASS]
-            if Outcome.WRONG not in outcomes.values():
-                spoiling.toothless.append(folder.name)
+    for done, folder in enumerate(cases):
+        advance(done, len(cases))
+        case = read_case(folder)
+        if runner.judge(case, _UNOPTIMIZED).outcome is not Outcome.PASS:
+            spoiling.already_failing += 1
+            continue
+        outcomes = dict(_spoiled_outcomes(case, runner))
+        for spoiler, outcome in outcomes.items():
+            key = folder.name.partition("/")[0], spoiler
+            spoiling.tried[key] += outcome in (Outcome.PASS, Outcome.WRONG)
+            spoiling.noticed[key] += outcome is Outcome.WRONG
+        spoiling.missed += [(folder.name, name) for name, outcome in outcomes.items() if outcome is Outcome.PASS]
+        if Outcome.WRONG not in outcomes.values():
+            spoiling.toothless.append(folder.name)
     return spoiling
 
 
@@ -62,12 +60,7 @@ def spoiling_report(spoiling: Spoiling, *, verbose: bool) -> Iterator[Line]:
     yield from (Line(printable(f"  {name}")) for name in spoiling.toothless)
 
 
-def _spoiled_outcomes(case: Case, build: Build, model_file: Path) -> Iterator[tuple[str, Outcome]]:
+def _spoiled_outcomes(case: Case, runner: Runner) -> Iterator[tuple[str, Outcome]]:
     for spoiler in SPOILERS:
         if spoiled := spoiler.apply(case):
-            model_file.write_bytes(spoiled.model.SerializeToString())
-            yield spoiler.name, _outcome(replace(spoiled, model_file=model_file), build)
-
-
-def _outcome(case: Case, build: Build) -> Outcome:
-    return judge_outputs(build.run(case)[0], case).outcome
+            yield spoiler.name, runner.judge(spoiled, _UNOPTIMIZED).outcome

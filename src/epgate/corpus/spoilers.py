@@ -45,7 +45,7 @@ def _on_nodes(name: str, *edits: Edit) -> Spoiler:
         for tensor in (tensor for graph in graphs for tensor in graph.initializer):
             types[tensor.name] = helper.make_tensor_type_proto(tensor.data_type, tensor.dims).tensor_type
         spoiled = [edit(node, graph, types) for graph in graphs for node in list(graph.node) for edit in edits]
-        return replace(case, model=model) if any(spoiled) else None
+        return case.edited(model) if any(spoiled) else None
 
     return Spoiler(name, apply)
 

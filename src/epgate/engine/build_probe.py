@@ -1,22 +1,24 @@
 """Makes sure that a build starts, and that its provider can run a model, before any case is blamed for it."""
 
-from collections.abc import Mapping
-from contextlib import closing
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 import msgspec
 
+from epgate.builds.lane_files import load_lanes
 from epgate.builds.lanes import DEFAULT_LANE
 from epgate.builds.resolve import Installation, resolve
-from epgate.builds.spec import Spec
-from epgate.cases.case import CaseFolder
-from epgate.cases.read import read_case
-from epgate.common import bundled
-from epgate.common.errors import BuildError
+from epgate.builds.spec import Spec, is_range, parse_spec
+from epgate.cases.read import read_probe
+from epgate.common.errors import BuildError, EpgateError
 from epgate.common.progress import Notify
 from epgate.common.vocabulary import Level
-from epgate.results.schema import BuildRecord
+from epgate.engine.request import Request
+from epgate.guest.protocol import Settings
+from epgate.results.schema import BuildRecord, Results
+from epgate.runner import Runner
 from epgate.runtime.facts import facts_of
-from epgate.runtime.worker import Build
+from epgate.runtime.process import rule_out_damage
 
 _SECONDS = 300  # a first session may have to start a device
 
@@ -34,10 +36,31 @@ def planned_builds(specs: Mapping[str, Spec], python: str | None, notify: Notify
     for text, installations in zip(specs, resolve(list(specs.values()), python, notify), strict=True):
         for installation in installations:
             wanted_by.setdefault(installation.label, (installation, []))[1].append(text)
-    return [PlannedBuild(*make_ready(build), tuple(texts)) for build, texts in wanted_by.values()]
+    return [PlannedBuild(*_made_ready(build), tuple(texts)) for build, texts in wanted_by.values()]
 
 
-def make_ready(build: Installation) -> tuple[Installation, BuildRecord]:
+def one_build(spec: str, request: Request, notify: Notify) -> PlannedBuild:
+    """Installs and starts the build of a command that works on a single one."""
+    refuse_range(spec, request.config, "this command takes one build")
+    return planned_builds({spec: parse_spec(spec, load_lanes(request.config))}, request.python, notify)[0]
+
+
+def refuse_range(spec: str, config: Path | None, rule: str, advice: str = "") -> None:
+    """Raises if the spec is a range of releases, or a lane that is pinned to one."""
+    lane = load_lanes(config).get(spec.strip().lower())
+    if is_range(lane.build or lane.version if lane else spec):
+        raise EpgateError(f"{rule}, but {spec} is a range{advice and '; '}{advice}")
+
+
+def verify_builds(builds: Sequence[PlannedBuild], results: Results) -> None:
+    """Raises if a build with a regression is damaged in the cache. Before a run, only sizes and times are looked at."""
+    failing = {row.build for row in results.results if row.regression}
+    for build in builds:
+        if build.record.build in failing:
+            rule_out_damage(build.installation)
+
+
+def _made_ready(build: Installation) -> tuple[Installation, BuildRecord]:
     """The build with its lane's options for that release, and what the results say of it."""
     try:
         facts = facts_of(build)
@@ -64,8 +87,8 @@ def make_ready(build: Installation) -> tuple[Installation, BuildRecord]:
 
 def _probe(installation: Installation) -> None:
     """A provider can be listed, and even registered, with no driver behind it."""
-    with closing(Build(installation, [Level.NONE], _SECONDS)) as build:
-        fault = build.run(read_case(CaseFolder("probe", bundled.PROBE)))[0].fault
-        if fault:
-            said = f" Its stderr ends: {build.stderr}" if build.stderr and build.stderr not in fault.message else ""
+    with Runner(installation, _SECONDS) as runner:
+        if fault := runner.run_once(read_probe(), Settings(Level.NONE)).fault:
+            stderr = runner.worker.stderr
+            said = f" Its stderr ends: {stderr}" if stderr and stderr not in fault.message else ""
             raise BuildError(f"the build {installation.label} cannot run the simplest model: {fault.message}.{said}")

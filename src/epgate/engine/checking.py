@@ -3,27 +3,29 @@
 from collections.abc import Sequence
 
 import msgspec
+from msgspec.structs import replace
 
+from epgate.cases import digest
 from epgate.cases.case import Case, CaseFolder
-from epgate.cases.digest import digest_of
 from epgate.cases.outline import outline_of
 from epgate.cases.read import read_case
 from epgate.common.errors import BuildError, FileError
-from epgate.common.vocabulary import DEFAULT_TIMEOUT, Level, Outcome
+from epgate.common.vocabulary import Level, Outcome
+from epgate.engine import repeat
+from epgate.engine.build_probe import PlannedBuild
 from epgate.engine.flaky import CheckCall, FlakeDetector
-from epgate.engine.flaky import Suite as Suite
-from epgate.engine.plan import Plan, PlannedBuild
+from epgate.engine.plan import Plan
+from epgate.engine.suites import Suite
 from epgate.judging.evidence import FailureEvidence
 from epgate.judging.verdict import Verdict, Verdicts
 from epgate.known.issue import Platform
 from epgate.known.matching import KnownIssues
-from epgate.reports import shell
 from epgate.results.schema import CaseRecord, Row
-from epgate.runtime.worker import Build
+from epgate.runner import Runner
 
 
 class CheckResult(msgspec.Struct):
-    """What one pytest item found."""
+    """What one check found of one case on one build."""
 
     case: CaseRecord
     rows: list[Row]
@@ -35,97 +37,95 @@ class Checker:
 
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
-        self._ledger = KnownIssues(plan.issues)
-        self._inquest: FlakeDetector | None = None
+        self._known = KnownIssues(plan.issues)
+        self._detector: FlakeDetector | None = None
         self._dead_builds: dict[str, str] = {}
 
-    def examine(
-        self, check: str, suite: Suite, folder: CaseFolder, planned: PlannedBuild, *, can_repeat: bool = True
-    ) -> CheckResult:
-        """`can_repeat` is false for a suite that only hands over verdicts, and so cannot run the case again."""
-        corpus = str(folder.corpus) if folder.corpus else None
-        verdicts, allow_fallback = Verdicts(), self.plan.allow_fallback
+    def check(self, check: str, suite: Suite, folder: CaseFolder, planned: PlannedBuild) -> CheckResult:
+        """Runs the suite on the case, and again where it fails in a way that no known issue covers."""
         try:
             case = read_case(folder)
         except FileError as error:
-            record, can_repeat = CaseRecord(corpus=corpus), False
-            for level in self.plan.levels if planned.installation.lane.has_levels else [None]:
-                verdicts.record(level, Verdict(Outcome.INVALID, str(error)))
-        else:
-            record = _record(case, corpus)
-            allow_fallback |= case.metadata.allow_fallback
-            case = case.on(planned.installation.lane.least_tolerance)
-            self._run(CheckCall(check, suite, folder), case, planned, verdicts)
-            if any(v.outcome is not Outcome.PASS and not v.too_new for v in verdicts.by_level.values()):
-                record = msgspec.structs.replace(record, graph=outline_of(case.model.graph))
-        setting = Platform.of(planned.record, self.plan.machine.cpu_features)
+            levels = self.plan.levels if planned.installation.lane.capabilities.levels else [None]
+            rows = [self._row(check, folder, planned, level, Verdict(Outcome.INVALID, str(error))) for level in levels]
+            return CheckResult(CaseRecord(corpus=_corpus_of(folder)), rows)
+        verdicts = self._run(CheckCall(check, suite, folder), case, planned)
+        result = self._unassessed(check, case, planned, verdicts)
+        rows = self._assessed(result.rows, case, planned)
+        if suspects := [row.level for row in rows if row.regression and row.outcome.is_failure]:
+            rows = self._assessed(self._run_again(result.rows, case, planned, verdicts, suspects), case, planned)
+        return replace(result, rows=rows)
 
-        def assessed(rows: Sequence[Row]) -> list[Row]:
-            return self._ledger.assess(rows, corpus, setting, allow_fallback=allow_fallback)
-
-        rows = [self._row(check, folder, planned, level, verdict) for level, verdict in verdicts.by_level.items()]
-        evidence = {}
-        for number, verdict in enumerate(verdicts.by_level.values()):
-            if verdict.evidence:
-                found = verdict.evidence()
-                evidence[key := found.key()] = found
-                rows[number] = msgspec.structs.replace(rows[number], evidence=key)
-        judged = assessed(rows)
-        if can_repeat and (suspects := [r.level for r in judged if r.regression and r.outcome.is_failure]):
-            entries = self._ledger.about(rows[0], corpus, setting)
-            is_known_flaky = any(entry.outcome is Outcome.FLAKY for _, entry in entries)
-            judged = assessed(self._reviewed(rows, case, verdicts, suspects, is_known_flaky=is_known_flaky))
-        return CheckResult(record, judged, evidence)
+    def assess(self, check: str, case: Case, planned: PlannedBuild, verdicts: Verdicts) -> CheckResult:
+        """Makes rows of verdicts that were reached elsewhere, and holds them against the known issues."""
+        result = self._unassessed(check, case, planned, verdicts)
+        return replace(result, rows=self._assessed(result.rows, case, planned))
 
     def close(self) -> None:
-        if self._inquest:
-            self._inquest.build.close()
+        if self._detector:
+            self._detector.runner.close()
 
-    def _run(self, question: CheckCall, case: Case, planned: PlannedBuild, verdicts: Verdicts) -> None:
+    def _run(self, call: CheckCall, case: Case, planned: PlannedBuild) -> Verdicts:
         label = planned.installation.label
         if label in self._dead_builds:
             raise BuildError(self._dead_builds[label])
-        if self._inquest is None or self._inquest.build.installation is not planned.installation:
+        if self._detector is None or self._detector.runner.installation is not planned.installation:
             self.close()
-            self._inquest = FlakeDetector(
-                Build(planned.installation, self.plan.levels, self.plan.timeout), self.plan.timeout
-            )
+            self._detector = FlakeDetector(Runner(planned.installation, self.plan.timeout, self.plan.levels))
         try:
-            self._inquest.ask(question, case, verdicts)
+            return self._detector.run(call, case)
         except BuildError as error:
             self._dead_builds[label] = str(error)
             raise
 
-    def _reviewed(
-        self,
-        rows: Sequence[Row],
-        case: Case,
-        first: Verdicts,
-        suspects: Sequence[Level | None],
-        *,
-        is_known_flaky: bool,
+    def _unassessed(self, check: str, case: Case, planned: PlannedBuild, verdicts: Verdicts) -> CheckResult:
+        has_failed = any(v.outcome is not Outcome.PASS and not v.too_new for v in verdicts.by_level.values())
+        result = CheckResult(_record(case, with_graph=has_failed), [])
+        for level, verdict in verdicts.by_level.items():
+            row = self._row(check, case.folder, planned, level, verdict)
+            if verdict.evidence:
+                found = verdict.evidence()
+                result.evidence[key := found.key()] = found
+                row = replace(row, evidence=key)
+            result.rows.append(row)
+        return result
+
+    def _assessed(self, rows: Sequence[Row], case: Case, planned: PlannedBuild) -> list[Row]:
+        allow_fallback = self.plan.allow_fallback or case.metadata.allow_fallback
+        return self._known.assess(rows, _corpus_of(case.folder), self._platform(planned), allow_fallback=allow_fallback)
+
+    def _platform(self, planned: PlannedBuild) -> Platform:
+        return Platform.of(planned.record, self.plan.machine.cpu_features)
+
+    def _run_again(
+        self, rows: Sequence[Row], case: Case, planned: PlannedBuild, first: Verdicts, suspects: Sequence[Level | None]
     ) -> list[Row]:
-        """The rows, once the failures that no known issue covers have been run again."""
-        assert self._inquest
-        finding = self._inquest.review(case, first, suspects, is_known_flaky=is_known_flaky)
-        if finding is None:
-            return [msgspec.structs.replace(row, unconfirmed=row.level in suspects) for row in rows]
+        """The rows, once the failures at the levels `suspects` have been run again."""
+        assert self._detector
+        entries = self._known.about(rows[0], _corpus_of(case.folder), self._platform(planned))
+        is_known_flaky = any(entry.outcome is Outcome.FLAKY for _, entry in entries)
+        flakes = self._detector.review(case, first, suspects, is_known_flaky=is_known_flaky)
+        if flakes is None:
+            return [replace(row, unconfirmed=row.level in suspects) for row in rows]
 
         def as_flaky(row: Row) -> Row:
-            return msgspec.structs.replace(
+            folders, checks = [call.folder for call in flakes.after], [call.check for call in flakes.after]
+            in_order = repeat.run_in_order_command(
+                self.plan, [*folders, case.folder], row.build, [*checks, row.check], has_levels=bool(row.level)
+            )
+            return replace(
                 row,
                 outcome=Outcome.FLAKY,
                 first=row.outcome,
-                detail=_at_its_origin(finding.flaky[row.level].detail, case.folder),
-                after=tuple(dict.fromkeys(question.folder.name for question in finding.after)),
-                repeat=self._repeat_after(finding.after, row, case.folder) if finding.after else row.repeat,
+                detail=_at_its_origin(flakes.details[row.level], case.folder),
+                after=tuple(dict.fromkeys(folder.name for folder in folders)),
+                repeat=in_order if folders else row.repeat,
             )
 
-        return [as_flaky(row) if row.level in finding.flaky else row for row in rows]
+        return [as_flaky(row) if row.level in flakes.details else row for row in rows]
 
     def _row(self, check: str, folder: CaseFolder, planned: PlannedBuild, level: Level | None, verdict: Verdict) -> Row:
-        label = planned.installation.label
-        repeat = self._repeat(check, folder, label, level) if verdict.outcome.is_failure else None
+        label, has_failed, failure = planned.installation.label, verdict.outcome.is_failure, verdict.failure
         return Row(
             case=folder.name,
             path=str(folder.origin or folder.path),
@@ -137,36 +137,30 @@ class Checker:
             detail=_at_its_origin(verdict.detail, folder),
             too_new=verdict.too_new,
             off_provider=verdict.off_provider,
-            repeat=repeat,
+            repeat=repeat.run_command(self.plan, folder, label, check, level) if has_failed else None,
+            explain=repeat.explain_command(self.plan, folder, label) if has_failed else None,
+            failure=failure and replace(failure, message=_at_its_origin(failure.message, folder)),
         )
 
-    def _repeat(self, check: str, folder: CaseFolder, build: str, level: Level | None) -> str:
-        words = ["--check", check] if check != "outputs" else []
-        return self._command([folder], build, [*words, *(["--level", level] if level else [])])
 
-    def _repeat_after(self, earlier: Sequence[CheckCall], row: Row, folder: CaseFolder) -> str:
-        """In one worker, in the same order, and at all the levels of this run, since any may have done the harm."""
-        checks = dict.fromkeys([*(question.check for question in earlier), row.check])
-        levels = self.plan.levels if row.level and len(self.plan.levels) < len(Level) else []
-        words = [f"--check={check}" for check in checks] + [f"--level={level}" for level in levels]
-        return self._command([*(question.folder for question in earlier), folder], row.build, [*words, "-n", "0"])
-
-    def _command(self, folders: Sequence[CaseFolder], build: str, options: Sequence[str]) -> str:
-        words = ["epgate", "run", *dict.fromkeys(map(self._as_typed, folders)), "--build", build, *options]
-        words += ["--timeout", f"{self.plan.timeout:g}"] if self.plan.timeout != DEFAULT_TIMEOUT else []
-        return shell.join([*words, *self.plan.repeated_options])
-
-    def _as_typed(self, folder: CaseFolder) -> str:
-        here, there = self.plan.here, folder.origin or folder.path
-        path = str(there.relative_to(here) if here in there.parents else there)
-        return f"./{path}" if path.startswith(("-", "~")) else path
+def _corpus_of(folder: CaseFolder) -> str | None:
+    return str(folder.corpus) if folder.corpus else None
 
 
-def _at_its_origin(detail: str, folder: CaseFolder) -> str:
-    return detail.replace(str(folder.path), str(folder.origin)) if folder.origin else detail
+def _at_its_origin(text: str, folder: CaseFolder) -> str:
+    return text.replace(str(folder.path), str(folder.origin)) if folder.origin else text
 
 
-def _record(case: Case, corpus: str | None) -> CaseRecord:
+def _record(case: Case, *, with_graph: bool) -> CaseRecord:
     stated = case.metadata
-    ops = stated.about or tuple(sorted({node.op_type for node in case.model.graph.node}))
-    return CaseRecord(digest_of(case), corpus, stated.purpose, ops, stated.upstream, stated.fixed_by, stated.guards)
+    return CaseRecord(
+        digest=digest.digest_of(case),
+        digest_version=digest.VERSION,
+        corpus=_corpus_of(case.folder),
+        purpose=stated.purpose,
+        about=stated.about or tuple(sorted({node.op_type for node in case.model.graph.node})),
+        upstream=stated.upstream,
+        fixed_by=stated.fixed_by,
+        guards=stated.guards,
+        graph=outline_of(case.model.graph) if with_graph else None,
+    )

@@ -6,18 +6,20 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NoReturn
 
-import msgspec
 import pytest
 
 from epgate.cases.case import Case, CaseFolder
 from epgate.cases.read import read_case
 from epgate.common.errors import EpgateError, FileError
+from epgate.engine.build_probe import PlannedBuild
 from epgate.engine.checking import Checker, CheckResult
-from epgate.engine.items import REPORT_KEY, Applies, applies, conclude, failure_text, title_of
-from epgate.engine.plan import Plan, PlannedBuild
-from epgate.engine.user_test import Trial, WatchedBuild
+from epgate.engine.items import Applies, ItemReport, applies, conclude, failure_text, title_of
+from epgate.engine.plan import Plan
+from epgate.engine.user_test import Session, assess_test, verdicts_of
 from epgate.judging.verdict import Verdicts
+from epgate.reports import shell
 from epgate.reports.text import printable
+from epgate.runner import Runner
 
 # Tests are parametrized through a name of ours, which leaves alone a user's own `case` or `build`.
 _SUBJECT = "_epgate_subject"
@@ -41,9 +43,10 @@ class _Test:
 
     subject: _Subject
     case: Case | None = None
-    build: WatchedBuild | None = None
+    sessions: list[Session] | None = None
+    """None if it did not take `build`."""
     verdicts: Verdicts | None = None
-    examination: CheckResult | None = None
+    result: CheckResult | None = None
 
 
 _TEST = pytest.StashKey[_Test]()
@@ -54,11 +57,11 @@ class Fixtures:
 
     def __init__(self, make_plan: Callable[[], Plan]) -> None:
         self._make_plan = make_plan
-        self._build: WatchedBuild | None = None
+        self._build: Runner | None = None
         self._idle = self._ran = False
 
     @cached_property
-    def _examiner(self) -> Checker | EpgateError:
+    def _checker(self) -> Checker | EpgateError:
         try:
             return Checker(self._make_plan())
         except EpgateError as error:
@@ -66,9 +69,9 @@ class Fixtures:
 
     @property
     def _ready(self) -> Checker:
-        if isinstance(self._examiner, EpgateError):
-            _fail(str(self._examiner))
-        return self._examiner
+        if isinstance(self._checker, EpgateError):
+            _fail(str(self._checker))
+        return self._checker
 
     @pytest.fixture
     def case(self, _epgate_case: _Test) -> Case:
@@ -76,26 +79,25 @@ class Fixtures:
         test, subject = _epgate_case, _epgate_case.subject
         assert subject.folder is not None
         try:
-            case = read_case(subject.folder)
+            test.case = read_case(subject.folder)
         except FileError as error:
             _fail(str(error))
-        test.case = case.on(subject.planned.installation.lane.least_tolerance) if subject.planned else case
         return test.case
 
     @pytest.fixture
-    def build(self, _epgate_build: _Test) -> WatchedBuild:
+    def build(self, _epgate_build: _Test) -> Runner:
         """Each build of --build, which runs in a process of its own."""
         planned, plan = _epgate_build.subject.planned, self._ready.plan
         assert planned is not None
         if self._build is None or self._build.installation is not planned.installation:
             self._close()
-            self._build = WatchedBuild(planned.installation, plan.levels, plan.timeout)
-        self._build.answers.clear()
-        _epgate_build.build = self._build
+            self._build = Runner(planned.installation, plan.timeout, plan.levels)
+        sessions = _epgate_build.sessions = []
+        self._build.observer = lambda case, each: sessions.append(Session(case, each.level, each.fault, each.placement))
         return self._build
 
     @pytest.fixture
-    def verdicts(self, _epgate_case: _Test, _epgate_build: _Test, case: Case, build: WatchedBuild) -> Verdicts:
+    def verdicts(self, _epgate_case: _Test, _epgate_build: _Test, case: Case, build: Runner) -> Verdicts:
         """Takes the test's verdict for each level, and holds them against the known issues."""
         _epgate_case.verdicts = Verdicts()
         return _epgate_case.verdicts
@@ -131,10 +133,10 @@ class Fixtures:
         metafunc.parametrize(_SUBJECT, subjects, indirect=True, ids=[subject.title for subject in subjects])
 
     def _subjects(self, by_case: bool, by_build: bool, where: Applies | None) -> Iterator[_Subject]:
-        if isinstance(self._examiner, EpgateError):
-            yield _Subject("not-run", problem=str(self._examiner))
+        if isinstance(self._checker, EpgateError):
+            yield _Subject("not-run", problem=str(self._checker))
             return
-        plan = self._examiner.plan
+        plan = self._checker.plan
         for planned in plan.builds if by_build else [None]:
             lanes = [build.installation.lane for build in ([planned] if planned else plan.builds)]
             for folder in plan.cases if by_case else [None]:
@@ -145,7 +147,7 @@ class Fixtures:
     def pytest_runtest_call(self, item: pytest.Item) -> Generator[None, None, None]:
         __tracebackhide__ = True
         test, failure = item.stash.get(_TEST, None), None
-        if test is None or test.build is None:
+        if test is None or test.sessions is None:
             return (yield)
         try:
             yield
@@ -155,24 +157,25 @@ class Fixtures:
             if test.case is None or not isinstance(error, AssertionError | IndexError):  # a fault leaves no outputs
                 raise
             failure = error
-        self._judge(item, test, test.build, failure)
+        self._judge(item, test, test.sessions, failure)
         return None
 
-    def _judge(self, item: pytest.Item, test: _Test, build: WatchedBuild, failure: Exception | None) -> None:
+    def _judge(self, item: pytest.Item, test: _Test, sessions: list[Session], failure: Exception | None) -> None:
         __tracebackhide__ = True
-        folder, planned = test.subject.folder, test.subject.planned
-        if failure is None and not build.answers:
+        planned = test.subject.planned
+        if failure is None and not sessions:
             pytest.skip("epgate: the test ran nothing on the build")
-        if test.case is None or folder is None or planned is None:
+        if test.case is None or planned is None:
             return
         if failure is None and test.verdicts and not test.verdicts.by_level:
             _fail("the test takes `verdicts`, and recorded none")
-        trial = Trial(_check_name(item, test.subject), folder, planned, _repeat(item, planned))
         failed = None if failure is None else " ".join(f"{type(failure).__name__}: {failure}".split())[:2000]
-        if isinstance(failure, IndexError) and any(a.fault for a in build.answers if a.case is test.case):
+        if isinstance(failure, IndexError) and any(a.fault for a in sessions if a.case is test.case):
             failure = failed = None
-        test.examination = trial.examine(self._ready, test.case, build.answers, test.verdicts, failed)
-        rows = test.examination.rows
+        check, repeat = _check_name(item, test.subject), shell.join(_repeat(item, planned))
+        verdicts = verdicts_of(test.case, sessions, test.verdicts, failed)
+        test.result = assess_test(self._ready, check, test.case, planned, verdicts, repeat, asserted=bool(failed))
+        rows = test.result.rows
         if failure is not None and not any(row.expected and row.detail == failed for row in rows):
             if others := [row for row in rows if row.outcome.is_failure and row.detail != failed]:
                 failure.add_note(failure_text(others))
@@ -187,10 +190,10 @@ class Fixtures:
         if test := item.stash.get(_TEST, None):
             if call.when == "teardown":
                 del item.stash[_TEST]
-            elif test.examination:
-                setattr(report, REPORT_KEY, msgspec.json.encode(test.examination).decode())
+            elif test.result:
+                ItemReport([test.result], is_judged=True).attach_to(report)
             elif report.failed:
-                setattr(report, REPORT_KEY, None)
+                ItemReport().attach_to(report)
             if call.when == "call" and report.skipped and not hasattr(report, "wasxfail"):
                 setattr(report, _IDLE_KEY, True)
         return report

@@ -3,18 +3,18 @@
 import contextlib
 import time
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
 from epgate.cases.case import Case, CaseFolder
 from epgate.cases.read import read_case
 from epgate.common.errors import BuildError, FileError
 from epgate.common.vocabulary import Level, Outcome
+from epgate.engine.suites import Suite
 from epgate.judging.verdict import Verdict, Verdicts
 from epgate.reports.text import some_of
-from epgate.runtime.worker import Build
+from epgate.runner import Runner
 
-Suite: TypeAlias = Callable[[Case, Build, Verdicts], None]
 _Outcomes: TypeAlias = Mapping[Level | None, Outcome]
 
 # The allowance of one process for one build.
@@ -35,10 +35,11 @@ class CheckCall(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Finding:
-    flaky: Mapping[Level | None, Verdict]
-    """The verdicts that replace those which did not repeat."""
+class Flakes:
+    details: Mapping[Level | None, str]
+    """What to say of each failure that did not repeat."""
     after: Sequence[CheckCall] = ()
+    """The earlier calls that bring those failures on."""
 
 
 class _SpentError(Exception):
@@ -46,36 +47,38 @@ class _SpentError(Exception):
 
 
 class FlakeDetector:
-    """Asks the questions of one build, and remembers those that its worker has been asked."""
+    """Runs checks on one build, and remembers those that its worker has run."""
 
-    def __init__(self, build: Build, timeout: float) -> None:
-        self.build = build
+    def __init__(self, runner: Runner) -> None:
+        self.runner = runner
         self._history: list[CheckCall] = []
         self._before: list[CheckCall] = []
-        self._seconds = max(_SECONDS, _TIMEOUTS * timeout)
+        self._seconds = max(_SECONDS, _TIMEOUTS * runner.timeout)
         self._confirmations = _CONFIRMATIONS
         self._deadline = 0.0
 
-    def ask(self, question: CheckCall, case: Case, verdicts: Verdicts) -> None:
-        generation = self.build.generation
-        question.suite(case, self.build, verdicts)
+    def run(self, call: CheckCall, case: Case) -> Verdicts:
+        verdicts = Verdicts()
+        generation = self.runner.worker.generation
+        call.suite(case, self.runner, verdicts)
         self._before = self._history
-        self._before.append(question)
-        if self.build.generation != generation:
-            self._history = [question]  # its later levels ran in the new worker
+        self._before.append(call)
+        if self.runner.worker.generation != generation:
+            self._history = [call]  # its later levels ran in the new worker
+        return verdicts
 
     def review(
         self, case: Case, first: Verdicts, suspects: Collection[Level | None], *, is_known_flaky: bool
-    ) -> Finding | None:
-        """Of the last question, which failed at the levels `suspects`. None if it could not be asked again."""
+    ) -> Flakes | None:
+        """Repeats the last call, which failed at the levels `suspects`. None if the allowance for that is spent."""
         if not is_known_flaky and (self._seconds <= 0 or self._confirmations <= 0):
             return None
-        *earlier, question = self._before
+        *earlier, call = self._before
         failures = {level: first.by_level[level] for level in suspects}
         with self._on_the_clock():
             try:
                 for _ in range(_RUNS_OF_A_KNOWN_FLAKE if is_known_flaky else 1):
-                    alone = self._alone(question, case)
+                    alone = self._alone(call, case)
                     odd = {level: v for level, v in failures.items() if alone.get(level, v.outcome) is not v.outcome}
                     if odd or self._is_late:
                         break
@@ -83,26 +86,26 @@ class FlakeDetector:
                 return None
             if not odd:
                 self._confirmations -= 1
-                self._history = [question]
-                return Finding({})
+                self._history = [call]
+                return Flakes({})
             may_die_late = any(verdict.outcome is Outcome.CRASH for verdict in odd.values())
 
-            def fails_after(questions: Sequence[CheckCall]) -> bool:
+            def fails_after(calls: Sequence[CheckCall]) -> bool:
                 if self._is_late:
                     raise _SpentError
-                self.build.renew()
-                is_lost = self._replay(questions, earlier[0])
-                if may_die_late and questions:
+                self.runner.worker.renew()
+                is_lost = self._replay(calls, earlier[0])
+                if may_die_late and calls:
                     if is_lost:
                         return True
                     time.sleep(_SECONDS_FOR_A_LATE_DEATH)
-                now = self._outcomes(question, case)
+                now = self._outcomes(call, case)
                 return any(outcome.is_failure and outcome is not alone.get(level) for level, outcome in now.items())
 
             after, is_settled = _culprits(earlier, fails_after)
-            self.build.renew()
+            self.runner.worker.renew()
             self._history = []
-        return Finding({level: _flaky(v, alone[level], after, is_settled) for level, v in odd.items()}, after)
+        return Flakes({level: _story(v, alone[level], after, is_settled) for level, v in odd.items()}, after)
 
     @property
     def _is_late(self) -> bool:
@@ -116,32 +119,32 @@ class FlakeDetector:
         finally:
             self._seconds = self._deadline - time.monotonic()
 
-    def _alone(self, question: CheckCall, case: Case) -> _Outcomes:
-        self.build.renew()
-        return self._outcomes(question, case)
+    def _alone(self, call: CheckCall, case: Case) -> _Outcomes:
+        self.runner.worker.renew()
+        return self._outcomes(call, case)
 
-    def _outcomes(self, question: CheckCall, case: Case) -> _Outcomes:
+    def _outcomes(self, call: CheckCall, case: Case) -> _Outcomes:
         verdicts = Verdicts()
-        question.suite(case, self.build, verdicts)
+        call.suite(case, self.runner, verdicts)
         return {level: verdict.outcome for level, verdict in verdicts.by_level.items()}
 
-    def _replay(self, questions: Sequence[CheckCall], oldest: CheckCall) -> bool:
-        """Whether the worker was lost on the way. The first time, only the oldest can have lost one."""
+    def _replay(self, calls: Sequence[CheckCall], oldest: CheckCall) -> bool:
+        """Runs the calls, and says whether one lost the worker. The oldest may do so, as it did the first time."""
         is_lost = False
-        for question in questions:
+        for call in calls:
             if self._is_late:
                 raise _SpentError
-            generation = self.build.generation
+            generation = self.runner.worker.generation
             with contextlib.suppress(FileError):
-                self._outcomes(question, read_case(question.folder))
-            is_lost |= question is not oldest and self.build.generation != generation
+                self._outcomes(call, read_case(call.folder))
+            is_lost |= call is not oldest and self.runner.worker.generation != generation
         return is_lost
 
 
 def _culprits(
     earlier: Sequence[CheckCall], fails_after: Callable[[Sequence[CheckCall]], bool]
 ) -> tuple[Sequence[CheckCall], bool]:
-    """The fewest of the earlier questions that bring the failure on, and whether the search came to its end."""
+    """The fewest of the earlier calls that bring the failure on, and whether the search came to its end."""
     found: Sequence[CheckCall] = ()
     if not earlier:
         return found, True
@@ -156,7 +159,11 @@ def _culprits(
 def _narrowed(
     earlier: Sequence[CheckCall], fails_after: Callable[[Sequence[CheckCall]], bool]
 ) -> Iterator[Sequence[CheckCall]]:
-    """Ever shorter lists that it fails after. The first of the shortest tail that does it is needed, and so on."""
+    """Yields ever shorter lists of earlier calls after which the case fails.
+
+    The shortest tail of the history that brings the failure on begins with a call that is needed. That one is kept,
+    and the search goes on in the rest.
+    """
     size = 1
     while not fails_after(earlier[-size:]):
         if size >= len(earlier):
@@ -180,7 +187,7 @@ def _narrowed(
 
 
 def _is_no_chance(culprits: Sequence[CheckCall], fails_after: Callable[[Sequence[CheckCall]], bool]) -> bool:
-    """A case that fails at random does so after any other too. A corrupted heap may miss once."""
+    """Whether the case fails after the culprits and never alone. A corrupted heap may miss once."""
     misses = 0
     for _ in range(_ROUNDS_OF_PROOF):
         if fails_after([]) or (misses := misses + (not fails_after(culprits))) > 1:
@@ -188,11 +195,11 @@ def _is_no_chance(culprits: Sequence[CheckCall], fails_after: Callable[[Sequence
     return True
 
 
-def _flaky(first: Verdict, alone: Outcome, after: Sequence[CheckCall], is_settled: bool) -> Verdict:
+def _story(first: Verdict, alone: Outcome, after: Sequence[CheckCall], is_settled: bool) -> str:
     if after:
-        names = some_of(dict.fromkeys(question.folder.name for question in after), 3)
+        names = some_of(dict.fromkeys(call.folder.name for call in after), 3)
         story = f"{alone} alone, but {first.outcome} after {names} in the same worker"
     else:
         story = f"{first.outcome} once, then {alone} in a fresh worker"
     story += "" if is_settled else " (the search among the earlier cases was cut short)"
-    return replace(first, outcome=Outcome.FLAKY, detail=f"{story}: {first.detail}")
+    return f"{story}: {first.detail}"

@@ -1,4 +1,4 @@
-"""The pytest items of a bundled suite, one per case and build. Fixtures would cost more than most cases."""
+"""The pytest items of a bundled suite, by check, build and case. Fixtures would cost more than most cases."""
 
 from collections.abc import Callable, Generator, Iterator, Sequence
 from functools import cache, partial
@@ -14,38 +14,47 @@ from epgate.cases.metadata import Metadata, read_metadata
 from epgate.common import bundled
 from epgate.common.errors import EpgateError, FileError
 from epgate.common.vocabulary import Outcome
-from epgate.engine.checking import Checker, CheckResult, Suite
-from epgate.engine.plan import Plan, PlannedBuild
+from epgate.engine.build_probe import PlannedBuild
+from epgate.engine.checking import Checker, CheckResult
+from epgate.engine.plan import Plan
+from epgate.engine.suites import Suite
 from epgate.reports.failures import failure_lines, merge_levels
 from epgate.results.schema import Row
 
 Applies: TypeAlias = Callable[[Metadata, Lane], object]
 """The `where` of a check: whether it has a question for this case on this lane."""
 
-REPORT_KEY = "epgate_examination"
-"""The attribute of a test report that carries an item's rows. xdist sends it to the controller."""
-BATCH_KEY = "epgate_examinations"
+Place: TypeAlias = tuple[str, int, int]
+"""An item's check, and the positions in the plan of its build and of its first case."""
+
+REPORT_KEY = "epgate_item"
+"""The attribute of a test report that carries an `ItemReport`. xdist sends it to the controller."""
 
 
-class Batch(msgspec.Struct):
-    """What a `BatchItem` found."""
+class ItemReport(msgspec.Struct):
+    results: list[CheckResult] = []
+    is_judged: bool = False
+    """Each of the item's cases has its rows."""
+    place: Place | None = None
 
-    place: tuple[str, int, int]
-    """Its check, and the places in the plan of its build and of its first case."""
-    examinations: list[CheckResult]
+    def attach_to(self, report: pytest.TestReport) -> None:
+        setattr(report, REPORT_KEY, msgspec.json.encode(self).decode())
 
 
 class CheckItem(pytest.Item):
-    def __init__(self, *, checks: "Checks", check: str, suite: Suite, case: CaseFolder, build: PlannedBuild, **kw: Any):
+    """One check on one build, of one case or of a batch: an item costs pytest and xdist a third of a small case."""
+
+    def __init__(self, *, plan: Plan, work: Callable[[], Iterator[CheckResult]], place: Place, **kw: Any):
         super().__init__(**kw)
-        self._examiner = checks.examiner
-        self._question = (check, suite, case, build)
-        self.build_number = checks.build_numbers[build.record.build]
-        self.examination: CheckResult | None = None
+        self._plan, self._work, self.place = plan, work, place
+        self.found = ItemReport(place=place)
 
     def runtest(self) -> None:
-        self.examination = self._examiner.examine(*self._question)
-        conclude(self.examination.rows, strict=self._examiner.plan.strict)
+        for result in self._work():
+            self.found.results.append(result)  # one by one, so that an exception loses none
+        self.found.is_judged = True
+        if self._plan.batch == 1:  # nobody reads pytest's own report of a batch
+            conclude([row for result in self.found.results for row in result.rows], strict=self._plan.strict)
 
     def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
         if isinstance(excinfo.value, EpgateError | pytest.fail.Exception):
@@ -56,31 +65,11 @@ class CheckItem(pytest.Item):
         return self.path, 0, self.name
 
 
-class BatchItem(pytest.Item):
-    """Several cases, where nobody reads pytest's own report. An item costs pytest and xdist a third of a small case."""
-
-    def __init__(self, *, work: Callable[[], Iterator[CheckResult]], place: tuple[str, int, int], **kw: Any):
-        super().__init__(**kw)
-        self._work, self.place, self.build_number = work, place, place[1]
-        self.examinations: list[CheckResult] = []
-
-    def runtest(self) -> None:
-        for examination in self._work():
-            self.examinations.append(examination)  # one by one, so that an exception loses none
-
-    def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
-        return str(excinfo.value) if isinstance(excinfo.value, EpgateError) else super().repr_failure(excinfo, style)
-
-    def reportinfo(self) -> tuple[Path, int, str]:
-        return self.path, 0, self.name
-
-
 class Checks:
     """The plugin that turns each check of the bundled suites into items, wherever a plan is to be run."""
 
     def __init__(self, plan: Plan) -> None:
-        self.examiner = Checker(plan)
-        self.build_numbers = {build.record.build: number for number, build in enumerate(plan.builds)}
+        self._checker = Checker(plan)
         self._read_metadata = cache(read_metadata)
 
     @pytest.hookimpl(tryfirst=True)
@@ -91,7 +80,7 @@ class Checks:
         return None if mark is None else list(self._items(collector, name, obj, *mark.args, **mark.kwargs))
 
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
-        items.sort(key=lambda item: item.build_number if isinstance(item, CheckItem | BatchItem) else -1)
+        items.sort(key=lambda item: item.place[1] if isinstance(item, CheckItem) else -1)
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_makereport(
@@ -99,15 +88,12 @@ class Checks:
     ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
         report = yield
         if isinstance(item, CheckItem) and call.when == "call":
-            setattr(report, REPORT_KEY, item.examination and msgspec.json.encode(item.examination).decode())
-            item.examination = None
-        elif isinstance(item, BatchItem) and call.when == "call":
-            setattr(report, BATCH_KEY, msgspec.json.encode(Batch(item.place, item.examinations)))
-            item.examinations = []
+            item.found.attach_to(report)
+            item.found = ItemReport(place=item.place)
         return report
 
     def pytest_unconfigure(self) -> None:
-        self.examiner.close()
+        self._checker.close()
 
     def _items(
         self, parent: pytest.Collector, name: str, suite: Suite, check: str, where: Applies | None = None
@@ -115,23 +101,18 @@ class Checks:
         def those_of(cases: Sequence[CaseFolder], build: PlannedBuild) -> Iterator[CaseFolder]:
             return (c for c in cases if not where or applies(where, c, build.installation.lane, self._read_metadata))
 
-        def examine(cases: Sequence[CaseFolder], build: PlannedBuild) -> Iterator[CheckResult]:
-            return (self.examiner.examine(check, suite, case, build) for case in those_of(cases, build))
+        def work(cases: Sequence[CaseFolder], build: PlannedBuild) -> Iterator[CheckResult]:
+            return (self._checker.check(check, suite, case, build) for case in those_of(cases, build))
 
-        plan = self.examiner.plan
-        for build in plan.builds if check in plan.checks else ():
-            if plan.batch > 1:
-                for at in range(0, len(plan.cases), plan.batch):
-                    cases = plan.cases[at : at + plan.batch]
-                    title = f"{name}[{title_of(cases[0], build)}]+{len(cases) - 1}"
-                    place = (check, self.build_numbers[build.record.build], at)
-                    yield BatchItem.from_parent(parent, name=title, work=partial(examine, cases, build), place=place)
-                continue
-            for case in those_of(plan.cases, build):
-                title = f"{name}[{title_of(case, build)}]"
-                yield CheckItem.from_parent(
-                    parent, name=title, checks=self, check=check, suite=suite, case=case, build=build
-                )
+        plan = self._checker.plan
+        for number, build in enumerate(plan.builds if check in plan.checks else ()):
+            for at in range(0, len(plan.cases), plan.batch):
+                cases = plan.cases[at : at + plan.batch]
+                if plan.batch > 1 or any(those_of(cases, build)):
+                    title = f"{name}[{title_of(cases[0], build)}]" + (f"+{len(cases) - 1}" if cases[1:] else "")
+                    yield CheckItem.from_parent(
+                        parent, name=title, plan=plan, work=partial(work, cases, build), place=(check, number, at)
+                    )
 
 
 def conclude(rows: Sequence[Row], *, strict: bool) -> None:

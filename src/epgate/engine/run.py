@@ -3,6 +3,7 @@
 import contextlib
 import os
 from collections.abc import Iterator
+from typing import Protocol
 
 import msgspec
 import pytest
@@ -10,13 +11,14 @@ import pytest
 from epgate.builds.lanes import DEFAULT_LANE
 from epgate.common import bundled
 from epgate.common.machine import usable_cores
+from epgate.common.processes import kill_descendants
 from epgate.common.progress import Advance
+from epgate.engine.build_probe import verify_builds
 from epgate.engine.items import Checks
-from epgate.engine.plan import Plan, suite_files
-from epgate.engine.recorder import Recorder, kill_descendants
-from epgate.engine.remote.xdist import Dispatch
-from epgate.results.schema import Results, in_order
-from epgate.results.union import union
+from epgate.engine.plan import Plan
+from epgate.engine.recorder import Recorder
+from epgate.engine.suites import suite_files
+from epgate.results.schema import Results
 
 # An xdist worker takes as long to start as about this many items take to run.
 _ITEMS_WORTH_A_PROCESS = 200
@@ -36,48 +38,40 @@ _UNUSED_PLUGINS = (
 _PYTEST_VARIABLES = ("PYTEST_ADDOPTS", "PYTEST_PLUGINS")
 
 
-def run_plan(plan: Plan, processes: int | None = None, advance: Advance | None = None) -> Results:
+class Distributor(Protocol):
+    """A plugin that hands the items to workers of its own."""
+
+    def arguments(self) -> list[str]: ...
+
+
+def run_plan(
+    plan: Plan, processes: int | None = None, advance: Advance | None = None, distributor: Distributor | None = None
+) -> Results:
     """`processes` is xdist's `-n`. None chooses by the cores and the amount of work."""
-    if not plan.host_groups:
-        return _run(plan, None, processes, advance)
-    away = {build.record.build for crew in plan.host_groups for build in crew[0].builds}
-    parts = []
-    if builds := [build for build in plan.builds if build.record.build not in away]:
-        parts.append(_run(msgspec.structs.replace(plan, builds=builds, host_groups=[]), None, processes, advance))
-    for crew in plan.host_groups:
-        if not any("interrupted" in part.problems for part in parts):
-            own = msgspec.structs.replace(plan, builds=crew[0].builds, machine=crew[0].machine, host_groups=[])
-            parts.append(_run(own, Dispatch(own, crew), 0, advance))
-            parts[-1].machines = [post.machine for post in crew]
-    results = union(parts)
-    results.builds = [build.record for build in plan.builds]
-    results.results = in_order(results.results, results.builds)
-    results.shard = plan.shard and msgspec.structs.replace(plan.shard, rows=len(results.results))
-    return results
-
-
-def _run(plan: Plan, dispatch: Dispatch | None, processes: int | None, advance: Advance | None) -> Results:
-    if not dispatch and all(build.installation.lane.name == DEFAULT_LANE for build in plan.builds):
+    if not distributor and all(build.installation.lane.name == DEFAULT_LANE for build in plan.builds):
         batch = min(_LARGEST_BATCH, len(plan.cases) // (_BATCHES_FOR_A_PROCESS * (processes or usable_cores())))
         plan = msgspec.structs.replace(plan, batch=max(batch, 1))
     recorder = Recorder(plan, advance, only_checks=True)
-    _record(recorder, dispatch.arguments() if dispatch else _local_arguments(plan, processes), dispatch)
+    _record(recorder, distributor.arguments() if distributor else _local_arguments(plan, processes), distributor)
     for rest in recorder.leftovers():
-        again = Recorder(rest, only_checks=True, is_last_try=True)
-        _record(again, [*_local_arguments(rest, processes or 1), f"--max-worker-restart={_LARGEST_BATCH}"])
-        recorder.absorb(again)
-    return recorder.results()
+        retry = Recorder(rest, only_checks=True, retry_of=recorder)
+        _record(retry, [*_local_arguments(rest, processes or 1), f"--max-worker-restart={_LARGEST_BATCH}"])
+        recorder.count_retry(retry)
+    results = recorder.results()
+    if not distributor:
+        verify_builds(plan.builds, results)
+    return results
 
 
-def _record(recorder: Recorder, arguments: list[str], dispatch: Dispatch | None = None) -> None:
-    plugins = [recorder, Checks(recorder.plan), *filter(None, [dispatch])]
+def _record(recorder: Recorder, arguments: list[str], distributor: Distributor | None = None) -> None:
+    plugins = [recorder, Checks(recorder.plan), *filter(None, [distributor])]
     try:
         with _own_environment():
             status = pytest.main([*arguments, *_common_arguments()], plugins=plugins)
         if status is pytest.ExitCode.USAGE_ERROR:
-            recorder.note_problem("pytest did not start")
+            recorder.gathered.note_problem("pytest did not start")
     except KeyboardInterrupt:
-        recorder.note_problem("interrupted")
+        recorder.gathered.note_interrupt()
         kill_descendants()
 
 
@@ -92,7 +86,8 @@ def _common_arguments() -> list[str]:
 
 def _local_arguments(plan: Plan, processes: int | None) -> list[str]:
     if processes is None:
-        weight = sum(_WEIGHT_OF_A_PROVIDER if build.installation.lane.can_fall_back else 1 for build in plan.builds)
+        lanes = [build.installation.lane for build in plan.builds]
+        weight = sum(_WEIGHT_OF_A_PROVIDER if lane.capabilities.fallback else 1 for lane in lanes)
         worthwhile = min(usable_cores(), len(plan.cases) * weight // _ITEMS_WORTH_A_PROCESS)
         processes = worthwhile if worthwhile > 1 else 0
     return [

@@ -3,7 +3,6 @@
 import hashlib
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Self
 
 import msgspec
@@ -13,17 +12,14 @@ from epgate.cases.case import Case
 from epgate.cases.model_file import graphs_in
 from epgate.common.vocabulary import Outcome
 from epgate.hunting.oracles import Failure
+from epgate.runtime.messages import without_ops, words_in
 from epgate.tensors.proto import NodeProto
-from epgate.triage.lab import Symptom
 
 # They hold a pattern together, or keep its result from being an output, and tell no bug from another.
 _GLUE = frozenset({"Abs", "Constant", "Identity", "If", "Loop", "Neg"})
-_PREAMBLE = re.compile(r"Non-zero status code returned while running .*?Status Message: ")
-_DETAILS = re.compile(r"\b[A-Za-z]\b|[^A-Za-z_:. ]")  # short names, and types and shapes without their digits
 _TELLING = 70
 """A message of this length tells its cause, whatever node it came from."""
 _RARE_TYPES = frozenset({"bfloat16", "float16", "float64"})
-_NAMED = re.compile(r"Op \(?\w+\)?|Op ?[Tt]ype:\S+|node,? type \w+|running \w+ node|tensor\(\w+\)")
 
 
 class Cause(msgspec.Struct, frozen=True):
@@ -45,7 +41,7 @@ class Cause(msgspec.Struct, frozen=True):
     def of(cls, failure: Failure, optimizer: str, op: str) -> Self:
         symptom, outcome, case = symptom_of(failure), failure.verdict.outcome, failure.case
         if optimizer:  # which may hand its faulty graph to any kernel
-            symptom = " ".join(_NAMED.sub("", symptom).split())
+            symptom = without_ops(symptom)
         ops = ops_of(case)
         parts = ops - _GLUE
         if outcome in (Outcome.ERROR, Outcome.UNSUPPORTED):
@@ -136,15 +132,11 @@ def family_of(optimizer: str) -> str:
 
 
 def symptom_of(failure: Failure) -> str:
-    if failure.verdict.outcome is not Outcome.WRONG:
-        # A runtime that wraps one exception in another tells the cause last, beyond where a symptom is cut off.
-        wrapping, _, last = failure.verdict.detail.strip().rpartition("\n")
-        end = Symptom.of(replace(failure.verdict, detail=last), failure.case).message if wrapping else ""
-        if failure.verdict.outcome is not Outcome.ERROR or end in failure.symptom.message:
-            end = ""
-        return " ".join(_DETAILS.sub(" ", _PREAMBLE.sub("", end or failure.symptom.message)).split())
-    shapes = re.search(r": is (\w+)\[.*, expected (\w+)\[", failure.verdict.detail)
-    return "values" if shapes is None else "shape" if shapes[1] == shapes[2] else "type"
+    found = failure.verdict.failure
+    assert found
+    if found.outcome is Outcome.WRONG:
+        return found.kind.value
+    return words_in(found.message, failure.case.model) if found.outcome is Outcome.ERROR else found.signal
 
 
 def _is_extreme(value: object) -> bool:
@@ -157,7 +149,7 @@ def _unseen(failure: Failure) -> set[str]:
     """A model that fails at load has met no data, so a tensor of open size is not yet empty."""
     dims = (dim for value in failure.case.model.graph.input for dim in value.type.tensor_type.shape.dim)
     is_open = any(not dim.HasField("dim_value") for dim in dims)
-    if not failure.verdict.detail.startswith("at load"):
+    if not (failure.verdict.failure and failure.verdict.failure.is_at_load):
         return set()
     return {"extreme", "empty"} if is_open else {"extreme"}
 

@@ -13,6 +13,7 @@ from epgate.cases.select import name_filter
 from epgate.cases.write import case_files
 from epgate.common.errors import BuildError, EpgateError
 from epgate.common.vocabulary import Outcome
+from epgate.guest.protocol import Settings
 from epgate.hunting.cause import Cause
 from epgate.hunting.known_causes import KnownCase, KnownCauses
 from epgate.hunting.oracles import Excuse, Failure, Oracles, Quarry
@@ -53,8 +54,8 @@ class Tracker:
     def __init__(self, quarry: Quarry, keyword: str, known: Sequence[KnownCase]) -> None:
         self._space = Space(name_filter(keyword) if keyword.strip() else None)
         self._oracles = Oracles(quarry)
-        self._lab = self._oracles.lab
-        self._known = KnownCauses(self._lab, known)
+        self._runner = self._oracles.runner
+        self._known = KnownCauses(self._runner, known)
         self._tried = 0
 
     def try_graphs(self, names: Sequence[str]) -> list[Trial]:
@@ -70,7 +71,7 @@ class Tracker:
             return self._kill(name, graph, first, [], "", first.case.metadata)
         graph, failure = self._with_fewest_moves(graph, first)
         try:
-            reducer = Reducer(self._lab, failure.case, failure.level, self._oracles.witness)
+            reducer = Reducer(self._runner, failure.case, failure.level, self._oracles.witness)
         except BuildError:
             raise
         except EpgateError:
@@ -79,10 +80,10 @@ class Tracker:
         reducer.reduce(_SECONDS_TO_REDUCE)
         case, bug = reducer.as_case(reducer.best), reducer.bug
         self._oracles.restart()
-        failure = Failure(case, bug.level, self._lab.verdict(case, bug.level))
+        failure = Failure(case, bug.level, self._runner.judge(case, Settings(bug.level)))
         if failure.symptom != bug.symptom:
             return Excuse.UNREPEATED
-        optimizers = list(blame(self._lab, case, [bug.level]).cure or bug.optimizers)
+        optimizers = list(blame(self._runner, case, [bug.level]).cure or bug.optimizers)
         return self._kill(name, graph, failure, optimizers, bug.op, reducer.metadata(""))
 
     def _kill(
@@ -102,7 +103,7 @@ class Tracker:
             model=list(graph_lines(case.model.graph)),
         )
         made = "Made" if cause.outcome is Outcome.TIMEOUT else "Reduced"
-        purpose = f"{catch.title} on {self._lab.build.installation.label}. {made} from {graph.story}."
+        purpose = f"{catch.title} on {self._runner.installation.label}. {made} from {graph.story}."
         metadata = msgspec.structs.replace(metadata, purpose=purpose, about=(), rewrites=(), placement=(), profiles={})
         return Kill(cause, catch, case_files(case.model, case.data_sets, metadata))
 
@@ -127,10 +128,10 @@ class Tracker:
     def _sighting(self, graph: Graph, failure: Failure) -> tuple[str, ...]:
         if failure.verdict.outcome is Outcome.TIMEOUT:
             return (Outcome.TIMEOUT, graph.origin)
-        cure = blame(self._lab, failure.case, [failure.level]).cure
+        cure = blame(self._runner, failure.case, [failure.level]).cure
         site = None
         if not cure or failure.verdict.outcome is Outcome.WRONG:
-            site = locate(self._lab, failure.case, failure.level, (), [dict(v) for v in graph.cooked.values])
+            site = locate(self._runner, failure.case, failure.level, (), [dict(v) for v in graph.cooked.values])
         op = site.node.op_type if site else ""
         cause = Cause.of(failure, cure[-1] if cure else "", op)
         return (*cause.head, op if cure else "", *(() if cure else cause.traits))

@@ -1,6 +1,5 @@
 """Holds a finding against the known issues. They name cases, so it is held against the causes of those cases."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -12,14 +11,15 @@ from epgate.cases.case import Case, CaseFolder
 from epgate.cases.read import read_case
 from epgate.common.errors import BuildError, EpgateError, FileError
 from epgate.common.vocabulary import Level, Outcome
+from epgate.guest.protocol import Settings
 from epgate.hunting.cause import Cause, circumstances_of, family_of, ops_of
 from epgate.hunting.oracles import Failure
 from epgate.known.issue import KnownIssue, Platform
+from epgate.runner import Runner
+from epgate.runtime.messages import wording_of
 from epgate.triage.explain.blame import blame
-from epgate.triage.lab import Lab
 from epgate.triage.reduce.reducer import Reducer
 
-_PARTICULARS = re.compile(r"'[^']*'|\([^()]*\)|[{\[][-\d, ]*[}\]]|\b\d+\b|(?<=Missing Input: )\S+")
 _SECONDS_TO_REDUCE = 10
 _REDUCTIONS_FOR_AN_ISSUE = 2
 
@@ -48,17 +48,17 @@ def known_cases(issues: Sequence[KnownIssue], cases: Sequence[CaseFolder], setti
 class KnownCauses:
     """A new bug that is taken for a known one is lost, so a finding is new wherever there is doubt."""
 
-    def __init__(self, lab: Lab, known: Sequence[KnownCase]) -> None:
-        self._lab, self._known = lab, known
+    def __init__(self, runner: Runner, known: Sequence[KnownCase]) -> None:
+        self._runner, self._known = runner, known
         self._failure, self._reduced = cache(self._run), cache(self._reduce)
 
     def issue_of(self, cause: Cause, optimizers: Sequence[str]) -> str | None:
         """The known issue with a case that fails alike on this build, and needs nothing that the finding lacks."""
         is_error = cause.outcome is Outcome.ERROR
         # Where the CPU runs the optimizer's graph, that only led the provider to a fault of its own.
-        is_refusal = is_error and self._lab.build.lane.can_fall_back
+        is_refusal = is_error and self._runner.lane.capabilities.fallback
         blamed = set() if is_refusal else set(map(family_of, optimizers))
-        cure = [name for name in self._lab.optimizers if family_of(name) in blamed]
+        cure = [name for name in self._runner.optimizers if family_of(name) in blamed]
         alike = sorted(self._alike(cause, bool(cure)), key=lambda each: _distance(each[2], cause))
         is_told = cause.is_told and len({self._cases[number][0].issue for number, _, _ in alike}) == 1
         reductions: Counter[str] = Counter()
@@ -80,16 +80,16 @@ class KnownCauses:
         if failure.level in (None, Level.NONE):
             return not cure
         if cure:
-            return self._lab.passes(failure.case, failure.level, cure)
-        return not blame(self._lab, failure.case, [failure.level]).cure
+            return self._runner.passes(failure.case, Settings(failure.level, cure))
+        return not blame(self._runner, failure.case, [failure.level]).cure
 
     def _alike(self, cause: Cause, has_cure: bool) -> Iterator[tuple[int, Failure, Cause]]:
         """The cases with the finding's symptom, as they stand. The tests that need no run come first."""
-        is_error, wording = cause.outcome is Outcome.ERROR, _wording(cause.detail)
+        is_error, wording = cause.outcome is Outcome.ERROR, wording_of(cause.detail)
         for number, (known, case) in enumerate(self._cases):
             if known.outcome is not cause.outcome:
                 continue
-            if is_error and known.message not in cause.detail and _wording(known.message) not in wording:
+            if is_error and known.message not in cause.detail and wording_of(known.message) not in wording:
                 continue
             circumstances = circumstances_of(case)
             lacking = circumstances - {*cause.circumstances}
@@ -116,7 +116,7 @@ class KnownCauses:
         if (failure := self._failure(number)) is None:
             return None
         try:
-            reducer = Reducer(self._lab, failure.case, failure.level)
+            reducer = Reducer(self._runner, failure.case, failure.level)
         except BuildError:
             raise
         except EpgateError:
@@ -137,15 +137,11 @@ class KnownCauses:
 
     def _run(self, number: int) -> Failure | None:
         known, case = self._cases[number]
-        levels = self._lab.build.levels
+        levels = self._runner.levels
         for level in levels[levels.index(known.level) if known.level in levels else 0 :]:
-            if (verdict := self._lab.verdict(case, level)).outcome is known.outcome:
+            if (verdict := self._runner.judge(case, Settings(level))).outcome is known.outcome:
                 return Failure(case, level, verdict)
         return None
-
-
-def _wording(message: str) -> str:
-    return " ".join(_PARTICULARS.sub(" ", message).split())
 
 
 def _marks(cause: Cause) -> set[str]:

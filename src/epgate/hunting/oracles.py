@@ -12,16 +12,17 @@ import numpy as np
 from epgate.builds.resolve import Installation
 from epgate.cases.case import Case, CaseFolder
 from epgate.common.vocabulary import Level, Outcome
+from epgate.guest.protocol import Settings
 from epgate.hunting.rounding import is_off_by_a_step, with_room_for_rounding
 from epgate.judging.outputs import judge_outputs
-from epgate.judging.placement import is_idle
-from epgate.judging.verdict import Verdict
+from epgate.judging.placement import idleness_in
+from epgate.judging.verdict import Symptom, Verdict
 from epgate.recipes.space.graphs import Graph, plain
 from epgate.recipes.space.validity import suits_16_bits
+from epgate.runner import Runner
+from epgate.runtime.answers import Run
 from epgate.runtime.optimizers import fired_in, logs_names
-from epgate.runtime.worker import Run
 from epgate.tensors.values import Value
-from epgate.triage.lab import Lab, Symptom
 
 _TIPPED = 0.1
 """Of the largest sum: how far one may move when levels that go into it tip over."""
@@ -57,7 +58,7 @@ class Failure:
 
     @property
     def symptom(self) -> Symptom:
-        return Symptom.of(self.verdict, self.case)
+        return self.verdict.symptom(self.case.model)
 
 
 @dataclass(frozen=True)
@@ -71,12 +72,12 @@ class Observation:
 class Oracles:
     def __init__(self, quarry: Quarry) -> None:
         self.quarry = quarry
-        self.lab = Lab(quarry.build, quarry.timeout)
-        self.witness = Lab(quarry.witness, quarry.timeout) if quarry.witness else None
+        self.runner = Runner(quarry.build, quarry.timeout)
+        self.witness = Runner(quarry.witness, quarry.timeout) if quarry.witness else None
         self._lane = quarry.build.lane
-        self._is_ort_on_the_cpu = self._lane.has_levels and not self._lane.can_fall_back
+        self._is_ort_on_the_cpu = self._lane.capabilities.levels and not self._lane.capabilities.fallback
         self._is_coarse = self._lane.tolerance is not None
-        self._levels = list(self.lab.build.levels)
+        self._levels = list(self.runner.levels)
         self._fails_as_it_stands = cache(self._recipe_fails)
 
     def observe(self, graph: Graph) -> Observation:
@@ -85,13 +86,13 @@ class Oracles:
         Even then it seldom does, so graphs take turns at trying one of them.
         """
         case = self.case_of(graph)
-        top = self.lab.run(case, self._levels[-1], log=self._lane.has_levels)
+        top = self.runner.run_once(case, Settings(self._levels[-1], log=self._lane.capabilities.levels))
         verdicts = {top.level: judge_outputs(top, case)}
         fired = fired_in(top.log)
         passed = verdicts[top.level].outcome in (Outcome.PASS, Outcome.FALLBACK)
         if passed and self._is_ort_on_the_cpu and (fired or not logs_names(self._lane.version)):
             lower = self._levels[case.model.ByteSize() % (len(self._levels) - 1)]
-            passed = self.lab.passes(case, lower)
+            passed = self.runner.passes(case, Settings(lower))
         if not passed:
             verdicts = dict(self._up_to_a_hang(case)) | verdicts
         reached = frozenset(fired if self._is_ort_on_the_cpu else self._taken(graph, top))
@@ -103,14 +104,14 @@ class Oracles:
     def case_of(self, graph: Graph) -> Case:
         cooked = graph.cooked
         case = Case(CaseFolder(graph.origin, Path()), Path(), cooked.model, cooked.data_sets, cooked.metadata)
-        return self.lab.edited(case.on(self._lane.least_tolerance), cooked.model)
+        return case.edited(cooked.model)
 
     def beyond_rounding(self, case: Case, level: Level | None) -> Case | None:
         """The case with room for rounding, if its values are wrong even so."""
         roomy = with_room_for_rounding(case, is_coarse=self._is_coarse)
         if roomy is None:
             return None
-        run = self.lab.run(roomy, level)
+        run = self.runner.run_once(roomy, Settings(level))
         if self._is_coarse:
             run = with_tipped_sums_forgiven(roomy, run)
         is_wrong = judge_outputs(run, roomy).outcome is Outcome.WRONG and not is_off_by_a_step(roomy, run)
@@ -118,13 +119,13 @@ class Oracles:
 
     def restart(self) -> None:
         """The next run gets a fresh worker."""
-        for lab in filter(None, (self.lab, self.witness)):
-            lab.build.renew()
+        for runner in filter(None, (self.runner, self.witness)):
+            runner.worker.renew()
 
     def _up_to_a_hang(self, case: Case) -> Iterator[tuple[Level | None, Verdict]]:
         """The verdicts below the highest level."""
         for level in self._levels[:-1]:
-            yield level, (verdict := self.lab.verdict(case, level))
+            yield level, (verdict := self.runner.judge(case, Settings(level)))
             if verdict.outcome is Outcome.TIMEOUT:
                 return
 
@@ -141,21 +142,20 @@ class Oracles:
                 return Excuse.ROUNDING
             if (roomy := self.beyond_rounding(failure.case, failure.level)) is None:
                 return Excuse.ROUNDING
-            failure = Failure(roomy, failure.level, self.lab.verdict(roomy, failure.level))
+            failure = Failure(roomy, failure.level, self.runner.judge(roomy, Settings(failure.level)))
         if self.witness:
-            level = (failure.level or Level.NONE) if self.witness.build.lane.has_levels else None
-            passes = self.witness.passes(self.witness.edited(failure.case, failure.case.model), level)
+            passes = self.witness.passes(failure.case, Settings(failure.level or Level.NONE))
             return failure if passes else Excuse.SHARED
         return failure if failure.level is not Level.NONE or _is_surely_valid(graph, outcome) else Excuse.DOUBTFUL
 
     def _recipe_fails(self, name: str) -> bool:
         graph = plain(name)
         case = self.case_of(graph) if graph else None
-        levels = self._levels[-1:] if self._lane.can_fall_back else self._levels
-        return case is not None and any(self.lab.verdict(case, level).outcome.is_failure for level in levels)
+        levels = self._levels[-1:] if self._lane.capabilities.fallback else self._levels
+        return case is not None and any(self.runner.judge(case, Settings(level)).outcome.is_failure for level in levels)
 
     def _taken(self, graph: Graph, run: Run) -> Iterator[str]:
-        if not run.fault and not (run.placement and is_idle(run.placement, self.case_of(graph))):
+        if not run.fault and not idleness_in(run.placement, self.case_of(graph)):
             elsewhere = run.placement.elsewhere if run.placement else {}
             yield from {node.op_type for node in graph.cooked.model.graph.node} - {"Constant", *elsewhere}
 

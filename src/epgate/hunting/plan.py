@@ -1,6 +1,5 @@
 """From what the user asked for to what a hunt needs. Whatever is wrong with it comes out here."""
 
-from contextlib import closing
 from dataclasses import replace
 
 import msgspec
@@ -8,36 +7,35 @@ import msgspec
 from epgate.builds.lane_files import load_lanes
 from epgate.builds.lanes import DEFAULT_LANE
 from epgate.builds.resolve import Installation
-from epgate.builds.spec import parse_spec
 from epgate.common.machine import this_machine
 from epgate.common.progress import Notify
-from epgate.engine.build_probe import PlannedBuild, planned_builds
-from epgate.engine.plan import Request, make_plan
+from epgate.engine.build_probe import one_build, refuse_range
+from epgate.engine.plan import make_plan
+from epgate.engine.request import Request
 from epgate.hunting.known_causes import KnownCase, known_cases
 from epgate.hunting.oracles import Quarry
 from epgate.known.issue import Platform
 from epgate.results.hunt import Hunt
+from epgate.runner import Runner
 from epgate.runtime.optimizers import RULES, logs_names
-from epgate.triage.lab import Lab
-from epgate.triage.one_build import refuse_range
 
 
 def outfit(request: Request, against: str | None, seed: int, notify: Notify) -> tuple[Hunt, Quarry, list[KnownCase]]:
     """Against a base, whatever that passes is a regression, known or not. So the corpus is not even read."""
     for spec in filter(None, (*request.builds, against)):
-        refuse_range(spec, request.config, f"a hunt is on one build, but {spec} is a range")
+        refuse_range(spec, request.config, "a hunt is on one build")
     if against is None:
         plan = make_plan(replace(request, keyword=""), notify)
         build, base = plan.builds[0], None
         known = known_cases(plan.issues, plan.cases, Platform.of(build.record, plan.machine.cpu_features))
     else:
-        build, base = (_build(spec, request, notify) for spec in (*(request.builds or [DEFAULT_LANE]), against))
+        build, base = (one_build(spec, request, notify) for spec in (*(request.builds or [DEFAULT_LANE]), against))
         known = []
     witness = base.installation if base else _cpu_beside(build.installation, request, notify)
     lane, optimizers = build.installation.lane, []
-    if lane.has_levels and not lane.can_fall_back and logs_names(lane.version):
-        with closing(Lab(build.installation, request.timeout)) as lab:
-            optimizers = [name for name in lab.optimizers if name not in RULES]
+    if lane.capabilities.levels and not lane.capabilities.fallback and logs_names(lane.version):
+        with Runner(build.installation, request.timeout) as runner:
+            optimizers = [name for name in runner.optimizers if name not in RULES]
     hunt = Hunt(
         build=build.record,
         against=base.record if base else None,
@@ -48,15 +46,11 @@ def outfit(request: Request, against: str | None, seed: int, notify: Notify) -> 
     return hunt, Quarry(build.installation, witness, base is not None, request.timeout), known
 
 
-def _build(spec: str, request: Request, notify: Notify) -> PlannedBuild:
-    return planned_builds({spec: parse_spec(spec, load_lanes(request.config))}, request.python, notify)[0]
-
-
 def _cpu_beside(build: Installation, request: Request, notify: Notify) -> Installation | None:
     """That of the same installation, which shares the optimizer's bugs. Another runtime gets the pinned release."""
-    if not build.lane.has_levels:
-        return _build(DEFAULT_LANE, request, notify).installation
-    if not build.lane.can_fall_back:
+    if not build.lane.capabilities.levels:
+        return one_build(DEFAULT_LANE, request, notify).installation
+    if not build.lane.capabilities.fallback:
         return None
     cpu = load_lanes(request.config)[DEFAULT_LANE].on(build.lane.version)
     lane = msgspec.structs.replace(cpu, environment=build.lane.environment, launcher=build.lane.launcher)

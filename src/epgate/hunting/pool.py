@@ -12,8 +12,8 @@ from concurrent.futures import Future, ProcessPoolExecutor
 from typing import Any
 
 from epgate.common.errors import EpgateError
+from epgate.common.processes import kill_descendants
 from epgate.common.vocabulary import FEW_COLLECTIONS
-from epgate.engine.recorder import kill_descendants
 from epgate.hunting.investigation import Kill, Tracker, Trial
 from epgate.hunting.known_causes import KnownCase
 from epgate.hunting.oracles import Excuse, Quarry

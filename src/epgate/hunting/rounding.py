@@ -7,10 +7,10 @@ import numpy as np
 from onnx import TensorProto, numpy_helper
 
 from epgate.cases.case import Case
-from epgate.cases.model_file import graphs_in
+from epgate.cases.model_file import graphs_in, ops_in
 from epgate.reference.eight_bits import EIGHT_BIT_PRODUCTS, InEightBits
 from epgate.reference.stock import is_float
-from epgate.runtime.worker import Run
+from epgate.runtime.answers import Run
 from epgate.tensors.values import Array, Value
 from epgate.triage.conditioning import TRIALS, measure
 
@@ -44,10 +44,12 @@ def with_room_for_rounding(case: Case, *, is_coarse: bool) -> Case | None:
 def is_off_by_a_step(case: Case, run: Run) -> bool:
     """A case compares integers exactly, so this much is for the hunt to forgive."""
 
+    tolerance = case.tolerance.widened(run.least_tolerance)
+
     def is_near(actual: object, golden: Array) -> bool:
         if not isinstance(actual, np.ndarray) or (actual.shape, actual.dtype) != (golden.shape, golden.dtype):
             return False
-        allowed = _STEPS if golden.dtype.kind != "f" else case.tolerance.bounds(golden.dtype)[1]
+        allowed = _STEPS if golden.dtype.kind != "f" else tolerance.bounds(golden.dtype)[1]
         return bool((np.abs(actual.astype(float) - golden.astype(float)) <= allowed).all())
 
     pairs = (
@@ -60,18 +62,14 @@ def is_off_by_a_step(case: Case, run: Run) -> bool:
     )
 
 
-def _ops(case: Case) -> set[str]:
-    return {node.op_type for graph in graphs_in(case.model.graph) for node in graph.node}
-
-
 def _quantizes(case: Case) -> bool:
     """DequantizeLinear alone does not: it is exact."""
-    return any("Quantize" in op or op.startswith("QLinear") for op in _ops(case))
+    return any("Quantize" in op or op.startswith("QLinear") for op in ops_in(case.model.graph))
 
 
 def _spread_in_8_bits(case: Case) -> float:
     """How far a float output moves if a product with quantized weights rounds its other operand, as ORT's does."""
-    ops = _ops(case)
+    ops = ops_in(case.model.graph)
     if not (ops & {"DequantizeLinear", "MatMulNBits"} and ops & EIGHT_BIT_PRODUCTS):
         return 0
     reference, spread = InEightBits(case.model), 0.0

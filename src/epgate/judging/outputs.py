@@ -1,64 +1,88 @@
 """Holds a run's outputs against the goldens, and counts them only if the provider under test gave them."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 from epgate.cases.case import Case
 from epgate.cases.metadata import PlacementContract
-from epgate.common.vocabulary import Outcome
-from epgate.judging.evidence import evidence_of_output
+from epgate.judging.evidence import FailureEvidence, evidence_of_output
 from epgate.judging.faults import judge_fault
-from epgate.judging.placement import breaches, is_idle, why_fallback
+from epgate.judging.placement import breaches, fallback_in, idleness_in
 from epgate.judging.verdict import PASS, Verdict
-from epgate.runtime.worker import Run
-from epgate.tensors.compare import difference
+from epgate.runtime.answers import Run
+from epgate.runtime.failure import Failure, Kind, Mismatch, Stage
+from epgate.tensors.compare import Difference, differences
 
 _MOST_VALUES_PICTURED = 2**25
+
+
+class _Wrong(NamedTuple):
+    data_set: str
+    output: str
+    difference: Difference
+    evidence: Callable[[], FailureEvidence] | None = None
 
 
 def judge_outputs(run: Run, case: Case) -> Verdict:
     if run.fault:
         return judge_fault(run.fault, case)
-    wrong, fallback = _what_is_wrong(run, case), why_fallback(run.placement, case)
+    wrong, fallback = _what_is_wrong(run, case), fallback_in(run.placement, case)
     if wrong:
-        return replace(wrong, detail=f"{wrong.detail} [{fallback}]", off_provider=True) if fallback else wrong
-    return Verdict(Outcome.FALLBACK, fallback) if fallback else PASS
+        return replace(wrong, detail=f"{wrong.detail} [{fallback.message}]", off_provider=True) if fallback else wrong
+    return Verdict.of(fallback) if fallback else PASS
 
 
 def judge_placement(run: Run, contract: PlacementContract, case: Case) -> Verdict:
     """An op that a contract keeps off the provider is no fallback. But the provider must have run something."""
     if run.fault:
         return judge_fault(run.fault, case)
-    idle = run.placement is not None and is_idle(run.placement, case)
+    idleness = idleness_in(run.placement, case)
     if breached := "; ".join(breaches(contract, run.placement, case)):
-        return Verdict(Outcome.WRONG, breached, off_provider=idle)
+        return Verdict.of(Failure(Kind.CONTRACT, breached), off_provider=bool(idleness))
     if wrong := _what_is_wrong(run, case):
-        return replace(wrong, off_provider=idle)
-    if run.placement and idle:
-        return Verdict(Outcome.FALLBACK, f"no node ran on {run.placement.provider}")
-    return PASS
+        return replace(wrong, off_provider=bool(idleness))
+    return Verdict.of(idleness) if idleness else PASS
 
 
 def _what_is_wrong(run: Run, case: Case) -> Verdict | None:
-    differences = list(_differences(run, case))
-    others = f" (and {len(differences) - 1} more of the goldens)" if len(differences) > 1 else ""
-    return replace(differences[0], detail=differences[0].detail + others) if differences else None
+    if not (found := list(_wrong_outputs(run, case))):
+        return None
+    first, others = found[0], len({(each.data_set, each.output) for each in found}) - 1
+    message = f"{first.difference}" + (f" (and {others} more of the goldens)" if others else "")
+    kind, mismatches = Kind(first.difference.kind), _mismatches(found)
+    failure = Failure(kind, message, Stage.RUN, first.data_set, output=first.output, mismatches=mismatches)
+    return Verdict.of(failure, evidence=first.evidence)
 
 
-def _differences(run: Run, case: Case) -> Iterator[Verdict]:
-    names = [output.name for output in case.model.graph.output]
+def _wrong_outputs(run: Run, case: Case) -> Iterator[_Wrong]:
+    names, tolerance = [output.name for output in case.model.graph.output], case.tolerance.widened(run.least_tolerance)
     for data_set, outputs in zip(case.data_sets, run.outputs, strict=True):
         if len(outputs) != len(names):
-            yield Verdict(Outcome.WRONG, f"{data_set.name}: {len(outputs)} outputs, expected {len(names)}")
+            form = f"{len(outputs)} outputs"
+            yield _Wrong(data_set.name, "", Difference("shape", f"{form}, expected {len(names)}", form))
             continue
         for name, actual in zip(names, outputs, strict=True):
             golden = data_set.goldens[name]
-            if found := difference(actual, golden, case.tolerance):
+            for found in differences(actual, golden, tolerance):
                 is_vast = any(getattr(value, "size", 0) > _MOST_VALUES_PICTURED for value in (actual, golden))
-                evidence = (
-                    None
-                    if is_vast
-                    else partial(evidence_of_output, data_set.name, name, actual, golden, case.tolerance)
-                )
-                yield Verdict(Outcome.WRONG, f"{data_set.name}, output {name!r}: {found}", evidence=evidence)
+                evidence = partial(evidence_of_output, data_set.name, name, actual, golden, tolerance)
+                yield _Wrong(data_set.name, name, found, None if is_vast else evidence)
+
+
+def _mismatches(found: Iterable[_Wrong]) -> tuple[Mismatch, ...]:
+    """Adds up the differences that an output has in the same way, in several data sets or elements."""
+    alike: dict[tuple[str, Kind, str], list[Difference]] = {}
+    for _, output, each, _ in found:
+        alike.setdefault((output, Kind(each.kind), each.form), []).append(each)
+    return tuple(
+        Mismatch(
+            *way,
+            wrong=sum(each.wrong for each in group),
+            size=sum(each.size for each in group),
+            error=max(each.error for each in group),
+            non_finite=sum(each.non_finite for each in group),
+        )
+        for way, group in alike.items()
+    )

@@ -3,9 +3,10 @@
 from epgate.builds.lanes import Lane
 from epgate.cases.case import Case
 from epgate.cases.metadata import Metadata, PlacementContract
-from epgate.cases.model_file import graphs_in
+from epgate.cases.model_file import ops_in
 from epgate.common.versions import in_range
-from epgate.runtime.worker import Placement
+from epgate.runtime.answers import Placement
+from epgate.runtime.failure import Failure, Kind
 
 # What ORT itself puts between a provider's nodes and the CPU's.
 _GLUE = frozenset({"Cast", "MemcpyFromHost", "MemcpyToHost", "ReorderInput", "ReorderOutput", "Transpose"})
@@ -15,27 +16,30 @@ def placement_contracts(metadata: Metadata, lane: Lane) -> list[PlacementContrac
     return [c for c in metadata.placement if lane.answers_to(c.lane) and in_range(lane.version, c.versions)]
 
 
-def is_idle(placement: Placement, case: Case) -> bool:
-    """The provider ran nothing, or only what ORT added."""
-    return not placement.here - (_GLUE - _ops_of(case))
+def idleness_in(placement: Placement | None, case: Case) -> Failure | None:
+    """The failure of a provider that ran nothing, or only what ORT added."""
+    if placement is None or placement.here - (_GLUE - ops_in(case.model.graph)):
+        return None
+    return Failure(Kind.IDLE, f"no node ran on {placement.provider}")
 
 
-def why_fallback(placement: Placement | None, case: Case) -> str | None:
+def fallback_in(placement: Placement | None, case: Case) -> Failure | None:
     """Why a run says nothing about the provider under test, if it does not."""
     if placement is None:
         return None
-    if is_idle(placement, case):
-        return f"no node ran on {placement.provider}"
-    return "; ".join(filter(None, (_where_else(op, placement, case) for op in case.metadata.about))) or None
+    if idleness := idleness_in(placement, case):
+        return idleness
+    left = {op: where for op in case.metadata.about if (where := _where_else(op, placement, case))}
+    return Failure(Kind.FALLBACK, "; ".join(left.values()), op=next(iter(left))) if left else None
 
 
 def breaches(contract: PlacementContract, placement: Placement | None, case: Case) -> list[str]:
-    ops = _ops_of(case)
+    ops = ops_in(case.model.graph)
     found = [f"the model has no {op}" for op in (*contract.on, *contract.off) if op not in ops]
     if placement is None:
         return [*found, *(f"{op} ran on the provider, which takes every node" for op in contract.off)]
-    if contract.on and is_idle(placement, case):
-        found.append(f"no node ran on {placement.provider}")
+    if contract.on and (idleness := idleness_in(placement, case)):
+        found.append(idleness.message)
     else:
         found += filter(None, (_where_else(op, placement, case) for op in contract.on if op in ops))
     # A compiled partition does not name its ops, so an op is off the provider only if it was seen elsewhere.
@@ -46,16 +50,12 @@ def breaches(contract: PlacementContract, placement: Placement | None, case: Cas
 
 
 def _where_else(op: str, placement: Placement, case: Case) -> str | None:
-    if op not in _ops_of(case):
+    if op not in ops_in(case.model.graph):
         return f"{op} is not in the model"
     if op in placement.elsewhere:
         return f"{op} ran on {placement.elsewhere[op]}"
     # An op that is nowhere to be seen was compiled or fused. If another provider ran a fused node, it may be in that.
-    fused = sorted(placement.elsewhere.keys() - _ops_of(case) - _GLUE)
+    fused = sorted(placement.elsewhere.keys() - ops_in(case.model.graph) - _GLUE)
     if fused and op not in placement.here:
         return f"{op} may be in {fused[0]}, which ran on {placement.elsewhere[fused[0]]}"
     return None
-
-
-def _ops_of(case: Case) -> set[str]:
-    return {node.op_type for graph in graphs_in(case.model.graph) for node in graph.node}

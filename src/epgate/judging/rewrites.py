@@ -7,11 +7,12 @@ from epgate.builds.lanes import Lane
 from epgate.cases.case import Case
 from epgate.cases.metadata import Metadata
 from epgate.cases.model_file import graphs_in
-from epgate.common.vocabulary import Level, Outcome
+from epgate.common.vocabulary import Level
 from epgate.judging.evidence import evidence_of_graph
 from epgate.judging.faults import judge_fault
 from epgate.judging.verdict import PASS, Verdict
-from epgate.runtime.worker import Optimized
+from epgate.runtime.answers import Optimized
+from epgate.runtime.failure import Failure, Kind
 
 _OPS_SHOWN = 12
 
@@ -20,7 +21,7 @@ def rewrite_contracts(metadata: Metadata, lane: Lane) -> dict[Level | None, dict
     """At each level that a case has a contract for on this lane, how many nodes of each op are wanted."""
     wanted: dict[Level | None, dict[str, int]] = {}
     for contract in metadata.rewrites:
-        levels = contract.levels if lane.has_levels else [None]
+        levels = contract.levels if lane.capabilities.levels else [None]
         for level in levels if lane.answers_to(contract.lane) else ():
             wanted.setdefault(level, {}).update(contract.ops)
     return wanted
@@ -42,4 +43,4 @@ def judge_rewrites(optimized: Optimized, wanted: dict[str, int], case: Case) -> 
     census = Counter(node.op_type for node in nodes).most_common(_OPS_SHOWN)
     listed = ", ".join(op if number == 1 else f"{number} {op}" for op, number in census) or "no node"
     detail = f"the optimized graph {'; '.join(breaches)} (it is {listed})"
-    return Verdict(Outcome.WRONG, detail, evidence=partial(evidence_of_graph, optimized.graph))
+    return Verdict.of(Failure(Kind.CONTRACT, detail), evidence=partial(evidence_of_graph, optimized.graph))

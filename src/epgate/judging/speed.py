@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from epgate.common.vocabulary import Outcome
 from epgate.judging.verdict import Verdict
+from epgate.runtime.failure import Failure, Kind
 
 LARGE = 1.8
 """On a shared machine a build differs from itself by up to 1.7 times."""
@@ -95,7 +96,7 @@ def _verdict(rounds: Sequence[Round], others: str) -> Verdict:
         return Verdict(Outcome.PASS, detail)
     tally = f"beyond the noise in {_confirmed(rounds)} of {len(rounds)} rounds"
     if _confirmed(rounds) >= CONFIRMATIONS:
-        return Verdict(Outcome.WRONG, f"slower: {detail}, {tally}")
+        return Verdict.of(Failure(Kind.SLOWER, f"slower: {detail}, {tally}"))
     return Verdict(Outcome.PASS, f"too noisy to tell: {detail}, {tally}")
 
 

@@ -8,12 +8,13 @@ from functools import cache
 
 import msgspec
 
-from epgate.builds.lanes import CPU_PROVIDER, DEFAULT_LANE
+from epgate.builds.lanes import DEFAULT_LANE
 from epgate.common.machine import CPU_FEATURES
 from epgate.common.spelling import composed
 from epgate.common.suggest import did_you_mean
 from epgate.common.versions import in_range, parse_range
 from epgate.common.vocabulary import Level, Outcome
+from epgate.guest.adapters.onnxruntime import CPU_PROVIDER
 from epgate.results.schema import BuildRecord, Row
 
 _NOT_A_REASON = re.compile(r"\W*((todo|tbd|fixme|xxx)\b.*)?", re.IGNORECASE | re.DOTALL)

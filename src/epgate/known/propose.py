@@ -17,8 +17,8 @@ from epgate.known.issue import Expectation, KnownIssue, Platform
 from epgate.known.matching import KnownIssues
 from epgate.results.cause import Cause, cause_of
 from epgate.results.schema import Results, Row
-
-_MISSING_OP = re.compile(r"(?:implementation for|kernel for|registered for) ([\w.]+)|([\w.]+)\(-?\d+\) is not a reg")
+from epgate.runtime.failure import Kind
+from epgate.runtime.messages import op_in
 
 
 @dataclass(frozen=True)
@@ -53,14 +53,16 @@ def proposals(results: Results, issues: Sequence[KnownIssue]) -> Iterator[Propos
 
 def _described(cause: Cause, example: Row) -> tuple[str, str, str]:
     """An entry's name, its reason if that needs no person, and the text that its failures contain."""
+    assert example.failure
+    op = example.failure.op
     if cause.outcome is Outcome.FALLBACK:
-        op = cause.symptom.partition(" ")[0]
-        if cause.symptom.startswith("no node"):
+        if example.failure.kind is Kind.IDLE:
             return "takes nothing", "The provider takes no node of these models.", ""
+        if not op:
+            return "falls back", "The provider leaves to another what these models are about.", ""
         return f"leaves {op}", f"The provider takes other nodes of these models, but leaves {op} to another.", ""
     if cause.outcome is Outcome.UNSUPPORTED:
-        missing = _MISSING_OP.search(example.detail)
-        op = (missing[1] or missing[2]) if missing else ""
+        op = op or op_in(example.failure.message)
         reason = f"The build has no {op or 'such'} kernel for this type and opset."
         return f"{cause.family} no {op} kernel" if op else f"{example.case} unsupported", reason, op
     return f"{example.case} {cause.outcome}", "", ""

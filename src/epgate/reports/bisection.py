@@ -4,7 +4,6 @@ import textwrap
 from collections.abc import Iterator, Sequence
 
 from epgate.common.vocabulary import Outcome
-from epgate.reports.causes import explain_command
 from epgate.reports.failures import at_levels
 from epgate.reports.run import invalid_cases
 from epgate.reports.text import Line, count, printable, some_of
@@ -54,7 +53,7 @@ def _history(history: History) -> Iterator[Line]:
     detail = textwrap.shorten(gist_of(row.detail), _DETAIL_WIDTH, placeholder=" ...")
     yield Line(f"  on {row.build}: {detail}", "dim")
     if row.repeat:
-        yield Line(f"  next: {explain_command([row]) if row.check == 'outputs' else row.repeat}")
+        yield Line(f"  next: {(row.check == 'outputs' and row.explain) or row.repeat}")
 
 
 def _transition(transition: Transition) -> Iterator[Line]:

@@ -2,17 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 
 from epgate.common.vocabulary import Outcome
-from epgate.reports import shell
 from epgate.reports.failures import at_levels
 from epgate.reports.text import count, some_of
 from epgate.results.cause import Cause, cause_of
 from epgate.results.changes import Change, Comparison, Finding
 from epgate.results.schema import Results, Row
-
-_OPTIONS_OF_EXPLAIN = ("--build", "--timeout", "--python", "--known", "--config")
 
 
 @dataclass(frozen=True)
@@ -62,12 +58,7 @@ def stale_issues(results: Results) -> list[Group]:
 
 def explain_command(rows: Iterable[Row]) -> str | None:
     """For the first of the rows that `explain` can look into."""
-    for row in rows:
-        words = shell.split(row.repeat or "")
-        if words[:2] == ["epgate", "run"] and len(words) > 2:
-            options = (pair for pair in pairwise(words[3:]) if pair[0] in _OPTIONS_OF_EXPLAIN)
-            return shell.join(["epgate", "explain", words[2], *(word for pair in options for word in pair)])
-    return None
+    return next((row.explain for row in rows if row.explain), None)
 
 
 def next_command(groups: Iterable[Group]) -> str | None:

@@ -1,4 +1,4 @@
-"""Commands that can be printed, pasted into a shell and read back, whatever their words hold."""
+"""Commands that can be printed and pasted into a shell, whatever their words hold."""
 
 import os
 import re
@@ -7,25 +7,10 @@ from collections.abc import Iterable
 
 from epgate.reports.text import printable
 
-_PIECE = re.compile(r"""\$'(?P<escaped>[^']*)'|'(?P<single>[^']*)'|"(?P<double>[^"]*)"|(?P<bare>[^'" ])| """)
-
 
 def join(words: Iterable[str]) -> str:
     """As `shlex.join`, but always one line that no terminal and no CI log takes for anything but text."""
     return " ".join(map(_quote, words))
-
-
-def split(command: str) -> list[str]:
-    """The words that `join` was given."""
-    words = [""]
-    for piece in _PIECE.finditer(command):
-        if piece.lastgroup == "escaped":
-            words[-1] += os.fsdecode(bytes(int(octal, 8) for octal in re.findall("[0-3][0-7]{2}", piece["escaped"])))
-        elif piece.lastgroup:
-            words[-1] += piece[piece.lastgroup]
-        else:
-            words.append("")
-    return words
 
 
 def _quote(word: str) -> str:

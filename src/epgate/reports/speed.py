@@ -6,6 +6,7 @@ from epgate.common.vocabulary import SPEED, Outcome
 from epgate.reports.text import Line, count, table
 from epgate.results.changes import Comparison
 from epgate.results.schema import Row
+from epgate.runtime.failure import Kind
 
 _SHOWN = 20
 _WIDTH = 110
@@ -37,7 +38,7 @@ def _said_of(row: Row, base: Row | None) -> str:
 
 
 def _is_slower(row: Row) -> bool:
-    return row.outcome is Outcome.WRONG and row.detail.startswith("slower: ")
+    return row.failure is not None and row.failure.kind is Kind.SLOWER
 
 
 def _interest(text: str) -> tuple[int, float]:

@@ -80,7 +80,7 @@ def _objection(part: _Part, others: Sequence[_Part]) -> str | None:
             if theirs.get(build.build, _identity(build)) != _identity(build):
                 return f"its {build.build} is another build than that of {other.path}"
         for name in part.results.corpus.cases.keys() & other.results.corpus.cases.keys():
-            if part.results.corpus.cases[name].digest != other.results.corpus.cases[name].digest:
+            if part.results.corpus.cases[name].differs_from(other.results.corpus.cases[name]):
                 return f"its case {name} is another than that of {other.path}"
         if shard and (twin := other.results.shard) and part.labels == other.labels:
             differing = [what for what in shard.run if shard.run[what] != twin.run.get(what)]
@@ -96,9 +96,9 @@ def _identity(build: BuildRecord) -> object:
 
 
 def _overlap(part: _Part, seen: dict[object, Path]) -> str | None:
-    keys = [(row.case, row.build, row.check, row.level) for row in part.results.results]
+    keys = [(row.key, row.build) for row in part.results.results]
     if repeated := next((key for key in keys if key in seen), None):
-        return f"it repeats {repeated[0]} on {repeated[1]}, which {seen[repeated]} has"
+        return f"it repeats {repeated[0].case} on {repeated[1]}, which {seen[repeated]} has"
     seen.update(dict.fromkeys(keys, part.path))
     return None
 

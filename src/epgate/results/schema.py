@@ -2,16 +2,26 @@
 
 import hashlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 import msgspec
 
 from epgate.cases.metadata import Guard
 from epgate.cases.outline import Outline
 from epgate.common.machine import Machine
-from epgate.common.vocabulary import Exit, Level, Outcome
+from epgate.common.vocabulary import SPEED, Exit, Level, Outcome
 from epgate.judging.evidence import FailureEvidence
+from epgate.runtime.failure import Failure, Kind
 
 FORMAT = 1
+
+
+class RowKey(NamedTuple):
+    """What a row is about. On one build, no two rows have the same."""
+
+    case: str
+    check: str
+    level: Level | None
 
 
 class Row(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
@@ -35,6 +45,8 @@ class Row(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     """It is a failure, but of the CPU provider or the optimizer, and not of the provider under test."""
     repeat: str | None = None
     """The command that repeats a failure."""
+    explain: str | None = None
+    """The command that looks into a failure."""
     evidence: str | None = None
     """Its key in the file's `evidence`."""
     first: Outcome | None = None
@@ -43,6 +55,19 @@ class Row(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     """Of a `flaky` row: the cases that bring the failure on when they run before it in the same worker."""
     unconfirmed: bool = False
     """It failed once and was not run again, since too much else had failed. It may be `flaky`."""
+    failure: Failure | None = None
+    """Why it is no pass. Of a `flaky` row, the failure that did not repeat."""
+
+    def __post_init__(self) -> None:
+        if self.failure is None and self.outcome is not Outcome.PASS:  # as in a file that has only the words
+            failure = Failure.stated(self.first or self.outcome, self.detail)
+            if self.too_new or (self.check == SPEED and self.outcome is Outcome.WRONG and not self.evidence):
+                failure = Failure(Kind.TOO_NEW if self.too_new else Kind.SLOWER, self.detail)
+            msgspec.structs.force_setattr(self, "failure", failure)
+
+    @property
+    def key(self) -> RowKey:
+        return RowKey(self.case, self.check, self.level)
 
     @property
     def really_ran(self) -> bool:
@@ -78,6 +103,12 @@ class CaseRecord(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     guards: tuple[Guard, ...] = ()
     graph: Outline | None = None
     """Only of a case that some build did not pass."""
+    digest_version: int = 1
+    """Digests of unlike versions cannot be compared."""
+
+    def differs_from(self, other: "CaseRecord") -> bool:
+        """Whether the two are known to be different cases."""
+        return self.digest_version == other.digest_version and self.digest != other.digest
 
 
 def add_cases(cases: dict[str, CaseRecord], more: Mapping[str, CaseRecord]) -> dict[str, CaseRecord]:
@@ -127,6 +158,8 @@ class Results(msgspec.Struct, kw_only=True):
     seconds: float = 0
     complete: bool = True
     """Everything that was asked for has its rows."""
+    interrupted: bool = False
+    """A signal ended the run."""
     strict: bool = False
     problems: list[str] = []
     """What kept the run from judging, other than an invalid case."""

@@ -18,6 +18,7 @@ def union(parts: Sequence[Results]) -> Results:
         started=min(part.started for part in parts),
         seconds=round(sum(part.seconds for part in parts), 2),
         complete=all(part.complete for part in parts),
+        interrupted=any(part.interrupted for part in parts),
         problems=list(dict.fromkeys(problem for part in parts for problem in part.problems)),
         merge_faults=[fault for part in parts for fault in part.merge_faults],
         shard=None,

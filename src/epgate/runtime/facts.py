@@ -4,11 +4,11 @@ from pathlib import Path
 
 import msgspec
 
-from epgate.builds.cache import Entry
 from epgate.builds.notes import read_note, write_note
 from epgate.builds.resolve import Installation
 from epgate.common.errors import BuildError
-from epgate.runtime.process import WorkerLostError, WorkerProcess
+from epgate.guest.protocol import DESCRIBE
+from epgate.runtime.process import TRIES, WorkerLostError, WorkerProcess
 
 _SECONDS = 120
 
@@ -29,23 +29,19 @@ def facts_of(build: Installation) -> Facts:
     kept = Path(build.folder) / f"epgate-{build.lane.name}-{build.lane.provider}-facts.json"
     if facts := read_note(kept, Facts):
         return facts
-    try:
-        facts = _ask(build)
-    except BuildError:
-        entry = Entry(Path(build.folder))  # so that the next run mends it, if damage is the cause
-        entry.drop_bytecode()
-        entry.verify()
-        raise
+    facts = _ask(build)
     write_note(kept, facts)
     return facts
 
 
-def _ask(build: Installation) -> Facts:
+def _ask(build: Installation, tries: int = TRIES) -> Facts:
     worker = WorkerProcess(build)
     try:
-        worker.send({"ask": "describe"}, _SECONDS)
+        worker.send(DESCRIBE, _SECONDS)
         return msgspec.convert(worker.receive(_SECONDS), Facts)
     except WorkerLostError as lost:
-        raise BuildError(f"the build {build.label} does not start: {lost}") from None
+        if not (lost.is_from_outside and tries > 1):
+            raise BuildError(f"the build {build.label} does not start: {lost}") from None
     finally:
         worker.stop()
+    return _ask(build, tries - 1)

@@ -1,4 +1,4 @@
-"""A runtime's message, without what says nothing of its cause."""
+"""Reads a runtime's messages. No other module holds a pattern of their wording."""
 
 import re
 
@@ -17,7 +17,7 @@ _SIGNATURES = re.compile(
 _BOILERPLATE = re.compile(r"\[ONNXRuntimeError\] : \d+ : \w+ : |Non-zero status code returned | Status Message|/\S*/")
 # What differs from one case to the next, or from one build to the next.
 _INCIDENTALS = re.compile(
-    r"^[^:]*: \[ONNXRuntimeError\] : \d+ : \w+ : "  # the data set and the status code
+    r"^(?:[^:]*: )?\[ONNXRuntimeError\] : \d+ : \w+ : "  # the status code
     r"|Load model from .* failed:"
     r"|\S*/\S+|'[^']*'|\"[^\"]*\""  # paths and names
     r"|(?<=Missing Input: )\S+"
@@ -26,10 +26,30 @@ _INCIDENTALS = re.compile(
 _NAMED_OUTRIGHT = re.compile(r"(?i)(?<=node) ?\([^()]*\)|(?<=node):\S+|(?<=Output):\S+")
 # A short name may be a word of the message as well, so it goes only where it is set apart as a name.
 _LIKE_A_NAME = re.compile(r"(?<=\()[^\s()]+(?=\))|[\w./]*[_\d][\w./]*")
+_OP = re.compile(
+    r"(?:implementation for|kernel for|registered for) ([\w.]+)|([\w.]+)\(-?\d+\) is not a reg|while running (\w+) node"
+)
+_NO_MEMORY = re.compile(
+    r"bad_alloc|bad allocation|MemoryError|Cannot allocate memory|(Failed|Unable) to allocate|memory allocation of \d+"
+)
+_PREAMBLE = re.compile(r"Non-zero status code returned while running .*?Status Message: ")
+_NO_WORDS = re.compile(r"\b[A-Za-z]\b|[^A-Za-z_:. ]")  # short names, and types and shapes without their digits
+_OPS_AND_TYPES = re.compile(r"Op \(?\w+\)?|Op ?[Tt]ype:\S+|node,? type \w+|running \w+ node|tensor\(\w+\)")
+_PARTICULARS = re.compile(r"'[^']*'|\([^()]*\)|[{\[][-\d, ]*[}\]]|\b\d+\b|(?<=Missing Input: )\S+")
+
+
+def op_in(message: str) -> str:
+    """The op that a message blames, if any."""
+    return next(filter(None, found.groups())) if (found := _OP.search(message)) else ""
+
+
+def with_memory_noted(message: str) -> str:
+    """Marks a lack of memory, for which each allocator has its own words."""
+    return f"{message} [out of memory]" if _NO_MEMORY.search(message) else message
 
 
 def gist_of(message: str) -> str:
-    """For a person who has one line to read."""
+    """The message without its boilerplate, for a person who has one line to read."""
     return _BOILERPLATE.sub("", _SIGNATURES.sub("", message))
 
 
@@ -39,6 +59,26 @@ def symptom_in(message: str, model: ModelProto | None = None) -> str:
     if model is not None:
         message = _without_names(message, model)
     return " ".join(_INCIDENTALS.sub(" ", message).split())[:_SYMPTOM_LENGTH]
+
+
+def words_in(message: str, model: ModelProto) -> str:
+    """The bare words of a symptom, which one cause keeps from one generated graph to the next."""
+    symptom = symptom_in(message, model)
+    # A runtime that wraps one exception in another tells the cause last, beyond where a symptom is cut off.
+    wrapping, _, last = message.strip().rpartition("\n")
+    if wrapping and (end := symptom_in(last, model)) not in symptom:
+        symptom = end
+    return " ".join(_NO_WORDS.sub(" ", _PREAMBLE.sub("", symptom)).split())
+
+
+def without_ops(words: str) -> str:
+    """Leaves out the op and the type that the words name, since an optimizer may hand its fault to any kernel."""
+    return " ".join(_OPS_AND_TYPES.sub("", words).split())
+
+
+def wording_of(excerpt: str) -> str:
+    """A part of a message without its names and numbers, so that it can be looked for in another message."""
+    return " ".join(_PARTICULARS.sub(" ", excerpt).split())
 
 
 def _without_names(message: str, model: ModelProto) -> str:

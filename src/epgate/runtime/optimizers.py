@@ -2,12 +2,7 @@
 
 import re
 
-from epgate.cases.case import CaseFolder
-from epgate.cases.read import read_case
-from epgate.common import bundled
 from epgate.common.versions import in_range
-from epgate.common.vocabulary import Level
-from epgate.runtime.worker import Build
 
 RULE_SETS = ("Level1_RuleBasedTransformer", "Level2_RuleBasedTransformer")
 """Each runs many rules, and is the only one of them that the log names."""
@@ -41,14 +36,8 @@ _UNLOGGED = (
 _LOGGED = re.compile(r"GraphTransformer (\S+) modified: (\d)")
 
 
-def optimizers_of(build: Build) -> list[str]:
-    """Every optimizer and rule of a build, in the order in which they run.
-
-    They are read from the log of a model that loads, since an optimizer that raises never logs its name.
-    """
-    if not build.lane.has_levels:
-        return []
-    log = build.run(read_case(CaseFolder("probe", bundled.PROBE)), levels=[Level.ALL], log=True)[0].log
+def optimizers_in(log: str) -> list[str]:
+    """Every optimizer and rule of the build that wrote this log, in the order in which they run."""
     return list(dict.fromkeys([*RULE_SETS, *RULES, *([name for name, _ in _LOGGED.findall(log)] or _UNLOGGED)]))
 
 

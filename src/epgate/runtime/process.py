@@ -5,6 +5,7 @@ import os
 import re
 import signal
 import subprocess
+import sys
 import tempfile
 import threading
 import time
@@ -14,10 +15,12 @@ from typing import Any
 
 import msgspec
 
+from epgate.builds.cache import Entry
 from epgate.builds.resolve import Installation
 from epgate.common import bundled
 from epgate.common.errors import BuildError
-from epgate.runtime.guest import wire
+from epgate.guest import wire
+from epgate.guest.protocol import QUIT, RESTART, Died
 
 _START_SECONDS = 120
 _STDERR_BYTES = 2**16
@@ -31,22 +34,6 @@ _FROM_OUTSIDE = (-9, -15)  # SIGKILL and SIGTERM, which no fault of a runtime ra
 TRIES = 3
 """For a worker that is killed from outside before it has run anything of a request."""
 
-# Loads `guest/` as a package of its own, since epgate is not installed in the build, and keeps the working folder off
-# the path, since in an ORT checkout it holds a folder named `onnxruntime`.
-_BOOTSTRAP = """
-import sys
-sys.path[:] = [entry for entry in sys.path if entry]
-import gc, importlib, types
-gc.disable()
-sys.modules["epgate_guest"] = package = types.ModuleType("epgate_guest")
-package.__path__ = [sys.argv[1]]
-try:
-    serve = importlib.import_module("epgate_guest.serve")
-except ImportError as error:
-    sys.exit("it cannot import its runtime, which needs NumPy: %s" % error)
-serve.main()
-"""
-
 _ENVIRONMENT = {
     "ORT_DISABLE_TELEMETRY": "1",
     # glibc fills fresh memory with junk, so an output that a kernel never writes cannot pass on the last run's answer.
@@ -58,18 +45,21 @@ _ENVIRONMENT = {
 class WorkerLostError(Exception):
     """The process died, or was killed for not answering. `status` is its own, and None after a timeout."""
 
-    def __init__(self, status: int | None, *, ending: str, stderr: str, was_idle: bool = False) -> None:
+    def __init__(self, status: int | None, *, ending: str, stderr: str, was_idle: bool, step: int | None) -> None:
         ending += " before it took this case" if was_idle else ""
         super().__init__(f"{ending}; its stderr ends: {stderr}" if stderr else f"{ending}, with nothing on stderr")
         self.timed_out = status is None
         self.was_idle = was_idle
         """It never read the request."""
         self.is_from_outside = status in _FROM_OUTSIDE
+        self.signal = _signal_name(-status) if status and status < 0 else ""
+        self.step = None if was_idle else step
+        """The step of its task that it was at, if that is known."""
 
 
 class WorkerProcess:
     def __init__(self, build: Installation) -> None:
-        """A start that is killed from outside says nothing of the build, and is made again."""
+        """Starts the process. A start that is killed from outside says nothing of the build, and is made again."""
         for tries_left in reversed(range(TRIES)):
             self._launch(build)
             try:
@@ -81,15 +71,18 @@ class WorkerProcess:
             if not refusal:
                 return
             self.stop()
+            if build.folder:
+                Entry(Path(build.folder)).drop_bytecode()
+            rule_out_damage(build)
             raise BuildError(f"the build {build.label} does not start: {refusal}")
 
     def _launch(self, build: Installation) -> None:
-        isolated = ["-I"] if build.folder else []
+        command = [*build.lane.launcher, *build.command]
         self._scratch = tempfile.TemporaryDirectory(prefix="epgate-", ignore_cleanup_errors=True)
         try:
             # In a session of its own, Ctrl-C does not reach it, and so never looks like a crash.
             self._process = subprocess.Popen(
-                [*build.lane.launcher, build.python, *isolated, "-c", _BOOTSTRAP, str(Path(wire.__file__).parent)],
+                command,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
@@ -97,7 +90,7 @@ class WorkerProcess:
                 start_new_session=True,
             )
         except OSError as error:
-            raise BuildError(f"the build {build.label} does not start: {build.python}: {error.strerror}") from None
+            raise BuildError(f"the build {build.label} does not start: {command[0]}: {error.strerror}") from None
         assert self._process.stdin
         assert self._process.stdout
         self._requests, self._answers = self._process.stdin, self._process.stdout
@@ -126,19 +119,19 @@ class WorkerProcess:
     def receive(self, seconds: float) -> Any:
         with self._within(seconds):
             answer = wire.receive(self._answers)
-            if "died" not in answer:
+            if not isinstance(answer, Died):
                 return answer
             self._said_all.wait(_PARTING_SECONDS)
-            status, last_words, self._stderr = answer["died"], self.last_words(), b""
+            status, step, last_words, self._stderr = answer.status, self._step(), self.last_words(), b""
             self._said_all.clear()
-            wire.send(self._requests, "restart")
+            wire.send(self._requests, RESTART)
             was_idle = wire.receive(self._answers)
-        raise WorkerLostError(status, ending=_ending(status), stderr=last_words, was_idle=was_idle)
+        raise WorkerLostError(status, ending=_ending(status), stderr=last_words, was_idle=was_idle, step=step)
 
     def retire(self) -> None:
         """Ends the process that has run cases. Where that was a fork, this worker stays usable with a new one."""
         with contextlib.suppress(WorkerLostError):
-            self.send({"ask": "quit"}, _PARTING_SECONDS)
+            self.send(QUIT, _PARTING_SECONDS)
             self.receive(_PARTING_SECONDS)
 
     def stop(self) -> None:
@@ -171,15 +164,24 @@ class WorkerProcess:
         except (EOFError, OSError):
             with contextlib.suppress(subprocess.TimeoutExpired):
                 self._process.wait(_PARTING_SECONDS)  # for its own exit status, and not that of our kill
+            step = self._step()
             self.stop()
             status = None if self._timed_out else self._process.returncode
             ending = f"no answer within {seconds:g} s" if status is None else _ending(status)
-            raise WorkerLostError(status, ending=ending, stderr=self.last_words(), was_idle=was_idle) from None
+            raise WorkerLostError(
+                status, ending=ending, stderr=self.last_words(), was_idle=was_idle, step=step
+            ) from None
         except BaseException:
             self.stop()
             raise
         finally:
             self._deadline = None
+
+    def _step(self) -> int | None:
+        try:
+            return int.from_bytes(Path(self._scratch.name, wire.STEP_FILE).read_bytes(), sys.byteorder)
+        except OSError:  # a launcher may give the worker a temporary folder of its own
+            return None
 
     def last_words(self) -> str:
         text = self._stderr.replace(wire.LAST_WORDS_END, b"").decode(errors="replace")
@@ -204,7 +206,7 @@ class WorkerProcess:
                     self._said_all.set()
 
     def _kill(self) -> None:
-        """With its children: the interpreter may be a script that starts the real one."""
+        """Kills its children too, since the interpreter may be a script that starts the real one."""
         if self._process.returncode is None:
             with contextlib.suppress(OSError):
                 if hasattr(os, "killpg"):
@@ -212,12 +214,25 @@ class WorkerProcess:
                 self._process.kill()
 
 
+def rule_out_damage(build: Installation) -> None:
+    """Reads a cached build byte for byte, and raises if it has changed. The next run then installs it again."""
+    if build.folder and not Entry(Path(build.folder)).verify():
+        raise BuildError(
+            f"the build {build.label} is damaged in the cache ({build.folder}), so its results do not count. "
+            "The next run installs it again"
+        )
+
+
+def _signal_name(number: int) -> str:
+    try:
+        return signal.Signals(number).name
+    except ValueError:
+        return f"signal {number}"
+
+
 def _ending(status: int) -> str:
     if status >= 0:
         return f"the worker exited with status {status if status < 256 else hex(status)}"
     if status == -9:
         return "the worker was killed by SIGKILL (from outside, as when the machine runs out of memory)"
-    try:
-        return f"the worker was killed by {signal.Signals(-status).name} ({signal.strsignal(-status)})"
-    except ValueError:
-        return f"the worker was killed by signal {-status}"
+    return f"the worker was killed by {_signal_name(-status)} ({signal.strsignal(-status)})"

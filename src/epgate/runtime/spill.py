@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, overload
 
 from epgate.common.errors import FileError
-from epgate.runtime.guest import wire
+from epgate.guest import wire
 from epgate.tensors.values import Value
 
 

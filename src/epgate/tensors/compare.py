@@ -1,6 +1,8 @@
 """The strict comparison: kind, type and shape must match, integers exactly, floats within a tolerance."""
 
-from typing import Any
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any, Literal
 
 import numpy as np
 
@@ -10,21 +12,55 @@ from epgate.tensors.values import Array, Value, describe, is_sparse, type_name
 _PIECE = 2**16
 
 
-def difference(actual: Value, golden: Value, tolerance: Tolerance) -> str | None:
-    """How a value differs from its golden, in one line, or None if it matches."""
+@dataclass(frozen=True, slots=True)
+class Difference:
+    """How a value differs from its golden. As a string, it says so in one line."""
+
+    kind: Literal["type", "shape", "values"]
+    text: str
+    form: str = ""
+    """The value's type and shape, if those are wrong."""
+    wrong: int = 0
+    size: int = 0
+    error: float = 0
+    """The largest finite distance of a wrong value from its golden."""
+    non_finite: int = 0
+    """How many of the wrong values are NaN or infinite."""
+
+    def __str__(self) -> str:
+        return self.text
+
+
+def difference(actual: Value, golden: Value, tolerance: Tolerance) -> Difference | None:
+    """The first difference, or None if the value matches."""
+    return next(differences(actual, golden, tolerance), None)
+
+
+def differences(actual: Value, golden: Value, tolerance: Tolerance) -> Iterator[Difference]:
+    """At most one for a tensor, and one for each wrong element of a sequence or a map."""
     if isinstance(actual, np.ndarray) and isinstance(golden, np.ndarray):
-        if actual.shape == golden.shape and _same_type(actual, golden):
-            return _tensor_difference(actual, golden, tolerance)
+        if not _same_type(actual, golden):
+            yield _of_form("type", actual, golden)
+        elif actual.shape != golden.shape:
+            yield _of_form("shape", actual, golden)
+        elif found := _tensor_difference(actual, golden, tolerance):
+            yield found
     elif isinstance(actual, list) and isinstance(golden, list):
         if len(actual) == len(golden):
-            return _first_difference(dict(enumerate(actual)), dict(enumerate(golden)), tolerance)
+            yield from _of_elements(dict(enumerate(actual)), dict(enumerate(golden)), tolerance)
+        else:
+            yield _of_form("shape", actual, golden)
     elif isinstance(actual, dict) and isinstance(golden, dict):
-        if actual.keys() != golden.keys():
-            return f"has the keys {sorted(actual)}, expected {sorted(golden)}"
-        return _first_difference(actual, golden, tolerance)
-    elif actual is None and golden is None:
-        return None
-    return f"is {describe(actual)}, expected {describe(golden)}"
+        if actual.keys() == golden.keys():
+            yield from _of_elements(actual, golden, tolerance)
+        else:
+            yield Difference("shape", f"has the keys {sorted(actual)}, expected {sorted(golden)}", describe(actual))
+    elif actual is not None or golden is not None:
+        yield _of_form("type", actual, golden)
+
+
+def _of_form(kind: Literal["type", "shape"], actual: Value, golden: Value) -> Difference:
+    return Difference(kind, f"is {describe(actual)}, expected {describe(golden)}", describe(actual))
 
 
 def _same_type(actual: Array, golden: Array) -> bool:
@@ -33,17 +69,16 @@ def _same_type(actual: Array, golden: Array) -> bool:
     return type_name(actual) == type_name(golden)
 
 
-def _first_difference(actual: dict[Any, Value], golden: dict[Any, Value], tolerance: Tolerance) -> str | None:
+def _of_elements(actual: dict[Any, Value], golden: dict[Any, Value], tolerance: Tolerance) -> Iterator[Difference]:
     for key, expected in golden.items():
-        if found := difference(actual[key], expected, tolerance):
-            return f"element {key!r}: {found}"
-    return None
+        for found in differences(actual[key], expected, tolerance):
+            yield replace(found, text=f"element {key!r}: {found}")
 
 
-def _tensor_difference(actual: Array, golden: Array, tolerance: Tolerance) -> str | None:
-    """Piece by piece, since the arithmetic takes many times the memory of what it compares."""
+def _tensor_difference(actual: Array, golden: Array, tolerance: Tolerance) -> Difference | None:
+    """Compares piece by piece, since the arithmetic takes many times the memory of what it compares."""
     got, expected = actual.reshape(-1), golden.reshape(-1)
-    count, worst, worst_badness = 0, 0, -1.0
+    count, worst, worst_badness, error, non_finite = 0, 0, -1.0, 0.0, 0
     for start in range(0, golden.size, _PIECE):
         ours, theirs = got[start : start + _PIECE], expected[start : start + _PIECE]
         ours = as_judged(ours, tolerance)
@@ -53,14 +88,18 @@ def _tensor_difference(actual: Array, golden: Array, tolerance: Tolerance) -> st
         if wrong.size and not badness[at := np.argmax(badness)] <= worst_badness:
             worst, worst_badness = start + int(wrong[at]), float(badness[at])
         count += wrong.size
+        distance = _distance(ours[wrong], theirs[wrong])
+        error = max(error, float(distance[np.isfinite(distance)].max(initial=0)))
+        non_finite += int((~np.isfinite(_widened(ours[wrong]))).sum()) if is_inexact(golden) else 0
     if not count:
         return None
     bounds = " (rtol {:g}, atol {:g})".format(*tolerance.bounds(golden.dtype)) if is_inexact(golden) else ""
     index = [int(i) for i in np.unravel_index(worst, golden.shape)]
-    return (
+    text = (
         f"{count} of {golden.size} values differ; "
         f"the worst, at {index}, is {show(got[worst])}, expected {show(expected[worst])}{bounds}"
     )
+    return Difference("values", text, "", count, golden.size, error, non_finite)
 
 
 def wrong_values(actual: Array, golden: Array, tolerance: Tolerance) -> tuple[Array, Array]:
@@ -82,9 +121,8 @@ def is_inexact(tensor: Array) -> bool:
 
 def _beyond_tolerance(got: Array, expected: Array, rtol: float, atol: float) -> tuple[Array, Array]:
     """The positions that are wrong, and by how much each exceeds what is allowed."""
-    wide = np.complex128 if expected.dtype.kind == "c" else np.float64
     with np.errstate(all="ignore"):
-        got, expected = got.astype(wide), expected.astype(wide)
+        got, expected = _widened(got), _widened(expected)
         excess = np.abs(got - expected) - (atol + rtol * np.abs(expected))
     finite = np.isfinite(got) & np.isfinite(expected)
     if not finite.all():
@@ -97,8 +135,14 @@ def _beyond_tolerance(got: Array, expected: Array, rtol: float, atol: float) -> 
 def _distance(got: Array, expected: Array) -> Array:
     if expected.dtype.kind in "OUSb":
         return np.ones(expected.shape)
-    distance: Array = np.abs(got.astype(np.float64) - expected.astype(np.float64))
+    with np.errstate(all="ignore"):
+        distance: Array = np.abs(_widened(got) - _widened(expected))
     return distance
+
+
+def _widened(values: Array) -> Array:
+    with np.errstate(all="ignore"):  # a signalling NaN warns
+        return values.astype(np.complex128 if values.dtype.kind == "c" else np.float64)
 
 
 def show(element: object) -> str:

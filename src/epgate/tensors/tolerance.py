@@ -1,6 +1,6 @@
 """How far a float may lie from its golden: `|actual - golden| <= atol + rtol * |golden|`."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -15,8 +15,12 @@ class Tolerance:
     rtol: float | None = None
     atol: float | None = None
     at_least: tuple[float, float] = (0, 0)
-    clamps_to_pixels: bool = field(default=False, repr=False)
-    """Floats are clamped to [0, 255] before they are compared. It is kept out of `repr`, which digests hash."""
+    clamps_to_pixels: bool = False
+    """Floats are clamped to [0, 255] before they are compared."""
+
+    def widened(self, at_least: tuple[float, float]) -> "Tolerance":
+        """With the `rtol` and `atol` of a lane that has less precision."""
+        return self if at_least == self.at_least else replace(self, at_least=at_least)
 
     def bounds(self, dtype: np.dtype[Any]) -> tuple[float, float]:
         """`rtol` and `atol` for values of one type."""

@@ -9,11 +9,12 @@ from epgate.cases.select import select_cases
 from epgate.common.errors import EpgateError, FileError
 from epgate.common.progress import Notify
 from epgate.common.vocabulary import Outcome
-from epgate.engine.plan import PlannedBuild, Request, make_plan
+from epgate.engine.build_probe import PlannedBuild, refuse_range
+from epgate.engine.plan import make_plan
+from epgate.engine.request import Request
 from epgate.engine.run import run_plan
 from epgate.reports.text import some_of
 from epgate.results.schema import Results, Row
-from epgate.triage.one_build import refuse_range
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ def examine(path: Path, request: Request, notify: Notify) -> Subject:
         raise FileError(path, f"holds {len(cases):,} cases; name one: {some_of((case.name for case in cases), 3)}")
     for spec in request.builds:
         advice = "name one build, or let `epgate bisect` find where the case fails"
-        refuse_range(spec, request.config, f"{spec} is a range; {advice}")
+        refuse_range(spec, request.config, "this command takes one build", advice)
     case = read_case(cases[0])
     plan = make_plan(replace(request, paths=[path]), notify)
     results = run_plan(plan, 0)

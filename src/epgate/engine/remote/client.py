@@ -17,6 +17,7 @@ from epgate.common.machine import Machine
 from epgate.common.progress import Notify
 from epgate.common.suggest import did_you_mean
 from epgate.engine.build_probe import PlannedBuild
+from epgate.engine.remote.server import code_digest
 from epgate.engine.remote.upload import Upload
 
 _MOST_WORKERS = 256
@@ -81,7 +82,7 @@ def share_out(specs: Sequence[str], txs: Sequence[Tx], lanes: Mapping[str, Lane]
     return shares
 
 
-def open_posts(
+def prepare_hosts(
     txs: Sequence[Tx],
     specs: Sequence[str],
     cases: Sequence[CaseFolder],
@@ -89,20 +90,20 @@ def open_posts(
     python: str | None,
     notify: Notify,
 ) -> list[RemoteHost]:
-    """Machines that share builds share the work, so they must have the very same builds."""
-    parcel, posts = Upload.of_cases(cases), []
+    """Sends the cases to each machine and installs the builds there. They share the work, so the builds must match."""
+    upload, hosts = Upload.of_cases(cases), []
     for tx in txs:
         with _connected(tx.spec, notify) as ask:
-            folder = ask("store", parcel.digest, parcel=parcel)
+            folder = ask("store", upload.digest, upload=upload)
             own = {spec: _with_its_wheel(spec, lanes, ask) for spec in specs}
             answer = ask("install", msgspec.json.encode(lanes), own, python)
         builds, machine = msgspec.json.decode(answer, type=tuple[list[PlannedBuild], Machine])
-        posts.append(RemoteHost(tx.spec, tx.workers, builds, machine, folder))
-        if len({tuple((b.record.build, b.record.sha256) for b in post.builds) for post in posts}) > 1:
+        hosts.append(RemoteHost(tx.spec, tx.workers, builds, machine, folder))
+        if len({tuple((b.record.build, b.record.sha256) for b in host.builds) for host in hosts}) > 1:
             raise BuildError(
                 f"{tx.spec} and {txs[0].spec} have different builds for {', '.join(specs)}; run them apart"
             )
-    return posts
+    return hosts
 
 
 def _with_its_wheel(spec: str, lanes: Mapping[str, Lane], ask: Any) -> str:
@@ -114,20 +115,18 @@ def _with_its_wheel(spec: str, lanes: Mapping[str, Lane], ask: Any) -> str:
     if not isinstance(parsed.source, Wheel):
         return spec
     name = parsed.source.path.name
-    parcel = Upload({name: parsed.source.path})
-    return f"{parsed.lane.name}@{Path(ask('store', parcel.digest, parcel=parcel), name)}"
+    upload = Upload({name: parsed.source.path})
+    return f"{parsed.lane.name}@{Path(ask('store', upload.digest, upload=upload), name)}"
 
 
 @contextlib.contextmanager
 def _connected(spec: str, notify: Notify) -> Iterator[Any]:
     import execnet
 
-    from epgate.engine.remote.server import code_digest
-
-    def ask(*request: object, parcel: Upload | None = None) -> Any:
+    def ask(*request: object, upload: Upload | None = None) -> Any:
         if request:
             channel.send(request)
-        batches = parcel.batches() if parcel else iter(())
+        batches = upload.batches() if upload else iter(())
         while (answer := channel.receive())[0] != "done":
             if answer[0] == "failed":
                 raise BuildError(f"on {spec}: {answer[1]}")

@@ -20,7 +20,7 @@ from epgate.common import bundled
 from epgate.common.errors import EpgateError
 from epgate.common.machine import this_machine
 from epgate.engine.build_probe import planned_builds
-from epgate.engine.plan import suite_files
+from epgate.engine.suites import suite_files
 
 _DAYS_KEPT = 7
 
@@ -52,21 +52,21 @@ def point_pytest_at_the_suites(checks: list[str]) -> None:
 
 
 def _store(channel: Any, digest: str) -> str:
-    """A parcel is known by its content, and arrives once. It gets its name only when it is whole."""
-    shelf = cache_root() / "shipped"
-    shelf.mkdir(parents=True, exist_ok=True)
-    parcel = shelf / digest
-    if not parcel.is_dir():
-        with tempfile.TemporaryDirectory(dir=shelf, ignore_cleanup_errors=True) as draft:
+    """Takes in an upload, unless one of that content is here. It gets its name only when it is whole."""
+    uploads = cache_root() / "shipped"
+    uploads.mkdir(parents=True, exist_ok=True)
+    upload = uploads / digest
+    if not upload.is_dir():
+        with tempfile.TemporaryDirectory(dir=uploads, ignore_cleanup_errors=True) as draft:
             _receive(channel, Path(draft, digest))
             with contextlib.suppress(OSError):  # another run was quicker
-                Path(draft, digest).rename(parcel)
-    os.utime(parcel)
-    for other in shelf.iterdir():
+                Path(draft, digest).rename(upload)
+    os.utime(upload)
+    for other in uploads.iterdir():
         with contextlib.suppress(OSError):
             if time.time() - other.stat().st_mtime > _DAYS_KEPT * 86400:
                 shutil.rmtree(other.rename(other.with_suffix(".old")))
-    return str(parcel)
+    return str(upload)
 
 
 def _receive(channel: Any, folder: Path) -> None:

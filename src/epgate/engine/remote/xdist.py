@@ -16,12 +16,12 @@ from epgate.engine.remote.upload import place_for
 _PREPARE = "from epgate.engine.remote import server; server.point_pytest_at_the_suites(channel.receive())"
 
 
-class Dispatch:
-    def __init__(self, plan: Plan, posts: Sequence[RemoteHost]) -> None:
-        self._plan, self._posts = plan, posts
+class RemoteWorkers:
+    def __init__(self, plan: Plan, hosts: Sequence[RemoteHost]) -> None:
+        self._plan, self._hosts = plan, hosts
 
     def arguments(self) -> list[str]:
-        specs = (f"--tx={post.workers}*{post.tx}//epgate_post={number}" for number, post in enumerate(self._posts))
+        specs = (f"--tx={host.workers}*{host.tx}//epgate_host={number}" for number, host in enumerate(self._hosts))
         return ["-pxdist.plugin", "--dist=load", *specs]
 
     @pytest.hookimpl(optionalhook=True)
@@ -32,10 +32,10 @@ class Dispatch:
 
     @pytest.hookimpl(optionalhook=True, tryfirst=True)
     def pytest_configure_node(self, node: Any) -> None:
-        post, cases = self._posts[int(node.gateway.spec.epgate_post)], []
+        host, cases = self._hosts[int(node.gateway.spec.epgate_host)], []
         for number, case in enumerate(self._plan.cases):
-            copy = Path(post.cases, place_for(number, case))
+            copy = Path(host.cases, place_for(number, case))
             metadata_file = case.metadata_file and copy / case.metadata_file.name
             cases.append(replace(case, path=copy, metadata_file=metadata_file, origin=case.path))
-        own = msgspec.structs.replace(self._plan, cases=cases, builds=post.builds, machine=post.machine, host_groups=[])
+        own = msgspec.structs.replace(self._plan, cases=cases, builds=host.builds, machine=host.machine)
         node.workerinput[PLAN_KEY] = own.encode()

@@ -1,7 +1,7 @@
 """One step of `git bisect run`. Only what is wrong with the build skips a commit; any other fault is raised."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum
 from pathlib import Path
@@ -12,13 +12,13 @@ from epgate.builds.spec import parse_spec
 from epgate.cases.read import read_case
 from epgate.cases.select import select_cases
 from epgate.common.errors import BuildError, EpgateError, FileError
-from epgate.common.progress import Notify
 from epgate.common.vocabulary import Outcome
-from epgate.engine.plan import Plan, Request, chosen_checks, chosen_levels, make_plan
+from epgate.engine.build_probe import refuse_range
+from epgate.engine.gate import Gate
+from epgate.engine.request import Request
 from epgate.reports.failures import failure_lines, merge_levels
 from epgate.reports.text import Line, printable
 from epgate.results.schema import Results
-from epgate.triage.one_build import refuse_range
 
 
 class Mark(IntEnum):
@@ -43,15 +43,15 @@ class Step:
         yield from (Line(printable(line), "bold") for line in f"{word}: {self.reason}".split("\n"))
 
 
-def take_step(request: Request, run: Callable[[Plan], Results], notify: Notify, *, seek_fix: bool) -> Step:
+def take_step(request: Request, gate: Gate, *, seek_fix: bool) -> Step:
     _check_all_but_the_build(request)
     try:
-        plan = make_plan(request, notify)
+        plan = gate.plan(request)
     except (BuildError, FileError) as error:
         if isinstance(error, FileError) and error.path.suffix.lower() != ".whl":
             raise
         return Step(Mark.SKIP, str(error))
-    results = run(plan)
+    results = gate.run(plan)
     invalid = [row.detail for row in results.results if row.outcome is Outcome.INVALID]
     if invalid or not results.complete:
         raise EpgateError("; ".join(invalid[:1] or results.obstacles()))
@@ -68,13 +68,13 @@ def _check_all_but_the_build(request: Request) -> None:
     """A mistake that is the same at every commit must show at the first, even if that one has no build."""
     if len(request.builds) != 1:
         raise EpgateError("--git judges one build: give --build once, with the wheel or folder that each commit makes")
-    chosen_checks(request)
-    chosen_levels(request)
+    request.chosen_checks()
+    request.chosen_levels()
     if request.python:
         requested_python(request.python)
     text, lanes = request.builds[0].strip(), load_lanes(request.config)
     advice = "leave out --git to search releases"
-    refuse_range(text, request.config, f"--git judges one build, but {text} is a range; {advice}")
+    refuse_range(text, request.config, "--git judges one build", advice)
     try:
         parse_spec(text, lanes)
     except BuildError:

@@ -3,8 +3,8 @@
 import itertools
 from collections.abc import Collection, Iterator, Sequence
 
-from epgate.builds.lanes import CPU_PROVIDER
 from epgate.common.vocabulary import Level, Outcome
+from epgate.guest.adapters.onnxruntime import CPU_PROVIDER
 from epgate.results.bisection import REPOSITORY, History, Span, State, Transition
 from epgate.results.changes import Change
 from epgate.results.schema import BuildRecord, Results, Row

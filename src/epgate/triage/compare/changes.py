@@ -5,16 +5,14 @@ from collections.abc import Iterator, Sequence
 
 import msgspec
 
-from epgate.common.vocabulary import Level, Outcome
+from epgate.common.vocabulary import Outcome
 from epgate.known.issue import KnownIssue, Platform
 from epgate.known.matching import KnownIssues
 from epgate.reports.text import count, some_of
-from epgate.results.cause import cause_of
+from epgate.results.cause import NO_NODE, cause_of
 from epgate.results.changes import Change, ChangeRow, Comparison, Finding, in_report_order
-from epgate.results.schema import Corpus, IssueRecord, Results, Row, add_cases
+from epgate.results.schema import Corpus, IssueRecord, Results, Row, RowKey, add_cases
 from epgate.triage.compare.sides import Side
-
-_Key = tuple[str, str, Level | None]
 
 
 def change_between(base: Outcome, candidate: Outcome) -> Change | None:
@@ -35,7 +33,7 @@ def compare(base: Side, candidate: Side, accept: Sequence[KnownIssue] = (), *, s
     if base.results is not candidate.results and base.build.build == candidate.build.build:
         base = _relabelled(base, f"{base.build.build} (base)")
     before, after = _by_key(base), _by_key(candidate)
-    ledger, setting = KnownIssues(accept), Platform.of(candidate.build, candidate.results.machine.cpu_features)
+    accepted, platform = KnownIssues(accept), Platform.of(candidate.build, candidate.results.machine.cpu_features)
     changes: list[ChangeRow] = []
     groups: dict[tuple[Change, bool, object], tuple[str, IssueRecord, list[Row]]] = {}
     for key, new in after.items():
@@ -44,7 +42,7 @@ def compare(base: Side, candidate: Side, accept: Sequence[KnownIssue] = (), *, s
         if old is None or change is None:
             continue
         side, row = (base, old) if new.outcome is Outcome.PASS else (candidate, new)
-        entries = ledger.about(new, None, setting) if change is Change.BROKEN else ()
+        entries = accepted.about(new, None, platform) if change is Change.BROKEN else ()
         entry = next((issue for issue, expected in entries if issue.has_reason and expected.matches(new)), None)
         cause, title, record = _explained(row, side.results, entry)
         title, _, rows = groups.setdefault((change, entry is not None, cause), (title, record, []))
@@ -64,7 +62,7 @@ def compare(base: Side, candidate: Side, accept: Sequence[KnownIssue] = (), *, s
         results=merged,
         changes=changes,
         findings=in_report_order(findings),
-        compared=len({key[0] for key in before.keys() & after.keys()}),
+        compared=len({key.case for key in before.keys() & after.keys()}),
         notes=list(_notes(base, candidate, accept)),
         unused=[issue.id for issue in accept if issue.has_reason and issue.id not in used],
         strict=strict,
@@ -72,8 +70,8 @@ def compare(base: Side, candidate: Side, accept: Sequence[KnownIssue] = (), *, s
     )
 
 
-def _by_key(side: Side) -> dict[_Key, Row]:
-    return {(row.case, row.check, row.level): row for row in side.rows}
+def _by_key(side: Side) -> dict[RowKey, Row]:
+    return {row.key: row for row in side.rows}
 
 
 def _explained(row: Row, results: Results, accepted: KnownIssue | None) -> tuple[object, str, IssueRecord]:
@@ -88,7 +86,9 @@ def _explained(row: Row, results: Results, accepted: KnownIssue | None) -> tuple
     if row.outcome is Outcome.FALLBACK:
         return (
             cause,
-            f"{cause.symptom} on the provider" if cause.symptom == "no node" else f"{cause.symptom} off the provider",
+            f"{cause.symptom} on the provider"
+            if cause.symptom == NO_NODE
+            else f"{cause.symptom or 'a node'} off the provider",
             IssueRecord(""),
         )
     ops = cause.symptom if row.outcome not in (Outcome.ERROR, Outcome.UNSUPPORTED) else ""
@@ -96,7 +96,7 @@ def _explained(row: Row, results: Results, accepted: KnownIssue | None) -> tuple
     return cause, f"{cause.outcome} in {where}", IssueRecord("")
 
 
-def _obstacles(before: dict[_Key, Row], after: dict[_Key, Row]) -> Iterator[str]:
+def _obstacles(before: dict[RowKey, Row], after: dict[RowKey, Row]) -> Iterator[str]:
     if not any(row.really_ran or before[key].really_ran for key, row in after.items() if key in before):
         yield "no case that both sides have really ran"
     if unmatched := dict.fromkeys(row.case for key, row in after.items() if row.regression and key not in before):
@@ -117,7 +117,7 @@ def _notes(base: Side, candidate: Side, accept: Sequence[KnownIssue]) -> Iterato
     differing = defaultdict(list)
     for name in dict.fromkeys(row.case for row in candidate.rows):
         was, now = old.corpus.cases.get(name), new.corpus.cases.get(name)
-        if now and (was is None or was.digest != now.digest):
+        if now and (was is None or was.differs_from(now)):
             differing["not in the base's results" if was is None else "changed between the two runs"].append(name)
     for how, names in differing.items():
         yield f"{count(len(names), 'case')} {how}: {some_of(names, 3)}"
@@ -137,6 +137,7 @@ def _merged(base: Side, candidate: Side) -> Results:
     return msgspec.structs.replace(
         new,
         complete=old.complete and new.complete,
+        interrupted=old.interrupted or new.interrupted,
         problems=[*old.problems, *new.problems],
         merge_faults=[*old.merge_faults, *new.merge_faults],
         shard=shard and msgspec.structs.replace(shard, rows=len(base.rows) + len(candidate.rows)),

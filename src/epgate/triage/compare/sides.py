@@ -1,28 +1,24 @@
 """Gets the two sides of a comparison, each by running a build or by reading a stored results file."""
 
-from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TypeAlias
 
 import msgspec
 
 from epgate.cases.own import find_cases
 from epgate.cases.select import name_filter, select_cases
 from epgate.common.errors import EpgateError, FileError
-from epgate.common.progress import Advance, Notify
 from epgate.common.vocabulary import SPEED, Level
 from epgate.config.project import load_project
-from epgate.engine.plan import Plan, Request, chosen_checks, chosen_levels, make_plan, named_checks
+from epgate.engine.build_probe import refuse_range
+from epgate.engine.gate import Gate
+from epgate.engine.plan import Plan
+from epgate.engine.request import Request
 from epgate.results.file import read_results
 from epgate.results.schema import BuildRecord, Corpus, Results, Row
-from epgate.triage.one_build import refuse_range
+from epgate.results.union import union
 from epgate.triage.speed.cases import cases_to_time
 from epgate.triage.speed.check import SpeedCheck
-
-Progress: TypeAlias = Callable[[str], AbstractContextManager[Advance]]
-"""Takes the name of a piece of work, and shows how far it is."""
 
 
 @dataclass(frozen=True)
@@ -34,17 +30,10 @@ class Side:
     results: Results
 
 
-def gather_sides(
-    base: str,
-    candidate: str,
-    request: Request,
-    run: Callable[[Plan], Results],
-    notify: Notify,
-    progress: Progress = lambda _: nullcontext(lambda done, total: None),
-) -> tuple[Side, Side]:
+def gather_sides(base: str, candidate: str, request: Request, gate: Gate) -> tuple[Side, Side]:
     """Two builds share one run. A stored file is read first, so that a bad one costs no run."""
     texts = [base.strip(), candidate.strip()]
-    is_timed = SPEED in named_checks(request)
+    is_timed = SPEED in request.named_checks()
     if is_timed and (stored := next(filter(_is_results_file, texts), None)):
         cause = f"is a results file, but the check {SPEED} times both builds in turns on this machine; name a build"
         raise FileError(Path(stored), cause)
@@ -54,16 +43,16 @@ def gather_sides(
         raise EpgateError(
             f"--shard splits a run, and {f'the check {SPEED} is not split' if specs else 'both sides are files'}"
         )
-    if request.tx and is_timed:
+    if gate.tx and is_timed:
         raise EpgateError(f"the check {SPEED} times both builds on this machine; run the command on the other one")
     for spec in specs:
         rule = "each side of compare is one build or one results file"
-        refuse_range(spec, request.config, f"{rule}, but {spec} is a range")
+        refuse_range(spec, request.config, rule)
     if is_timed:
-        return _timed(replace(request, builds=specs), run, notify, progress)
+        return _timed(replace(request, builds=specs), gate)
     if specs:
-        plan = make_plan(replace(request, builds=specs), notify)
-        results = run(plan)
+        plan = gate.plan(replace(request, builds=specs))
+        results = gate.run(plan)
         if plan.shard:
             sides = {text: _share_of(side, plan, request) for text, side in sides.items()}
         for planned in plan.builds:
@@ -72,22 +61,22 @@ def gather_sides(
     return sides[texts[0]], sides[texts[1]]
 
 
-def _timed(request: Request, run: Callable[[Plan], Results], notify: Notify, progress: Progress) -> tuple[Side, Side]:
+def _timed(request: Request, gate: Gate) -> tuple[Side, Side]:
     """The other checks that were named run first, and are over before the timing begins."""
-    others = [check for check in named_checks(request) if check != SPEED]
-    levels = chosen_levels(request) if request.levels else [Level.ALL]
-    timed = cases_to_time(request.paths, request.keyword, notify, request.config)
+    others = [check for check in request.named_checks() if check != SPEED]
+    levels = request.chosen_levels() if request.levels else [Level.ALL]
+    timed = cases_to_time(request.paths, request.keyword, gate.notify, request.config)
     by_default = find_cases((), load_project(request.config)) if others and not request.paths else []
     matches = name_filter(request.keyword)
     cases = [case for case in by_default if matches(case.name)] or timed
-    plan = make_plan(replace(request, checks=others), notify, cases)
+    plan = gate.plan(replace(request, checks=others), cases)
     base, candidate = (next(build for build in plan.builds if spec in build.specs) for spec in request.builds)
-    earlier = run(plan) if others else None
+    earlier = gate.run(plan) if others else None
     speed = SpeedCheck(msgspec.structs.replace(plan, cases=timed, levels=levels), base, candidate)
-    if earlier is None or "interrupted" not in earlier.problems:
-        with progress("Timing") as advance:
+    if earlier is None or not earlier.interrupted:
+        with gate.progress("Timing") as advance:
             speed.run(advance)
-    results = speed.results(earlier)
+    results = union([earlier, speed.results()]) if earlier else speed.results()
     before, after = (
         [*(row for row in (earlier.results if earlier else ()) if row.build == side.record.build), *rows]
         for side, rows in zip((base, candidate), speed.rows, strict=True)
@@ -127,7 +116,7 @@ def _stored(path: Path, request: Request, *, against_a_build: bool) -> Side:
     if len(results.builds) != 1:
         names = ", ".join(build.build for build in results.builds) or "none"
         raise FileError(path, f"must hold the results of one build to be a side of compare, but holds {names}")
-    matches, checks, levels = name_filter(request.keyword), chosen_checks(request), {None, *chosen_levels(request)}
+    matches, checks, levels = name_filter(request.keyword), request.chosen_checks(), {None, *request.chosen_levels()}
     if not (request.checks or against_a_build):
         checks += {row.check for row in results.results} - {SPEED}
     named = {case.name for case in find_cases(request.paths, load_project(request.config))} if request.paths else None

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 from epgate.cases.case import Case
 from epgate.common.vocabulary import Level
+from epgate.guest.protocol import Settings
+from epgate.runner import Runner
 from epgate.runtime.optimizers import PREPARERS, RULE_SETS
 from epgate.triage.ddmin import minimise
-from epgate.triage.lab import Lab
 
 
 @dataclass(frozen=True)
@@ -24,21 +25,21 @@ class Blame:
     """Those others."""
 
 
-def blame(lab: Lab, case: Case, levels: Sequence[Level | None]) -> Blame:
+def blame(runner: Runner, case: Case, levels: Sequence[Level | None]) -> Blame:
     """The cure holds at each of the levels, at all of which the case fails. What is needed is found at the last."""
 
     def cures(names: Sequence[str]) -> bool:
-        return all(lab.passes(case, level, names) for level in reversed(levels))
+        return all(runner.passes(case, Settings(level, names)) for level in reversed(levels))
 
     if levels[0] in (None, Level.NONE):
         return Blame()
-    in_order = sorted(lab.optimizers, key=lambda name: name not in PREPARERS)
+    in_order = sorted(runner.optimizers, key=lambda name: name not in PREPARERS)
     # A set of rules is a suspect only if it is not enough to switch off those of its rules that we know.
     suspects = next((names for names in ([n for n in in_order if n not in RULE_SETS], in_order) if cures(names)), None)
     if suspects is None:
         return Blame()
-    symptom = lab.symptom(case, levels[-1])
-    needed = minimise(suspects, lambda on: lab.symptom(case, levels[-1], {*suspects} - {*on}) == symptom)
+    symptom = runner.symptom(case, Settings(levels[-1]))
+    needed = minimise(suspects, lambda on: runner.symptom(case, Settings(levels[-1], {*suspects} - {*on})) == symptom)
     idle = [name for name in suspects if name not in needed]
     # Whatever cures it alone is needed for it, so there is no other to try.
     if alone := [name for name in needed if cures([name])]:

@@ -6,20 +6,20 @@ already rewritten, run with the optimizer off, and held against the values that 
 
 import bisect
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from epgate.cases.case import Case
 from epgate.cases.graph import ancestors, reads, sinks
 from epgate.common.vocabulary import Level, Outcome
-from epgate.judging.faults import judge_fault
-from epgate.runtime.worker import FaultKind
+from epgate.guest.protocol import Settings
+from epgate.judging.verdict import Symptom, Verdict
+from epgate.runner import Runner
 from epgate.tensors.compare import as_judged, difference
 from epgate.tensors.proto import ModelProto, NodeProto
 from epgate.tensors.tolerance import Tolerance
 from epgate.tensors.values import Value
-from epgate.triage.lab import Lab, Symptom
 from epgate.triage.truth import Values
 
 
@@ -32,30 +32,30 @@ class Site:
 
 
 def locate(
-    lab: Lab, case: Case, level: Level | None, disabled: Sequence[str], truth: Sequence[Values] | None
+    runner: Runner, case: Case, level: Level | None, disabled: Sequence[str], truth: Sequence[Values] | None
 ) -> Site | None:
     """`truth` has the right values of each data set. None is returned if it is the optimizer itself that fails."""
-    symptom = lab.symptom(case, level, disabled)
+    symptom = runner.symptom(case, Settings(level, disabled))
     plain = Level.NONE if level else None
-    known = truth or _from_the_unoptimized(lab, case, level) or [data_set.goldens for data_set in case.data_sets]
-    rewritten = lab.optimized(case, level, disabled).model
-    if rewritten and lab.symptom(as_run := lab.edited(case, rewritten), plain) == symptom:
-        return _Search(lab, as_run, plain, (), known).site(symptom)
-    if level is not plain and (fault := lab.run(case, level, disabled).fault) and fault.where == "at load":
+    known = truth or _from_the_unoptimized(runner, case, level) or [data_set.goldens for data_set in case.data_sets]
+    rewritten = runner.optimize_once(case, Settings(level, disabled)).model
+    if rewritten and runner.symptom(as_run := case.edited(rewritten), Settings(plain)) == symptom:
+        return _Search(runner, as_run, plain, (), known).site(symptom)
+    if level is not plain and (fault := runner.run_once(case, Settings(level, disabled)).fault) and fault.is_at_load:
         return None
-    return _Search(lab, case, level, disabled, known).site(symptom)
+    return _Search(runner, case, level, disabled, known).site(symptom)
 
 
-def _from_the_unoptimized(lab: Lab, case: Case, level: Level | None) -> list[Values] | None:
+def _from_the_unoptimized(runner: Runner, case: Case, level: Level | None) -> list[Values] | None:
     """Where the reference is of no help, a run that gives the goldens tells what lies on the way to them."""
     if level in (None, Level.NONE):
         return None
-    return _Search(lab, case, Level.NONE, (), []).values(list(case.model.graph.node), everything=True)
+    return _Search(runner, case, Level.NONE, (), []).values(list(case.model.graph.node), everything=True)
 
 
 @dataclass(frozen=True)
 class _Search:
-    lab: Lab
+    runner: Runner
     case: Case
     level: Level | None
     disabled: Sequence[str]
@@ -72,7 +72,7 @@ class _Search:
 
     def values(self, nodes: Sequence[NodeProto], *, everything: bool) -> list[Values] | None:
         names = sinks(nodes, {name for node in nodes for name in node.output} if everything else ())
-        run = self.lab.run(self._part(nodes, names), self.level, self.disabled) if names else None
+        run = self.runner.run_once(self._part(nodes, names), Settings(self.level, self.disabled)) if names else None
         return None if run is None or run.fault else [dict(zip(names, each, strict=True)) for each in run.outputs]
 
     def _origin(self, nodes: Sequence[NodeProto], ends: Sequence[str]) -> Site | None:
@@ -105,22 +105,20 @@ class _Search:
 
     def _fails(self, nodes: Sequence[NodeProto], symptom: Symptom) -> bool:
         part = self._part(nodes, sinks(nodes))
-        fault = self.lab.run(part, self.level, self.disabled).fault
-        if fault and fault.kind is FaultKind.REFUSED:
-            # The checker is not asked, since it objects to any cut whose ends have no declared type.
-            fault = replace(fault, kind=FaultKind.ERROR)
-        return fault is not None and Symptom.of(judge_fault(fault, self.case), part) == symptom
+        fault = self.runner.run_once(part, Settings(self.level, self.disabled)).fault
+        # The checker is not asked, since it objects to any cut whose ends have no declared type.
+        return fault is not None and Verdict.of(fault).symptom(part.model) == symptom
 
     def _difference(self, name: str, got: Values, right: Values) -> str | None:
         if name not in got or name not in right:
             return None
-        tolerance = self.case.on(self.lab.build.lane.least_tolerance).tolerance
+        tolerance = self.runner.tolerance_of(self.case)
         expected = right[name]
         if name not in self.case.data_sets[0].goldens:
             tolerance = _scaled(tolerance, expected)
         elif isinstance(expected, np.ndarray):  # unlike a golden, the reference's value has not been clamped
             expected = as_judged(expected, tolerance)
-        return difference(got[name], expected, tolerance)
+        return str(found) if (found := difference(got[name], expected, tolerance)) else None
 
     def _part(self, nodes: Sequence[NodeProto], outputs: Sequence[str]) -> Case:
         model = ModelProto()
@@ -132,7 +130,7 @@ class _Search:
             output = model.graph.output.add(name=name)
             if name in declared:
                 output.CopyFrom(declared[name])
-        return self.lab.edited(self.case, model)
+        return self.case.edited(model)
 
 
 def _shortest(nodes: Sequence[NodeProto], fails: Callable[[Sequence[NodeProto]], object]) -> Sequence[NodeProto]:

@@ -16,9 +16,9 @@ from epgate.cases.layout import is_ort_format, value_files
 from epgate.cases.model_file import PROTOBUF_LIMIT, external_tensors, graphs_in
 from epgate.common.files import read_bytes
 from epgate.common.vocabulary import DEFAULT_TIMEOUT, Level, Outcome
+from epgate.guest.wire import narrow_type
 from epgate.reports.text import printable
 from epgate.results.explanation import Explanation
-from epgate.runtime.guest.wire import narrow_type
 from epgate.tensors.compare import is_inexact
 from epgate.tensors.decode import name_in
 from epgate.tensors.values import Array, Value, is_sparse
@@ -44,7 +44,7 @@ def script_for(case: Case, lane: Lane, found: Explanation, timeout: float = DEFA
     run = _way_to_run(case)
     modules = [name for name in _MODULES if re.search(rf"\b{name}\.", data + alarm + run)]
     imports = "".join(f"import {name}\n" for name in modules) + ("\n" if modules else "")
-    tolerance = case.on(lane.least_tolerance).tolerance
+    tolerance = case.tolerance.widened(lane.least_tolerance)
     goldens = _tensors([each.goldens for each in case.data_sets])
     floats = {golden.dtype.name: tolerance.bounds(golden.dtype) for golden in goldens if is_inexact(golden)}
     clamped = '(actual.clip(0, 255) if actual.dtype.char in "efd" else actual)'

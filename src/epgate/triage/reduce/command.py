@@ -1,21 +1,20 @@
 """The work of the command `reduce`: from a failing case to a smaller one in a folder."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from pathlib import Path
 
 from epgate.cases import runner_config
 from epgate.cases.graph import graph_lines
 from epgate.cases.write import case_files, check_free, save_case
 from epgate.common.errors import EpgateError, FileError
-from epgate.common.progress import Notify
-from epgate.common.vocabulary import DEFAULT_TIMEOUT
-from epgate.engine.plan import Request, make_plan
+from epgate.common.progress import Notify, Progress
+from epgate.engine.build_probe import one_build
+from epgate.engine.request import Request
 from epgate.reports import shell
 from epgate.results.reduction import Reduction, Size
 from epgate.results.schema import Row
-from epgate.triage.compare.sides import Progress
-from epgate.triage.lab import Lab
+from epgate.runner import Runner
 from epgate.triage.reduce.edits import Daring
 from epgate.triage.reduce.reducer import Bug, Reducer
 from epgate.triage.specimen import Specimen
@@ -45,13 +44,13 @@ def reduce_case(
         raise EpgateError(
             f"{row.case} gives the right outputs. It fails `{row.check}`, which no other graph could show"
         )
-    with ExitStack() as labs:
-        lab, witness = labs.enter_context(closing(Lab(subject.build.installation, request.timeout))), None
+    with ExitStack() as runners:
+        runner, witness = runners.enter_context(Runner(subject.build.installation, request.timeout)), None
         if passes_on is not None:
-            good = make_plan(Request([path], [passes_on], python=request.python, config=request.config), notify)
-            witness = labs.enter_context(closing(Lab(good.builds[-1].installation, request.timeout)))
+            good = one_build(passes_on, request, notify)
+            witness = runners.enter_context(Runner(good.installation, request.timeout))
         notify("Finding out what the failure is")
-        reducer = Reducer(lab, subject.case, row.level, witness)
+        reducer = Reducer(runner, subject.case, row.level, witness)
         before = _size(reducer.best)
         stopped = _shrink(reducer, seconds, progress)
     best, failure = reducer.best, _failure(row, reducer.bug)
@@ -102,11 +101,5 @@ def _notes(reducer: Reducer, stopped: str) -> Iterator[str]:
 
 
 def _explain_command(out: Path, row: Row, request: Request) -> str:
-    given = {
-        "--build": next(iter(request.builds), row.build),
-        "--python": request.python,
-        "--config": request.config,
-        "--timeout": None if request.timeout == DEFAULT_TIMEOUT else f"{request.timeout:g}",
-    }
-    words = (str(word) for option, value in given.items() if value for word in (option, value))
-    return shell.join(["epgate", "explain", str(out), *words])
+    build = next(iter(request.builds), row.build)
+    return shell.join(["epgate", "explain", str(out), "--build", build, *request.repeated_options()])

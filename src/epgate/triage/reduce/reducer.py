@@ -10,13 +10,15 @@ import onnx
 from epgate.cases.case import Case
 from epgate.cases.graph import ancestors, reads, sinks
 from epgate.cases.metadata import Metadata
-from epgate.cases.model_file import graphs_in
+from epgate.cases.model_file import ops_in
 from epgate.common.errors import EpgateError
 from epgate.common.vocabulary import Level, Outcome
+from epgate.guest.protocol import Settings
+from epgate.judging.verdict import Symptom
+from epgate.runner import Runner
 from epgate.triage.ddmin import minimise
 from epgate.triage.explain.blame import blame
 from epgate.triage.explain.locate import locate
-from epgate.triage.lab import Lab, Symptom
 from epgate.triage.reduce.edits import Daring, Edit, bypasses, plainer_nodes, smaller_tensors
 from epgate.triage.specimen import Specimen
 from epgate.triage.truth import NoTruthError, true_values
@@ -42,30 +44,30 @@ class _OutOfTimeError(Exception):
 class Reducer:
     """`best` is at every moment a case that shows the bug, so an interruption loses nothing."""
 
-    def __init__(self, lab: Lab, case: Case, level: Level | None, witness: Lab | None = None) -> None:
+    def __init__(self, runner: Runner, case: Case, level: Level | None, witness: Runner | None = None) -> None:
         """`witness` is a build that passes the case, and must go on passing it."""
-        self._lab, self._case, self._witness = lab, lab.whole(case), witness
+        self._runner, self._case, self._witness = runner, case.whole(), witness
         if not self._is_witnessed(self._case, level):
-            raise EpgateError(f"{case.folder.name} does not pass on {witness and witness.build.installation.label}")
-        symptom = lab.symptom(self._case, level)
+            raise EpgateError(f"{case.folder.name} does not pass on {witness and witness.installation.label}")
+        symptom = runner.symptom(self._case, Settings(level))
         if not symptom.outcome.is_failure and symptom.outcome is not Outcome.UNSUPPORTED:
             raise EpgateError(f"{case.folder.name} failed and then did not, so no experiment on it would hold")
         self.limit = ""
         """Why only nodes that no output needs can go, if that is so."""
         try:
-            truth = true_values(self._case, lab.timeout)
+            truth = true_values(self._case, runner.timeout)
         except NoTruthError as error:
             truth, self.limit = None, str(error)
         goldens = [data_set.goldens for data_set in case.data_sets]
         self.best = Specimen(self._case.model, [data_set.inputs for data_set in case.data_sets], truth or goldens)
         if truth and case.clamps_to_pixels:  # any tensor may become an output, and the reference clamps none
             self._case = replace(self._case, data_sets=tuple(self.best.data_sets()), clamps_to_pixels=False)
-        self.bug = Bug(level, symptom, blame(lab, self._case, [level]).cure)
-        if not self.bug.optimizers and (site := locate(lab, self._case, level, (), truth)):
+        self.bug = Bug(level, symptom, blame(runner, self._case, [level]).cure)
+        if not self.bug.optimizers and (site := locate(runner, self._case, level, (), truth)):
             own = (node for node in self.best.nodes if {*node.output} & {*site.node.output} - {""})
             if node := next(own, None):
                 self.bug = replace(self.bug, op=node.op_type, tensor=next(filter(None, node.output)))
-        self._must_be_valid = lab.is_valid(self._case)
+        self._must_be_valid = not self._case.checker_objection()
         self._holds: Callable[[Specimen], bool] = lambda _: True
         self._deadline = float("inf")
         self._report: Callable[[Specimen], None] = lambda _: None
@@ -106,10 +108,10 @@ class Reducer:
         return msgspec.structs.replace(self.as_case(self.best).metadata, **changes)
 
     def as_case(self, specimen: Specimen) -> Case:
-        ops = {node.op_type for graph in graphs_in(specimen.model.graph) for node in graph.node}
+        ops = ops_in(specimen.model.graph)
         stated = self._case.metadata
         metadata = msgspec.structs.replace(stated, about=tuple(op for op in stated.about if op in ops))
-        return replace(self._lab.edited(self._case, specimen.model, specimen.data_sets()), metadata=metadata)
+        return replace(self._case.edited(specimen.model, specimen.data_sets()), metadata=metadata)
 
     def _take(self, candidate: Specimen | None) -> bool:
         if time.monotonic() > self._deadline:
@@ -121,26 +123,23 @@ class Reducer:
         return True
 
     def _shows_the_bug(self, specimen: Specimen) -> bool:
-        bug, case, lab = self.bug, self.as_case(specimen), self._lab
+        bug, case, runner = self.bug, self.as_case(specimen), self._runner
         if bug.tensor and not any(bug.tensor in node.output for node in specimen.nodes):
             return False
-        if lab.symptom(case, bug.level) != bug.symptom:
+        if runner.symptom(case, Settings(bug.level)) != bug.symptom:
             return False
-        if bug.optimizers and not lab.passes(case, bug.level, bug.optimizers):
+        if bug.optimizers and not runner.passes(case, Settings(bug.level, bug.optimizers)):
             return False
-        if bug.level not in (None, Level.NONE) and not lab.passes(case, Level.NONE):
+        if bug.level not in (None, Level.NONE) and not runner.passes(case, Settings(Level.NONE)):
             return False
         return (
-            (not self._must_be_valid or lab.is_valid(case))
+            not (self._must_be_valid and case.checker_objection())
             and self._is_witnessed(case, bug.level)
             and self._holds(specimen)
         )
 
     def _is_witnessed(self, case: Case, level: Level | None) -> bool:
-        if self._witness is None:
-            return True
-        own_level = (level or Level.NONE) if self._witness.build.lane.has_levels else None
-        return self._witness.passes(self._witness.edited(case, case.model), own_level)
+        return self._witness is None or self._witness.passes(case, Settings(level or Level.NONE))
 
     def _drop_data_sets(self) -> None:
         start = self.best
@@ -179,5 +178,5 @@ class Reducer:
         def tidy(specimen: Specimen | None) -> Specimen | None:
             return specimen and specimen.cut(specimen.nodes, specimen.outputs)
 
-        while any(self._take(tidy(Specimen.evaluated(*edit, self._lab.timeout))) for edit in edits(self.best)):
+        while any(self._take(tidy(Specimen.evaluated(*edit, self._runner.timeout))) for edit in edits(self.best)):
             pass

@@ -19,7 +19,7 @@ from epgate.common.progress import Notify
 
 FAMILY = "speed"
 
-_SOURCES = ("recipes/*.py", "reference/**/*.py", "cases/write.py", "cases/metadata.py", "triage/speed_set.py")
+_SOURCES = ("recipes/*.py", "reference/**/*.py", "cases/write.py", "cases/metadata.py", "triage/speed/cases.py")
 _RECEIPT = "epgate-receipt.txt"
 _SECONDS_KEPT = 7 * 86400  # of a set that another version of epgate wrote
 

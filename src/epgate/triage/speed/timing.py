@@ -7,10 +7,11 @@ import msgspec
 from epgate.builds.resolve import Installation
 from epgate.cases.case import Case
 from epgate.common.vocabulary import Level, Outcome
+from epgate.guest.protocol import Settings
 from epgate.judging.faults import judge_fault
 from epgate.judging.speed import TURNS, Round, Turn, duration, judge_speed, needs_another
 from epgate.judging.verdict import Verdict
-from epgate.runtime.worker import Build
+from epgate.runner import Runner
 
 _SECONDS_A_TURN = 0.04
 _FEWEST_PASSES = 4  # through the data sets in one turn, each of which may take as long as a level may
@@ -26,7 +27,7 @@ class Stopwatch:
     """Has a worker for the base and one for the candidate, also when they are one build. Only one runs at a time."""
 
     def __init__(self, installations: Sequence[Installation], timeout: float) -> None:
-        self._builds = [Build(_for_timing(each), [Level.ALL], _FEWEST_PASSES * timeout) for each in installations]
+        self._runners = [Runner(_for_timing(each), _FEWEST_PASSES * timeout) for each in installations]
         self.compared = 0
         """How many times it has held one build against the other."""
 
@@ -45,8 +46,8 @@ class Stopwatch:
             self.close()  # a process can be unlucky for as long as it lives, in its memory or its core
 
     def close(self) -> None:
-        for build in self._builds:
-            build.close()
+        for runner in self._runners:
+            runner.close()
 
     def _round(self, case: Case, level: Level | None, failed: dict[int, Verdict]) -> tuple[list[Turn], list[Turn]]:
         """Who goes first alternates. A side that meets a fault is added to `failed`."""
@@ -55,8 +56,7 @@ class Stopwatch:
             for side in (1, 0) if number % 2 else (0, 1):
                 if side in failed or (failed and turns[side]):
                     continue
-                build = self._builds[side]
-                timing = build.time(case, level if build.lane.has_levels else None, _SECONDS_A_TURN)
+                timing = self._runners[side].time(case, Settings(level), _SECONDS_A_TURN)
                 if timing.fault:
                     failed[side] = judge_fault(timing.fault, case)
                 else:

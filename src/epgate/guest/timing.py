@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 from typing import Any
 
-from .adapter import Session
+from .adapters import Session
 
 _FEWEST_REPETITIONS = 3
 _MOST_REPETITIONS = 10_000

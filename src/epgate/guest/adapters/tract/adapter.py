@@ -8,13 +8,14 @@ import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import tract
 
-from . import staging, wire
-from .adapter import ERROR, NO_KERNEL, REFUSED, RuntimeFaultError, Setup
+from ... import staging, wire
+from ...protocol import Answer, Model, Settings
+from .. import FaultError
 
 _NOT_IMPLEMENTED = re.compile(
     r"Unimplemented\(|can not be typed|Unknown DatumType|\b(?:[Uu]nsupported|not supported|does not support)\b"
@@ -35,13 +36,13 @@ class Session:
 
     def run(self, inputs: dict[str, Any]) -> list[Any]:
         if overridden := sorted(inputs.keys() - self._names):
-            raise RuntimeFaultError(NO_KERNEL, f"tract cannot override an initializer: {', '.join(overridden)}")
+            raise FaultError("no-kernel", f"tract cannot override an initializer: {', '.join(overridden)}")
         tensors = [inputs[name] for name in self._names]
         facts = tuple(map(_fact_of, tensors))
         if facts not in self._runnables:
-            with _faults_as(REFUSED):
+            with _classified("load"):
                 self._runnables[facts] = self._compiled(facts)
-        with _faults_as(ERROR):
+        with _classified(None):
             return [_array_of(output) for output in self._runnables[facts].run(tensors)]
 
     def placement(self) -> None:
@@ -65,14 +66,14 @@ class Adapter:
         libraries = sorted(str(path) for path in files if path.suffix in (".so", ".pyd"))
         return {"version": tract.version(), "providers": [], "libraries": libraries}
 
-    def load(self, setup: Setup) -> Session:
-        if setup.model.lower().endswith(".ort"):
-            raise RuntimeFaultError(NO_KERNEL, "tract reads no model in ORT format")
-        with _faults_as(REFUSED):
-            return Session(staging.with_plain_files(setup) if setup.data_files else setup.model)
+    def load(self, model: Model, settings: Settings, *, is_timed: bool) -> Session:
+        if model.path.lower().endswith(".ort"):
+            raise FaultError("no-kernel", "tract reads no model in ORT format")
+        with _classified("load"):
+            return Session(staging.with_plain_files(model).path)
 
-    def optimize(self, setup: Setup) -> dict[str, Any]:
-        raise RuntimeFaultError(NO_KERNEL, "tract does not show its optimized graph")
+    def optimize(self, model: Model, settings: Settings) -> Answer:
+        raise FaultError("no-kernel", "tract does not show its optimized graph")
 
 
 def _parsed(model: str) -> Any:
@@ -88,9 +89,9 @@ def _parsed(model: str) -> Any:
 def _fact_of(value: Any) -> str:
     """A tensor's shape and type as tract writes them: `2,6,f32`."""
     if not isinstance(value, np.ndarray) or value.dtype.kind not in "biuf":
-        raise RuntimeFaultError(NO_KERNEL, "tract's Python API takes only tensors of numbers and booleans")
+        raise FaultError("no-kernel", "tract's Python API takes only tensors of numbers and booleans")
     if wire.narrow_type(value) or wire.is_sparse(value):
-        raise RuntimeFaultError(NO_KERNEL, f"tract's Python API takes no {wire.narrow_type(value) or 'sparse'} tensor")
+        raise FaultError("no-kernel", f"tract's Python API takes no {wire.narrow_type(value) or 'sparse'} tensor")
     element = "bool" if value.dtype.kind == "b" else f"{value.dtype.kind}{8 * value.dtype.itemsize}"
     return ",".join([*map(str, value.shape), element])
 
@@ -106,12 +107,12 @@ def _array_of(tensor: Any) -> Any:
 
 
 @contextlib.contextmanager
-def _faults_as(kind: str) -> Iterator[None]:
-    """Unless tract says that it lacks something. Its chain of causes is put on one line."""
+def _classified(stage: Literal["load"] | None) -> Iterator[None]:
+    """Tells what tract lacks from its other errors, and puts its chain of causes on one line."""
     try:
         yield
     except tract.TractError as error:
         causes = re.split(r"\s*\n\s*(?:Caused by:|\d+: )?", _GRAPH_DUMP.sub("", str(error)))
         message = ": ".join(filter(None, causes))
         is_lacking = _NOT_IMPLEMENTED.search(_NODE_NAME.sub("", message))
-        raise RuntimeFaultError(NO_KERNEL if is_lacking else kind, message) from None
+        raise FaultError("no-kernel" if is_lacking else "error", message, stage) from None

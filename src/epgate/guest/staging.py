@@ -6,15 +6,17 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from .adapter import Setup
+from .protocol import Model
 
 _copied: list[object] = []
 
 
-def with_plain_files(setup: Setup) -> str:
-    """The path of the copy. The last one is kept, since each level asks for it."""
-    model, folder = Path(setup.model), Path(tempfile.gettempdir(), "staged")
-    files = {model.name: model, **{location: Path(file) for location, file in setup.data_files}}
+def with_plain_files(model: Model) -> Model:
+    """Copies the model, if it needs that. The last copy is kept, since each level asks for it."""
+    if not model.data_files:
+        return model
+    source, folder = Path(model.path), Path(tempfile.gettempdir(), "staged")
+    files = {source.name: source, **{location: Path(file) for location, file in model.data_files}}
     wanted: list[object] = [(name, file, file.stat().st_mtime_ns) for name, file in files.items()]
     if wanted != _copied:
         _copied.clear()
@@ -23,4 +25,4 @@ def with_plain_files(setup: Setup) -> str:
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(file, folder / name)
         _copied.extend(wanted)
-    return str(folder / model.name)
+    return model._replace(path=str(folder / source.name), data_files=())

@@ -1,4 +1,4 @@
-"""What passes between epgate and a worker: built-in types only, since the two may have different NumPys."""
+"""How messages and tensors cross the pipe: as built-in types, since the two sides may have different NumPys."""
 
 from __future__ import annotations
 
@@ -8,12 +8,16 @@ from typing import IO, Any
 
 import numpy as np
 
+from .protocol import MESSAGES
+
 GREETING = b"epgate worker\n"
 """Whatever an interpreter prints before this line is not ours."""
 
 LAST_WORDS_END = b"\0epgate\0"
 """On stderr, after all that a forked worker wrote before it died."""
 
+STEP_FILE = "epgate-step"
+"""In the worker's temporary folder: the step that it is at, for epgate to read if it dies."""
 
 LARGE = 2**25
 """From so many bytes on, a tensor is not copied where that can be helped."""
@@ -29,10 +33,12 @@ NARROW_BITS = {
 """The types that NumPy lacks, as ml_dtypes names them. On the wire and in an array, a value has at least a byte."""
 
 
-class _BuiltInsOnly(pickle.Unpickler):
+class _MessagesOnly(pickle.Unpickler):
     def find_class(self, module: str, name: str) -> Any:
         """Pickle can call only what it finds here, so no message runs code."""
-        raise pickle.UnpicklingError(f"{module}.{name} is not a built-in type")
+        if name not in MESSAGES:
+            raise pickle.UnpicklingError(f"{module}.{name} is no message")
+        return MESSAGES[name]
 
 
 def send(pipe: IO[bytes], message: object) -> None:
@@ -43,7 +49,7 @@ def send(pipe: IO[bytes], message: object) -> None:
 def receive(pipe: IO[bytes]) -> Any:
     """The next message. Raises EOFError once the other side is gone."""
     try:
-        return _BuiltInsOnly(pipe).load()
+        return _MessagesOnly(pipe).load()
     except pickle.UnpicklingError:
         raise EOFError from None
 

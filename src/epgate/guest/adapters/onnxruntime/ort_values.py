@@ -12,8 +12,9 @@ from typing import Any
 import numpy as np
 import onnxruntime as ort
 
-from . import carriers, wire
-from .adapter import NO_KERNEL, RuntimeFaultError
+from ... import wire
+from .. import FaultError
+from . import carriers
 
 BEYOND_NUMPY = re.compile(r"bfloat16|float[468]e|int[24]\)|sparse_tensor", re.IGNORECASE)
 """Finds in a type, as ONNX Runtime writes it, what `run` cannot be trusted with: it gives float8 as uint8."""
@@ -56,7 +57,7 @@ def _or_unsupported(what: str) -> Iterator[None]:
     except MemoryError:
         raise
     except Exception as error:
-        raise RuntimeFaultError(NO_KERNEL, f"this build's Python API cannot {what}: {error}") from None
+        raise FaultError("no-kernel", f"this build's Python API cannot {what}: {error}") from None
 
 
 def _without_optional(declared: str) -> str:

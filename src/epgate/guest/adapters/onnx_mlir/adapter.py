@@ -17,8 +17,9 @@ from typing import Any
 import numpy as np
 import onnx
 
-from . import staging, wire
-from .adapter import CRASH, ERROR, NO_KERNEL, REFUSED, RuntimeFaultError, Setup
+from ... import staging, wire
+from ...protocol import Answer, Model, Settings
+from .. import FaultError
 
 # Anchored, since an unnamed node also gets an attribute like "onnx.Gelu_0".
 _OP = re.compile(r'^\s*(?:%[^=\n]+= )?"?onnx\.(\w+)', re.MULTILINE)
@@ -54,14 +55,14 @@ class Session:
 
     def run(self, inputs: dict[str, Any]) -> list[Any]:
         if overridden := sorted(set(inputs) - set(self._inputs)):
-            raise RuntimeFaultError(NO_KERNEL, f"an initializer is compiled in, and cannot be fed: {overridden[0]}")
+            raise FaultError("no-kernel", f"an initializer is compiled in, and cannot be fed: {overridden[0]}")
         library = self._library
         buffers = [_buffer_of(inputs[name]) for name in self._inputs]  # the tensors only borrow them
         tensors = (c_void_p * len(buffers))(*map(self._tensor, (inputs[name] for name in self._inputs), buffers))
         fed = library.omTensorListCreate(tensors, len(tensors))
         results = library.run_main_graph(fed)
         if not results:
-            raise RuntimeFaultError(ERROR, f"the compiled model failed: {os.strerror(ctypes.get_errno())}")
+            raise FaultError("error", f"the compiled model failed: {os.strerror(ctypes.get_errno())}")
         count = library.omTensorListGetSize(results)
         outputs = [self._array(library.omTensorListGetOmtByIndex(results, index)) for index in range(count)]
         library.omTensorListDestroy(results)
@@ -104,28 +105,28 @@ class Adapter:
         files = [shutil.which(self._command[0]), *filter(os.path.isfile, self._command[1:])]
         return {"version": self._version, "providers": [], "libraries": list(filter(None, files))}
 
-    def load(self, setup: Setup) -> Session:
-        model = _model_of(setup)
-        graph = onnx.load(model, load_external_data=False).graph
+    def load(self, model: Model, settings: Settings, *, is_timed: bool) -> Session:
+        path = _path_of(model)
+        graph = onnx.load(path, load_external_data=False).graph
         for value in (*graph.input, *graph.output):
             if not value.type.HasField("tensor_type"):
-                raise RuntimeFaultError(NO_KERNEL, f"a compiled model takes and gives only tensors: {value.name}")
+                raise FaultError("no-kernel", f"a compiled model takes and gives only tensors: {value.name}")
             element = onnx.helper.tensor_dtype_to_np_dtype(value.type.tensor_type.elem_type or onnx.TensorProto.FLOAT)
             if wire.NARROW_BITS.get(element.name, 8) < 8:
-                raise RuntimeFaultError(NO_KERNEL, f"a compiled model takes and gives no {element.name}: {value.name}")
+                raise FaultError("no-kernel", f"a compiled model takes and gives no {element.name}: {value.name}")
         constants = {tensor.name for tensor in (*graph.initializer, *(s.values for s in graph.sparse_initializer))}
         with tempfile.TemporaryDirectory() as folder:
-            library = self._compile(model, "--EmitLib", Path(folder, "model.so"))
+            library = self._compile(path, "--EmitLib", Path(folder, "model.so"))
             return Session(library, [value.name for value in graph.input if value.name not in constants])
 
-    def optimize(self, setup: Setup) -> dict[str, Any]:
+    def optimize(self, model: Model, settings: Settings) -> Answer:
         with tempfile.TemporaryDirectory() as folder:
-            text = self._compile(_model_of(setup), "--EmitONNXIR", Path(folder, "model.onnx.mlir")).read_text(
+            text = self._compile(_path_of(model), "--EmitONNXIR", Path(folder, "model.onnx.mlir")).read_text(
                 errors="replace"
             )
         if "onnx.EntryPoint" not in text:
-            raise RuntimeFaultError(ERROR, "the compiler wrote something other than IR in the ONNX dialect")
-        return {"ops": [op for op in _OP.findall(text) if op not in _NOT_NODES]}
+            raise FaultError("error", "the compiler wrote something other than IR in the ONNX dialect")
+        return Answer(ops=[op for op in _OP.findall(text) if op not in _NOT_NODES])
 
     def _compile(self, model: str, target: str, product: Path) -> Path:
         """From a copy: the compiler refuses a hard link, and a container then needs only this one folder."""
@@ -135,7 +136,7 @@ class Adapter:
         if done.returncode:
             raise _fault(done.returncode, done.stdout.replace(f"{product.parent}{os.sep}", ""))
         if not product.is_file():
-            raise RuntimeFaultError(ERROR, f"the compiler exited with status 0, and wrote no {product.name}")
+            raise FaultError("error", f"the compiler exited with status 0, and wrote no {product.name}")
         return product
 
     def _call(self, *arguments: str) -> subprocess.CompletedProcess[str]:
@@ -149,10 +150,10 @@ class Adapter:
         )
 
 
-def _model_of(setup: Setup) -> str:
-    if setup.model.lower().endswith(".ort"):
-        raise RuntimeFaultError(NO_KERNEL, "onnx-mlir reads no model in ORT format")
-    return staging.with_plain_files(setup) if setup.data_files else setup.model
+def _path_of(model: Model) -> str:
+    if model.path.lower().endswith(".ort"):
+        raise FaultError("no-kernel", "onnx-mlir reads no model in ORT format")
+    return staging.with_plain_files(model).path
 
 
 def _copy_model(model: str, copy: Path) -> None:
@@ -163,12 +164,12 @@ def _copy_model(model: str, copy: Path) -> None:
         copy.write_bytes(content)
 
 
-def _fault(status: int, said: str) -> RuntimeFaultError:
+def _fault(status: int, said: str) -> FaultError:
     complaint = re.sub(r"(?m)^\[\d+/\d+\] .*\n", "", said).strip()  # without the progress lines
     message = f"the compiler exited with status {status}: {complaint}"
     if _NO_LOWERING.search(complaint):
-        return RuntimeFaultError(NO_KERNEL, message)
-    return RuntimeFaultError(CRASH if status < 0 or status in _SIGNALS_BEHIND_A_WRAPPER else REFUSED, message)
+        return FaultError("no-kernel", message)
+    return FaultError("crash" if status < 0 or status in _SIGNALS_BEHIND_A_WRAPPER else "error", message)
 
 
 def _buffer_of(array: Any) -> Any:

@@ -1,4 +1,4 @@
-"""Drives ONNX Runtime, from 1.15 on."""
+"""Drives ONNX Runtime through its Python package."""
 
 from __future__ import annotations
 
@@ -10,8 +10,10 @@ from typing import Any
 
 import onnxruntime as ort
 
-from . import ort_values, staging
-from .adapter import ERROR, NO_KERNEL, REFUSED, TOO_NEW, RuntimeFaultError, Setup
+from ... import staging
+from ...protocol import Answer, Model, Settings
+from .. import FaultError
+from . import CPU_PROVIDER, ort_values
 
 _LEVELS = {
     "none": ort.GraphOptimizationLevel.ORT_DISABLE_ALL,
@@ -29,7 +31,6 @@ _NO_KERNEL = re.compile(
 )
 _INFO, _ONLY_ERRORS = 1, 3
 _OLDEST = (1, 15)
-_CPU = "CPUExecutionProvider"
 
 
 class Session:
@@ -101,28 +102,28 @@ class Adapter:
             "libraries": sorted(str(path) for path in native if re.search(r"\.(so|pyd|dll|dylib)\b", path.name)),
         }
 
-    def load(self, setup: Setup) -> Session:
-        settings, is_profiled = self._settings(setup.level), setup.profile and self._provider != _CPU
-        settings.enable_cpu_mem_arena = not setup.is_large  # it doubles, and MALLOC_PERTURB_ touches all of it
-        if self._provider != _CPU:
+    def load(self, model: Model, settings: Settings, *, is_timed: bool) -> Session:
+        options, is_profiled = self._options(settings), self._provider != CPU_PROVIDER and not is_timed
+        options.enable_cpu_mem_arena = not model.is_large  # it doubles, and MALLOC_PERTURB_ touches all of it
+        if self._provider != CPU_PROVIDER:
             self._keep_the_device_open()
         if is_profiled:
-            settings.enable_profiling = True
-            settings.profile_file_prefix = str(Path(tempfile.gettempdir(), "profile"))
-        return Session(self._loaded(setup, settings), is_profiled=is_profiled)
+            options.enable_profiling = True
+            options.profile_file_prefix = str(Path(tempfile.gettempdir(), "profile"))
+        return Session(self._loaded(model, settings, options), is_profiled=is_profiled)
 
-    def optimize(self, setup: Setup) -> dict[str, Any]:
-        settings, optimized = self._settings(setup.level), Path(tempfile.gettempdir(), "optimized.onnx")
-        settings.optimized_model_filepath = str(optimized)
-        self._loaded(setup, settings)
+    def optimize(self, model: Model, settings: Settings) -> Answer:
+        options, optimized = self._options(settings), Path(tempfile.gettempdir(), "optimized.onnx")
+        options.optimized_model_filepath = str(optimized)
+        self._loaded(model, settings, options)
         content = optimized.read_bytes()
         optimized.unlink()
-        return {"model": content}
+        return Answer(model=content)
 
     def _keep_the_device_open(self) -> None:
         """A provider shuts its device down with its last session, and starting it costs 5 to 25 times a small case."""
         if self._idle_session is None:
-            self._idle_session = self._loaded(Setup(self._lane["probe"], "none", {}), self._settings("none"))
+            self._idle_session = self._loaded(Model(self._lane["probe"]), Settings(), self._unoptimized(Settings()))
 
     def _plugin_devices(self) -> list[Any]:
         """A plugin is a library, or a Python package that knows where its library is."""
@@ -139,51 +140,56 @@ class Adapter:
             raise RuntimeError(f"{plugin} finds no device for {self._provider} ({stated})")
         return devices[:1]
 
-    def _settings(self, level: str | None) -> Any:
-        settings = ort.SessionOptions()
-        settings.graph_optimization_level = _LEVELS[level or "all"]
-        # Cases run side by side, one to a core, and starting a thread pool costs more than most of them do.
-        settings.intra_op_num_threads = 1
+    def _options(self, settings: Settings) -> Any:
+        options = ort.SessionOptions()
+        options.graph_optimization_level = _LEVELS[settings.level or "all"]
+        options.intra_op_num_threads = settings.threads
+        if settings.log:
+            options.log_severity_level = _INFO
         for key, value in self._lane["session"].items():
-            settings.add_session_config_entry(key, str(int(value) if isinstance(value, bool) else value))
-        return settings
+            options.add_session_config_entry(key, str(int(value) if isinstance(value, bool) else value))
+        return options
 
-    def _loaded(self, setup: Setup, settings: Any) -> Any:
-        if setup.log:
-            settings.log_severity_level = _INFO
+    def _unoptimized(self, settings: Settings) -> Any:
+        options = self._options(settings._replace(log=False))
+        options.graph_optimization_level = _LEVELS["none"]
+        return options
+
+    def _loaded(self, model: Model, settings: Settings, options: Any) -> Any:
         try:
-            return self._session(setup, settings)
+            return self._session(model, settings, options)
         except Exception as error:
-            if setup.data_files:  # newer releases follow no link out of the model's folder
-                return self._loaded(setup._replace(model=staging.with_plain_files(setup), data_files=()), settings)
-            raise RuntimeFaultError(self._kind_of_refusal(setup, str(error)), str(error)) from None
+            if model.data_files:  # newer releases follow no link out of the model's folder
+                return self._loaded(staging.with_plain_files(model), settings, options)
+            raise self._classified(model, settings, str(error)) from None
 
-    def _session(self, setup: Setup, settings: Any) -> Any:
-        options = {key: str(value) for key, value in {**self._lane["options"], **setup.options}.items()}
-        more = {"enable_fallback": 0, "disabled_optimizers": set(setup.disabled)}
+    def _session(self, model: Model, settings: Settings, options: Any) -> Any:
+        source = Path(model.path).read_bytes() if settings.loading == "bytes" else model.path
+        stated = {key: str(value) for key, value in {**self._lane["options"], **settings.provider_options}.items()}
+        more = {"enable_fallback": 0, "disabled_optimizers": set(settings.disabled)}
         if self._devices:
-            if not settings.has_providers():  # as it has at a second try
-                settings.add_provider_for_devices(self._devices, options)
-            session = ort.InferenceSession(setup.model, settings, **more)
+            if not options.has_providers():  # as it has at a second try
+                options.add_provider_for_devices(self._devices, stated)
+            session = ort.InferenceSession(source, options, **more)
         else:
-            providers = [(self._provider, options), *self._lane["then"]]
-            session = ort.InferenceSession(setup.model, settings, providers=providers, **more)
+            providers = [(self._provider, stated), *self._lane["then"]]
+            session = ort.InferenceSession(source, options, providers=providers, **more)
         # Up to 1.22 a provider that raises is dropped whatever we ask, and CUDA without its libraries always is.
         if self._provider not in session.get_providers():
             raise RuntimeError(f"{self._provider} failed to start, and ONNX Runtime dropped it from the session")
         session.disable_fallback()
         return session
 
-    def _kind_of_refusal(self, setup: Setup, message: str) -> str:
+    def _classified(self, model: Model, settings: Settings, message: str) -> FaultError:
         """A model that loads as written was broken by the optimizer, even if what is missing then is a kernel."""
         if _TOO_NEW.search(message):
-            return TOO_NEW
-        if setup.level != "none":
+            return FaultError("too-new", message)
+        if settings.level != "none":
             try:
-                self._session(setup, self._settings("none"))
+                self._session(model, settings, self._unoptimized(settings))
             except Exception as error:
                 if _NO_KERNEL.search(str(error)) and not _NO_KERNEL.search(message):
-                    return ERROR
+                    return FaultError("error", message, "optimize")
             else:
-                return ERROR
-        return NO_KERNEL if _NO_KERNEL.search(message) else REFUSED
+                return FaultError("error", message, "optimize")
+        return FaultError("no-kernel" if _NO_KERNEL.search(message) else "error", message)

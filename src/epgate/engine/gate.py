@@ -1,0 +1,63 @@
+"""Plans a request and runs it, on this machine and on those of `--tx`."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from epgate.builds.lane_files import load_lanes
+from epgate.builds.lanes import DEFAULT_LANE
+from epgate.builds.spec import parse_spec
+from epgate.cases.case import CaseFolder
+from epgate.common.progress import Advance, Notify, Progress
+from epgate.engine.build_probe import planned_builds
+from epgate.engine.plan import Plan, make_plan, plan_without_builds
+from epgate.engine.remote.client import RemoteHost, lane_of, parse_tx, prepare_hosts, share_out
+from epgate.engine.remote.xdist import RemoteWorkers
+from epgate.engine.request import Request
+from epgate.engine.run import run_plan
+from epgate.results.schema import Results, in_order
+from epgate.results.union import union
+
+
+class Gate:
+    def __init__(self, notify: Notify, progress: Progress, processes: int | None, tx: Sequence[str] = ()) -> None:
+        """`processes` is xdist's `-n`. None chooses by the cores and the amount of work."""
+        self.notify, self.progress, self.tx = notify, progress, tx
+        self._processes = processes
+        self._host_groups: list[list[RemoteHost]] = []
+        """The hosts of one group share the work on their builds, and any other build runs here."""
+
+    def plan(self, request: Request, cases: list[CaseFolder] | None = None) -> Plan:
+        """Installs each build on the machines that are to run it."""
+        if not self.tx:
+            return make_plan(request, self.notify, cases)
+        lanes, texts = load_lanes(request.config), request.builds or [DEFAULT_LANE]
+        shares = share_out(texts, [parse_tx(text, lanes) for text in self.tx], lanes)
+        specs = {text: parse_spec(text, lanes) for text in shares.pop((), [])}
+        plan = plan_without_builds(request, [lane_of(text, lanes) for text in texts], cases)
+        self._host_groups = [
+            prepare_hosts(txs, own, plan.cases, lanes, request.python, self.notify) for txs, own in shares.items()
+        ]
+        builds = planned_builds(specs, request.python, self.notify)
+        builds += [build for hosts in self._host_groups for build in hosts[0].builds]
+        return replace(plan, builds=sorted(builds, key=lambda build: texts.index(build.specs[0])))
+
+    def run(self, plan: Plan) -> Results:
+        with self.progress("Running") as advance:
+            return self._run_on_all(plan, advance) if self._host_groups else run_plan(plan, self._processes, advance)
+
+    def _run_on_all(self, plan: Plan, advance: Advance) -> Results:
+        away = {build.record.build for hosts in self._host_groups for build in hosts[0].builds}
+        parts = []
+        if builds := [build for build in plan.builds if build.record.build not in away]:
+            parts.append(run_plan(replace(plan, builds=builds), self._processes, advance))
+        for hosts in self._host_groups:
+            if not any(part.interrupted for part in parts):
+                own = replace(plan, builds=hosts[0].builds, machine=hosts[0].machine)
+                parts.append(run_plan(own, 0, advance, RemoteWorkers(own, hosts)))
+                parts[-1].machines = [host.machine for host in hosts]
+        results = union(parts)
+        results.builds = [build.record for build in plan.builds]
+        results.results = in_order(results.results, results.builds)
+        results.shard = plan.shard and replace(plan.shard, rows=len(results.results))
+        return results

@@ -1,0 +1,55 @@
+"""Gathers what the checks of a plan found into its results."""
+
+import time
+from datetime import UTC, datetime
+
+import msgspec
+
+from epgate import __version__
+from epgate.engine.checking import CheckResult
+from epgate.engine.plan import Plan
+from epgate.judging.evidence import FailureEvidence
+from epgate.results.schema import CaseRecord, Corpus, IssueRecord, Results, Row, add_cases, in_order
+
+
+class ResultsBuilder:
+    def __init__(self, plan: Plan) -> None:
+        self._plan = plan
+        self._started, self._clock = datetime.now(UTC), time.monotonic()
+        self._cases: dict[str, CaseRecord] = {}
+        self._evidence: dict[str, FailureEvidence] = {}
+        self.rows: list[Row] = []
+        self.problems: dict[str, None] = {}
+        self.interrupted = False
+
+    def add(self, result: CheckResult) -> None:
+        self.rows += result.rows
+        add_cases(self._cases, {row.case: result.case for row in result.rows[:1]})
+        self._evidence |= result.evidence
+
+    def note_problem(self, problem: str) -> None:
+        self.problems[problem] = None
+
+    def note_interrupt(self) -> None:
+        self.interrupted = True
+        self.note_problem("interrupted")
+
+    def results(self, *, complete: bool) -> Results:
+        plan, known = self._plan, {row.known for row in self.rows}
+        builds = [build.record for build in plan.builds]
+        return Results(
+            epgate=__version__,
+            started=self._started.isoformat(timespec="seconds"),
+            seconds=round(time.monotonic() - self._clock, 2),
+            complete=complete,
+            interrupted=self.interrupted,
+            strict=plan.strict,
+            problems=list(self.problems),
+            machine=plan.machine,
+            builds=builds,
+            shard=plan.shard and msgspec.structs.replace(plan.shard, rows=len(self.rows)),
+            corpus=Corpus.of(self._cases),
+            known_issues={i.id: IssueRecord(i.reason, i.upstream, i.fixed_by) for i in plan.issues if i.id in known},
+            evidence=dict(sorted(self._evidence.items())),
+            results=in_order(self.rows, builds),
+        )

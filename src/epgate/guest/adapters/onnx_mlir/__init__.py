@@ -1,0 +1,7 @@
+"""The onnx-mlir compiler, which has one way to run a model."""
+
+from .. import Capabilities
+
+
+def capabilities(provider: str) -> Capabilities:
+    return Capabilities()

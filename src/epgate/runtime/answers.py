@@ -1,0 +1,60 @@
+"""What a build gives for a case."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from epgate.common.vocabulary import Level
+from epgate.guest.protocol import Settings
+from epgate.runtime.failure import Failure
+from epgate.tensors.proto import GraphProto, ModelProto
+from epgate.tensors.values import Value
+
+
+@dataclass(frozen=True, slots=True)
+class Placement:
+    """The ops that ran, as the optimizer left them. A partition that a provider compiled counts as one op."""
+
+    provider: str
+    here: frozenset[str]
+    elsewhere: dict[str, str]
+    """By op, the other provider that ran it."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Attempt:
+    """One session of one case."""
+
+    settings: Settings = Settings()  # noqa: RUF009 - it is immutable
+    fault: Failure | None = None
+    placement: Placement | None = None
+    """None where nothing ran, and on a lane that cannot fall back."""
+
+    @property
+    def level(self) -> Level | None:
+        return self.settings.level
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Run(Attempt):
+    outputs: Sequence[Sequence[Value]]
+    """Of each data set, as far as it got."""
+    least_tolerance: tuple[float, float] = (0, 0)
+    """The `rtol` and `atol` of a lane that has less precision."""
+    log: str = ""
+    """What the runtime said of its work, if it was asked to."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Optimized(Attempt):
+    graph: GraphProto
+    """What the optimizer made of the model. After a fault, it is empty."""
+    model: ModelProto | None = None
+    """The model around the graph, from a runtime that writes one."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Timing(Attempt):
+    """The seconds of each pass through a case's data sets, on one warm session."""
+
+    wall: Sequence[float]
+    cpu: Sequence[float]

@@ -1,4 +1,4 @@
-"""The manual holds: its links lead somewhere, and a newcomer who follows the architecture page gets what it says."""
+"""The manual holds: its links lead somewhere, and a newcomer who follows the page on extending gets what it says."""
 
 import re
 import runpy
@@ -16,6 +16,7 @@ from support.command import ROOT, epgate, judged
 
 PAGES = [ROOT / "README.md", *ROOT.glob("docs/**/*.md"), *ROOT.glob("corpus/*/README.md")]
 ARCHITECTURE = (ROOT / "docs/architecture.md").read_text("utf-8")
+EXTENDING = (ROOT / "docs/extending.md").read_text("utf-8")
 
 
 def tokens_of(page):
@@ -55,7 +56,7 @@ def test_the_architecture_page_has_the_layers_that_are_enforced_and_names_real_f
     enforced = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["importlinter"]["contracts"][0]["layers"]
     table = ARCHITECTURE.partition("## Layers")[2].partition("\n## ")[0]
     assert [" | ".join(re.findall(r"\w+", cell)) for cell in re.findall(r"(?m)^\| (`.*?) \|", table)] == enforced
-    named = re.findall(r"`([a-z_/]+/(?:[a-z_]+\.py)?)`", ARCHITECTURE)
+    named = re.findall(r"`([a-z_/]+/(?:[a-z_]+\.py)?)`", ARCHITECTURE + EXTENDING)
     places = (ROOT, ROOT / "src/epgate")
     assert not [name for name in named if "clip" not in name and not any((at / name).exists() for at in places)]
 
@@ -69,12 +70,12 @@ def test_each_suite_is_marked_with_the_name_of_its_file(check, file):
 
 @pytest.fixture
 def checkout(tmp_path, monkeypatch):
-    """A copy with no case, and with each file that the architecture page shows."""
+    """A copy with no case, and with each file that the page on extending shows."""
     for folder in ("src", "suites"):
         shutil.copytree(ROOT / folder, folder, ignore=shutil.ignore_patterns("__pycache__"))
     Path("corpus/known-issues").mkdir(parents=True)
     shutil.copy(ROOT / "corpus/epgate-corpus.json", "corpus")
-    for name, text in re.findall(r"```\w+\n# (\S+)\n(.*?)```", ARCHITECTURE, re.DOTALL):
+    for name, text in re.findall(r"```\w+\n# (\S+)\n(.*?)```", EXTENDING, re.DOTALL):
         Path(name).parent.mkdir(exist_ok=True)
         with Path(name).open("a") as file:
             file.write(f"\n{text}")
@@ -99,7 +100,7 @@ def test_a_family_a_lane_a_check_and_a_report_can_be_added_as_the_page_says():
 
 @pytest.mark.usefixtures("checkout")
 def test_a_new_report_gets_a_flag_as_the_page_says_and_is_withdrawn_like_any_other():
-    field, head = re.findall(r"`(text_summary: .*?|\"text_summary\": .*?)`", ARCHITECTURE)
+    field, head = re.findall(r"`(text_summary: .*?|\"text_summary\": .*?)`", EXTENDING)
     for module, place, addition in [
         ("outputs", "    markdown: Path | None = None\n", f"    {field}\n"),
         ("run", "    markdown: options.Markdown = None,\n", "    text_summary: options.Summary = None,\n"),

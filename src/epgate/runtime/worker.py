@@ -69,8 +69,8 @@ class Worker:
 
 
 def _unpacked(answer: Answer) -> Answer:
-    packed = answer.outputs
-    return answer._replace(outputs=Spilled(packed) if wire.size_of(packed) >= wire.LARGE else wire.unpack([*packed]))
+    packed = list(answer.outputs)
+    return answer._replace(outputs=Spilled(packed) if wire.size_of(packed) >= wire.LARGE else wire.unpack(packed))
 
 
 def _fault_in(answer: Answer, data_sets: Sequence[str]) -> Failure | None:

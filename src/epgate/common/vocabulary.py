@@ -59,6 +59,9 @@ class Exit(IntEnum):
 DEFAULT_TIMEOUT = 30.0
 """The seconds that one level of one case may take."""
 
+MODES = "modes"
+"""The check that uses the runtime in other ways than `outputs` does."""
+
 SPEED = "speed"
 """The one check that is no suite: it holds one build against another, and runs only when asked for."""
 

@@ -25,6 +25,9 @@ class Request:
     strict: bool = False
     config: Path | None = None
     allow_fallback: bool = False
+    allow_unsupported: bool = False
+    modes: Sequence[str] = ()
+    quick: bool = False
     shard: str | None = None
     """`I/N`."""
 

@@ -22,6 +22,7 @@ class RowKey(NamedTuple):
     case: str
     check: str
     level: Level | None
+    mode: str | None = None
 
 
 class Row(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
@@ -57,6 +58,8 @@ class Row(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     """It failed once and was not run again, since too much else had failed. It may be `flaky`."""
     failure: Failure | None = None
     """Why it is no pass. Of a `flaky` row, the failure that did not repeat."""
+    mode: str | None = None
+    """The way in which the runtime was used. Only a row of the check `modes` has one."""
 
     def __post_init__(self) -> None:
         if self.failure is None and self.outcome is not Outcome.PASS:  # as in a file that has only the words
@@ -67,7 +70,7 @@ class Row(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
 
     @property
     def key(self) -> RowKey:
-        return RowKey(self.case, self.check, self.level)
+        return RowKey(self.case, self.check, self.level, self.mode)
 
     @property
     def really_ran(self) -> bool:
@@ -105,6 +108,8 @@ class CaseRecord(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     """Only of a case that some build did not pass."""
     digest_version: int = 1
     """Digests of unlike versions cannot be compared."""
+    goldens: str = ""
+    """The build that gave its goldens, if one did."""
 
     def differs_from(self, other: "CaseRecord") -> bool:
         """Whether the two are known to be different cases."""
@@ -161,6 +166,14 @@ class Results(msgspec.Struct, kw_only=True):
     interrupted: bool = False
     """A signal ended the run."""
     strict: bool = False
+    quick: bool = False
+    """Modes and generated cases were left out."""
+    config: str | None = None
+    """The configuration file that was read."""
+    from_corpus: list[str] = []
+    """The bare names that were asked for and taken from the corpus, since no such path exists."""
+    named_checks: list[str] = []
+    """The checks that were asked for by name."""
     problems: list[str] = []
     """What kept the run from judging, other than an invalid case."""
     shard: Shard | None = None

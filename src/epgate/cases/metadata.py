@@ -66,6 +66,16 @@ class Guard(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fiel
     check: str = ""
 
 
+class OutputTolerance(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """The tolerance of one output. What it leaves out is the case's."""
+
+    rtol: float | None = None
+    atol: float | None = None
+
+    def __post_init__(self) -> None:
+        _check_tolerance(self.rtol, self.atol)
+
+
 class Metadata(msgspec.Struct, frozen=True, omit_defaults=True, kw_only=True):
     """What a case says about itself."""
 
@@ -83,17 +93,29 @@ class Metadata(msgspec.Struct, frozen=True, omit_defaults=True, kw_only=True):
     """Where the goldens came from: `reference`, or the build that gave them."""
     rtol: float | None = None
     atol: float | None = None
+    tolerances: dict[str, OutputTolerance] = {}
+    """By the name of the output."""
+    refused: bool = False
+    """The model or its inputs are invalid: there are no goldens, and a clean error is the pass."""
+    session: dict[str, str | bool | int] = {}
+    """ORT's session configuration entries that the case needs."""
+    modes: bool = False
+    """The modes run on this case without being asked for."""
     rewrites: tuple[Rewrite, ...] = ()
     placement: tuple[PlacementContract, ...] = ()
     allow_fallback: bool = False
     profiles: dict[str, Profile] = {}
 
     def __post_init__(self) -> None:
-        for key, value in (("rtol", self.rtol), ("atol", self.atol)):
-            if value is not None and not (math.isfinite(value) and value >= 0):
-                raise ValueError(f"`{key}` must be a finite number, zero or more, not {value}")
-        if self.rtol is not None and self.rtol >= 1:
-            raise ValueError(f"`rtol` must be below 1: {self.rtol:g} would accept zeros for any golden")
+        _check_tolerance(self.rtol, self.atol)
+
+
+def _check_tolerance(rtol: float | None, atol: float | None) -> None:
+    for key, value in (("rtol", rtol), ("atol", atol)):
+        if value is not None and not (math.isfinite(value) and value >= 0):
+            raise ValueError(f"`{key}` must be a finite number, zero or more, not {value}")
+    if rtol is not None and rtol >= 1:
+        raise ValueError(f"`rtol` must be below 1: {rtol:g} would accept zeros for any golden")
 
 
 def read_metadata(path: Path) -> Metadata:

@@ -2,9 +2,11 @@
 
 import dataclasses
 from pathlib import Path
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
+from huggingface_hub import errors
 
 from epgate.common.errors import EpgateError
 from epgate.corpus.published import PUBLISHED, write_published
@@ -39,3 +41,18 @@ def test_the_published_models_pass_and_are_checked_by_hash():
     assert (done.code, done.outcomes()) == (0, ["pass"] * 2 * len(PUBLISHED))
     with pytest.raises(EpgateError, match="its SHA-256 is"):
         write_published(dataclasses.replace(PUBLISHED[1], sha256="0"), Path("other"), print)
+
+
+@pytest.mark.parametrize(
+    ("raised", "expected", "words"),
+    [
+        (errors.LocalEntryNotFoundError("no connection"), EpgateError, "cannot be downloaded: no connection"),
+        (errors.HTTPError("cut off"), EpgateError, "cannot be downloaded: cut off"),
+        (errors.RemoteEntryNotFoundError("404", response=Mock(headers={})), EpgateError, "is not on the Hub"),
+        (TypeError("unexpected keyword"), TypeError, "unexpected keyword"),
+    ],
+)
+def test_only_a_failure_of_the_network_is_called_one(monkeypatch, raised, expected, words):
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", Mock(side_effect=raised))
+    with pytest.raises(expected, match=words):
+        write_published(PUBLISHED[0], Path("out"), print)

@@ -33,7 +33,7 @@ def test_the_gate_notices(family):
         assert spoiling.noticed[family, spoiler] > 0.75 * spoiling.tried[family, spoiler], spoiler
 
     # A case may be there for the shape of an empty result, or for a zero. Any other must be able to fail.
-    for case in (read_case(folder) for folder in plan.cases if folder.name in spoiling.toothless):
+    for case in (read_case(folder) for folder in plan.cases if folder.name in spoiling.never_failing):
         assert not any(np.any(golden) for each in case.data_sets for golden in each.goldens.values()), case.folder.name
 
 

@@ -16,7 +16,7 @@ _OPERATORS = ("and", "or", "not", "(", ")")
 
 
 def select_cases(paths: Sequence[Path], keyword: str, config: Path | None = None) -> list[CaseFolder]:
-    """No paths means the default: the corpus, and the cases of the project that `config` or the working folder has."""
+    """Finds the cases under the paths that match `-k`. No paths means the corpus and the project's own cases."""
     matches = name_filter(keyword)
     found = find_cases(paths, load_project(config))
     cases = [case for case in found if matches(case.name)]
@@ -27,7 +27,7 @@ def select_cases(paths: Sequence[Path], keyword: str, config: Path | None = None
 
 
 def name_filter(expression: str) -> Callable[[str], bool]:
-    """Each word matches a name that contains it, in any letter case. An empty expression matches all."""
+    """Compiles `-k`. A word matches a name that contains it, in any letter case; an empty expression matches all."""
     tokens = re.findall(r"[()]|[^\s()]+", _folded(expression))
     if not tokens:
         return lambda name: True

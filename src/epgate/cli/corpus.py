@@ -76,11 +76,11 @@ def build(families: Families = None, corpus: Folder = None) -> None:
       epgate corpus build --out my-corpus
     """
     from epgate.cli.terminal import show
-    from epgate.corpus.build import build_family, claim_folder
+    from epgate.corpus.build import build_family, prepare_corpus_folder
     from epgate.reports.text import Line
 
     names, folder = _families(families), corpus or bundled.CORPUS
-    claim_folder(folder)
+    prepare_corpus_folder(folder)
     problems: list[str] = []
     for family in names:
         built = build_family(family, folder)

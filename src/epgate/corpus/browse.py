@@ -71,10 +71,10 @@ def _page(folder: CaseFolder, issues: Sequence[KnownIssue]) -> Iterator[Line]:
         yield Line()
         yield Line(data_set.name, "bold")
         for role, values in (("input", data_set.inputs), ("golden", data_set.goldens)):
-            yield from (Line(f"  {role:<6} {name}: {_glimpse(value)}") for name, value in values.items())
+            yield from (Line(f"  {role:<6} {name}: {_preview(value)}") for name, value in values.items())
 
 
-def _glimpse(value: Value) -> str:
+def _preview(value: Value) -> str:
     if not isinstance(value, np.ndarray):
         return describe(value)
     first = ", ".join(map(str, value.flat[:_VALUES_SHOWN]))

@@ -10,7 +10,7 @@ from epgate.cases.layout import list_folder
 from epgate.cases.write import case_files, write_files
 from epgate.common import bundled
 from epgate.common.errors import EpgateError, FileError
-from epgate.corpus.drift import cook_named, drift
+from epgate.corpus.mismatch import build_named, mismatch
 from epgate.known.file import CORPUS_FOLDER
 from epgate.recipes.catalog import recipes_of
 
@@ -23,8 +23,8 @@ class Built:
     problems: list[str] = field(default_factory=list)
 
 
-def claim_folder(corpus: Path) -> None:
-    """Building removes what no recipe gives, so it takes only a corpus or an empty folder."""
+def prepare_corpus_folder(corpus: Path) -> None:
+    """Makes an empty folder a corpus. Refuses any other folder but a corpus, since building removes stray cases."""
     if (corpus / CORPUS_MARKER).is_file():
         return
     if corpus.exists() and (not corpus.is_dir() or any(corpus.iterdir())):
@@ -34,20 +34,20 @@ def claim_folder(corpus: Path) -> None:
 
 
 def build_family(family: str, corpus: Path) -> Built:
-    """Leaves alone each case that is already right, and removes those that no recipe gives."""
+    """Writes the cases of a family that differ from their recipes, and removes the cases that no recipe gives."""
     built = Built()
     recipes = recipes_of(family)
     for name, recipe in recipes.items():
         try:
-            cooked = cook_named(name, recipe)
+            case = build_named(name, recipe)
         except EpgateError as error:
             built.problems.append(str(error))
             continue
-        if drift(corpus / name, cooked) is None:
+        if mismatch(corpus / name, case) is None:
             built.unchanged += 1
             continue
         shutil.rmtree(corpus / name, ignore_errors=True)
-        write_files(corpus / name, case_files(cooked.model, cooked.data_sets, cooked.metadata))
+        write_files(corpus / name, case_files(case.model, case.data_sets, case.metadata))
         built.written.append(name)
     for name in orphans(family, corpus, recipes):
         shutil.rmtree(corpus / name)

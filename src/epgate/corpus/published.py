@@ -84,8 +84,9 @@ def _feeds() -> Iterator[dict[str, Value]]:
 
 
 def _download(published: Published) -> bytes:
+    """Fetches a model and checks its hash. Only a failure of the network or the disk "cannot be downloaded"."""
     try:
-        from huggingface_hub import hf_hub_download
+        from huggingface_hub import errors, hf_hub_download
     except ImportError:
         raise EpgateError("downloading needs the extra `hub`: pip install huggingface-hub") from None
 
@@ -93,8 +94,13 @@ def _download(published: Published) -> bytes:
     try:
         path = Path(hf_hub_download(published.repository, published.file))
         content = path.read_bytes()
-    except Exception as error:  # the client raises its own errors, its HTTP library's and the system's
-        raise EpgateError(f"{name} cannot be downloaded: {' '.join(str(error).split())[:300]}") from None
+    except (OSError, errors.HTTPError) as error:  # type: ignore[attr-defined]  # that of the client's HTTP library
+        # The client reports an unreachable Hub as a LocalEntryNotFoundError, which is a FileNotFoundError.
+        is_absent = isinstance(error, errors.RepositoryNotFoundError | errors.EntryNotFoundError)
+        cause = (
+            "is not on the Hub" if is_absent and not isinstance(error, FileNotFoundError) else "cannot be downloaded"
+        )
+        raise EpgateError(f"{name} {cause}: {' '.join(str(error).split())[:300]}") from None
     if (found := hashlib.sha256(content).hexdigest()) != published.sha256:
         raise EpgateError(
             f"{path}: is not the {name} that epgate knows: its SHA-256 is {found}, not {published.sha256}"

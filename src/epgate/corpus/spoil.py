@@ -23,7 +23,7 @@ class Spoiling:
     noticed: Counter[tuple[str, str]] = field(default_factory=Counter)
     missed: list[tuple[str, str]] = field(default_factory=list)
     """Each case that passed though spoiled, with the spoiler."""
-    toothless: list[str] = field(default_factory=list)
+    never_failing: list[str] = field(default_factory=list)
     """Cases that passed however they were spoiled."""
     already_failing: int = 0
 
@@ -43,7 +43,7 @@ def spoil(cases: Sequence[CaseFolder], runner: Runner, advance: Advance) -> Spoi
             spoiling.noticed[key] += outcome is Outcome.WRONG
         spoiling.missed += [(folder.name, name) for name, outcome in outcomes.items() if outcome is Outcome.PASS]
         if Outcome.WRONG not in outcomes.values():
-            spoiling.toothless.append(folder.name)
+            spoiling.never_failing.append(folder.name)
     return spoiling
 
 
@@ -56,8 +56,8 @@ def spoiling_report(spoiling: Spoiling, *, verbose: bool) -> Iterator[Line]:
     yield from table(["family", "spoiled with", "cases", "noticed"], rows)
     yield Line()
     yield Line(f"Left out, as they do not pass unspoiled: {count(spoiling.already_failing, 'case')}")
-    yield Line(f"No spoiling can fail: {count(len(spoiling.toothless), 'case')}", "bold")
-    yield from (Line(printable(f"  {name}")) for name in spoiling.toothless)
+    yield Line(f"No spoiling can fail: {count(len(spoiling.never_failing), 'case')}", "bold")
+    yield from (Line(printable(f"  {name}")) for name in spoiling.never_failing)
 
 
 def _spoiled_outcomes(case: Case, runner: Runner) -> Iterator[tuple[str, Outcome]]:

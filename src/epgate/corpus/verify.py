@@ -7,7 +7,7 @@ from pathlib import Path
 from epgate.cases.layout import list_folder
 from epgate.common.errors import EpgateError
 from epgate.corpus.build import orphans
-from epgate.corpus.drift import cook_named, drift
+from epgate.corpus.mismatch import build_named, mismatch
 from epgate.known.file import CORPUS_FOLDER
 from epgate.recipes.catalog import family_names, recipes_of
 from epgate.reference.crosscheck import disagreement, has_stock_op
@@ -30,7 +30,7 @@ def verify_family(family: str, corpus: Path) -> Verified:
     for name, recipe in recipes.items():
         trace: list[Step] = []
         try:
-            found = drift(corpus / name, cook_named(name, recipe, trace))
+            found = mismatch(corpus / name, build_named(name, recipe, trace))
         except EpgateError as error:
             verified.problems.append(str(error))
             continue

@@ -14,7 +14,7 @@ _NAME = re.compile(r"[a-z0-9]+(-[a-z0-9]+)*")
 
 
 def family_names() -> list[str]:
-    """A folder without `__init__.py` is a family too, or its cases would be passed over in silence."""
+    """Lists the folders of recipes, with or without an `__init__.py`."""
     return sorted({module.parent.name for module in Path(families.__path__[0]).glob("*/*.py")})
 
 

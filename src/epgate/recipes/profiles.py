@@ -42,7 +42,7 @@ def shape_tensors(graph: onnx.GraphProto, feed: Mapping[str, Array]) -> list[str
 
 
 def with_profiles(metadata: Metadata, graph: onnx.GraphProto, feeds: Sequence[Mapping[str, Array]]) -> Metadata:
-    """A case that has profiles guards the upstream fix for them, too."""
+    """Adds the profiles that the data sets give, and the upstream fix that profiles guard."""
     if not (profiles := _profiles_of(graph, feeds)):
         return metadata
     upstream = (*metadata.upstream, _MIS_SET_SHAPE_TENSOR)
@@ -51,7 +51,7 @@ def with_profiles(metadata: Metadata, graph: onnx.GraphProto, feeds: Sequence[Ma
 
 
 def _profiles_of(graph: onnx.GraphProto, feeds: Sequence[Mapping[str, Array]]) -> dict[str, Profile]:
-    """A case that feeds a shape tensor has profiles if its first three data sets are a min, an opt and a max."""
+    """Derives profiles, if the case feeds a shape tensor and its first three data sets are a min, an opt and a max."""
     by_value = shape_tensors(graph, feeds[0])
     if not by_value or len(feeds) < 3 or any(feed.keys() != feeds[0].keys() for feed in feeds):
         return {}

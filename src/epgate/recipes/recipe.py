@@ -15,7 +15,7 @@ from epgate.tensors.values import Array
 
 @dataclass(frozen=True)
 class Recipe:
-    """All of a case but its goldens. Types that the graph leaves out are filled in when it is cooked."""
+    """All of a case but its goldens. Types that the graph leaves out are filled in when it is built."""
 
     name: str
     graph: onnx.GraphProto

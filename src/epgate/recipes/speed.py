@@ -25,7 +25,7 @@ def recipes() -> Iterator[Recipe]:
 
 
 def _clear_of_ties(*shape: int) -> Draw:
-    """The scale is 1/64, and no value is near the middle of two steps, where rounding may go either way."""
+    """Draws floats that quantize with a scale of 1/64, none of them near a rounding tie."""
 
     def make(random: np.random.RandomState) -> Array:
         quarters = 4 * random.randint(-128, 128, shape) + random.randint(-1, 2, shape)
@@ -106,7 +106,7 @@ def _gelu() -> Iterator[Recipe]:
 
 
 def _gemm() -> Recipe:
-    """Values of -1, 0 and 1 keep every partial sum a small integer, so a kernel that sums in 16 bits is exact too."""
+    """A float16 Gemm of the values -1, 0 and 1, whose sums are exact even in a kernel that adds in 16 bits."""
     return recipe(
         "gemm-fp16",
         "A float16 Gemm with constant, transposed weights, which a CPU without float16 arithmetic should widen.",

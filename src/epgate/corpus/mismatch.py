@@ -18,7 +18,8 @@ from epgate.tensors.tolerance import Tolerance
 _GOLDEN_SLACK = 1 / 20
 
 
-def cook_named(name: str, recipe: Recipe, trace: list[Step] | None = None) -> BuiltCase:
+def build_named(name: str, recipe: Recipe, trace: list[Step] | None = None) -> BuiltCase:
+    """Builds a case. An error of the recipe becomes a message that names the case."""
     try:
         return build_case(recipe, trace)
     except Exception as error:
@@ -26,11 +27,11 @@ def cook_named(name: str, recipe: Recipe, trace: list[Step] | None = None) -> Bu
         raise EpgateError(f"the recipe of {name} fails: {type(error).__name__}: {error}{cause}") from error
 
 
-def drift(folder: Path, cooked: BuiltCase) -> str | None:
-    """The first difference, or None."""
+def mismatch(folder: Path, case: BuiltCase) -> str | None:
+    """Describes the first difference between a folder and a built case, or returns None."""
     if not folder.is_dir():
         return "is missing"
-    wanted = case_files(cooked.model, cooked.data_sets, cooked.metadata)
+    wanted = case_files(case.model, case.data_sets, case.metadata)
     present = {path.relative_to(folder).as_posix() for path in folder.rglob("[!.]*") if path.is_file()}
     if extra := present - wanted.keys():
         return f"has {min(extra)}, which the recipe does not give"
@@ -42,15 +43,15 @@ def drift(folder: Path, cooked: BuiltCase) -> str | None:
             continue
         if "/output_" not in name:
             return f"{name} is not what the recipe gives"
-        if found := _golden_drift(stored, content, cooked):
+        if found := _golden_mismatch(stored, content, case):
             return f"{name} is not what the reference gives: {found}"
     return None
 
 
-def _golden_drift(stored: bytes, fresh: bytes, cooked: BuiltCase) -> str | None:
+def _golden_mismatch(stored: bytes, fresh: bytes, case: BuiltCase) -> str | None:
     name = name_in(fresh)
-    declared = next(output.type for output in cooked.model.graph.output if output.name == name)
-    slack = Tolerance((cooked.metadata.rtol or 0) * _GOLDEN_SLACK, (cooked.metadata.atol or 0) * _GOLDEN_SLACK)
+    declared = next(output.type for output in case.model.graph.output if output.name == name)
+    slack = Tolerance((case.metadata.rtol or 0) * _GOLDEN_SLACK, (case.metadata.atol or 0) * _GOLDEN_SLACK)
     try:
         found = difference(decode(stored, declared), decode(fresh, declared), slack)
     except ValueError as error:

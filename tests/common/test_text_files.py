@@ -8,10 +8,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from epgate.builds.lane_files import load_lanes
 from epgate.cases.metadata import read_metadata
 from epgate.common.errors import FileError
+from epgate.common.files import MIB, read_text
 from epgate.config.project import load_project
 from epgate.known.file import read_issues
 from epgate.results.file import read_results
@@ -56,6 +59,7 @@ FORMS = {
     "a mark and CRLF": lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
     "PowerShell": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
     "UTF-16 with no mark": lambda text: text.encode("utf-16-be"),
+    "UTF-32 with no mark": lambda text: text.encode("utf-32-le"),
     "spaces": lambda text: re.sub(f'"({WORDS})"', r'" \1 "', text).replace("\n", " \t\n ").encode(),
     "capitals": lambda text: re.sub(rf"\b({WORDS})\b", lambda word: word[0].upper(), text).encode(),
 }
@@ -72,13 +76,22 @@ def test_a_file_reads_the_same_however_it_was_saved(name, form):
     assert read(name, FORMS[form](KINDS[name].text)) == read(name, KINDS[name].text)
 
 
+@given(st.text(st.characters(codec="utf-8", exclude_characters="\0\r\ufeff"), max_size=6))
+def test_a_short_text_is_never_misread(text):
+    Path("short").write_bytes(text.encode())
+    assert read_text(Path("short"), MIB) == text
+    for encoding in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"):
+        Path("short").write_bytes(f"# {text}".encode(encoding))
+        assert read_text(Path("short"), MIB) == f"# {text}"
+
+
 @pytest.mark.parametrize("name", KINDS)
 def test_another_encoding_is_named(name):
     text = KINDS[name].text
     line = text.partition("é")[0].count("\n") + 1
-    with pytest.raises(FileError, match=f"{name}: line {line} is not UTF-8 .* 'é' in Windows-1252"):
+    with pytest.raises(FileError, match=f"{name}: line {line} is not UTF-8 text; save the file as UTF-8"):
         read(name, text.encode("cp1252"))
-    with pytest.raises(FileError, match="`>>` in PowerShell"):
+    with pytest.raises(FileError, match="save the file as UTF-8"):
         read(name, text.encode() + text.encode("utf-16-le"))
 
 

@@ -106,9 +106,9 @@ def test_known_issues_lie_in_the_working_folder_or_beside_the_file(project, monk
     [
         ("epgate.toml", 'case = "a"', "unknown key 'case'. Did you mean cases?"),
         ("epgate.toml", 'known-issues = "a"', "Did you mean known?"),
-        ("epgate.toml", "cases = [3]", "`cases` must be a path or a list of paths"),
+        ("epgate.toml", "cases = [3]", "Expected `str`, got `int` - at `cases[0]`"),
         ("epgate.toml", 'cases = "my\\tests"', "write paths with `/`"),
-        ("epgate.toml", 'corpus = "no"', "true or false"),
+        ("epgate.toml", 'corpus = "no"', "Expected `bool`, got `str` - at `corpus`"),
         ("epgate.toml", "corpus = false", "nothing to run"),
         ("epgate.toml", LANE + 'cases = "a"', "move it above [lanes.mine]"),
         ("epgate.toml", 'cases = "repositry"', "does not exist. Did you mean repository?"),

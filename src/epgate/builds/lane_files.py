@@ -11,22 +11,31 @@ import msgspec
 from epgate.builds.lanes import DEFAULT_LANE, Lane
 from epgate.common.errors import FileError
 from epgate.common.files import MIB, read_toml
-from epgate.common.spelling import plain_key, tidied, with_plain_keys
+from epgate.common.spelling import mistakes_in, tidied
 from epgate.common.suggest import did_you_mean
 from epgate.config.project import FILE_NAME, load_project
 
 OUR_FILE = Path(__file__).with_name("lanes.toml")
 USERS_FILE = Path(FILE_NAME)
 
-_KEYS = [key for key in Lane.__struct_fields__ if key not in ("name", "file")]
+_COMMANDS = ("command", "launcher", "flags")
+_Table = msgspec.defstruct(
+    "Table",
+    [
+        (key.name, str if key.name in (*_COMMANDS, "extends") else key.type)
+        for key in msgspec.structs.fields(Lane)
+        if key.name not in ("name", "file")
+    ],
+    forbid_unknown_fields=True,
+)
+"""The keys of [lanes.NAME]. It extends one lane, and a command may be one string."""
 _MERGED = ("options", "session", "environment")
-_OF_FIXED_WORDS = ("when", "tolerance", "needs", "then", "isolate")
 _PINS = ("version", "debian", "build")
 _NAME = re.compile(r"[a-z][a-z0-9_-]*")
 
 
 def load_lanes(config: Path | None = None) -> dict[str, Lane]:
-    """A user's table with the name of one of ours changes just the keys that it states."""
+    """Reads our lanes and the user's. A table with the name of one of ours changes just the keys that it states."""
     lanes: dict[str, Lane] = {}
     _add(lanes, read_toml(OUR_FILE, MIB), OUR_FILE)
     project = load_project(config)
@@ -41,17 +50,14 @@ def _add(lanes: dict[str, Lane], tables: dict[str, Any], file: Path) -> None:
         name = typed.strip().lower()
         if (first := spelled.setdefault(name, typed)) != typed:
             raise FileError(file, f"has the lane {name} twice, as [lanes.{first}] and as [lanes.{typed}]")
-        try:
+        with mistakes_in(file, f"[lanes.{typed}]"):
             lanes[name] = _lane(name, table, file, lanes)
-        except (msgspec.ValidationError, ValueError) as error:
-            cause = re.sub(r"`\$\.?", "`", str(error))
-            raise FileError(file, f"[lanes.{typed}]: {cause}") from None
 
 
 def _lane(name: str, table: Any, file: Path, lanes: dict[str, Lane]) -> Lane:
     if not _NAME.fullmatch(name) or name == "latest":
         raise ValueError("a lane's name is a letter, and then letters, digits, `-` and `_`")
-    stated = _tidy(table, file.absolute().parent)
+    stated = _with_paths_from(file.absolute().parent, msgspec.convert(tidied(table, _Table), dict[str, Any]))
     parent = stated.pop("extends", None)
     if parent is not None and (not isinstance(parent, str) or parent not in lanes):
         raise ValueError(f"`extends` must name a lane above it.{did_you_mean(str(parent), lanes)}")
@@ -74,25 +80,15 @@ def _lane(name: str, table: Any, file: Path, lanes: dict[str, Lane]) -> Lane:
     return msgspec.structs.replace(lane, version=lanes[DEFAULT_LANE].version)
 
 
-def _tidy(table: Any, folder: Path) -> dict[str, Any]:
-    """As people type it: keys in any letter case, a command as one string, and paths from the file's own folder."""
-    if not isinstance(table, dict):
-        raise ValueError("must be a table")
-    stated: dict[str, Any] = {}
-    for key, value in with_plain_keys(table, _KEYS).items():
-        if key not in _KEYS:
-            raise ValueError(f"has the unknown key {key!r}.{did_you_mean(plain_key(key), _KEYS)}")
-        if isinstance(value, str):
-            value = value.strip().lower() if key in ("extends", "runtime") else value.strip()
-            if key in ("command", "launcher", "flags"):
-                value = _words(key, value)
-            elif key in ("requires", "then", "needs"):
-                value = [value]
+def _with_paths_from(folder: Path, stated: dict[str, Any]) -> dict[str, Any]:
+    """Splits commands into words, and takes relative paths from `folder`."""
+    for key, value in stated.items():
+        if key in _COMMANDS and isinstance(value, str):
+            stated[key] = value = _words(key, value)
         if key in ("plugin", "build") and isinstance(value, str):
-            value = _anchored(value, folder)
+            stated[key] = _anchored(value, folder)
         elif key in ("command", "launcher") and isinstance(value, list) and value and isinstance(value[0], str):
-            value = [_anchored(value[0], folder), *value[1:]]
-        stated[key] = tidied({key: value}, Lane)[key] if key in _OF_FIXED_WORDS else value
+            stated[key] = [_anchored(value[0], folder), *value[1:]]
     return stated
 
 

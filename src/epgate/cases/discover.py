@@ -8,9 +8,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from epgate.cases.case import CaseFolder
-from epgate.cases.layout import DEAD_LINK, MODEL_SUFFIXES, as_on_disk, list_folder, value_files
+from epgate.cases.layout import DEAD_LINK, MODEL_SUFFIXES, list_folder, value_files
 from epgate.common import bundled
 from epgate.common.errors import FileError
+from epgate.common.spelling import as_on_disk
 from epgate.common.suggest import did_you_mean, nearest
 
 CORPUS_MARKER = "epgate-corpus.json"

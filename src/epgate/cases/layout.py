@@ -2,7 +2,6 @@
 
 import os
 import re
-import unicodedata
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import chain
@@ -69,18 +68,6 @@ def list_folder(folder: Path) -> Listing:
 
 def is_ort_format(model: Path) -> bool:
     return model.name.lower().endswith(".ort")
-
-
-def as_on_disk(path: Path) -> Path:
-    """An accent is one character or two, and a file that has been on macOS may have changed from one to the other."""
-    if str(path).isascii() or os.path.lexists(path) or path.parent == path:
-        return path
-    above, name = as_on_disk(path.parent), unicodedata.normalize("NFC", path.name)
-    try:
-        alike = [entry for entry in above.iterdir() if unicodedata.normalize("NFC", entry.name) == name]
-    except (OSError, ValueError):
-        return path
-    return alike[0] if len(alike) == 1 else above / path.name
 
 
 def value_files(data_set: Path) -> tuple[list[Path], list[Path]]:

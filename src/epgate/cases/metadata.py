@@ -7,9 +7,8 @@ from typing import Annotated
 
 import msgspec
 
-from epgate.common.errors import FileError
-from epgate.common.files import MIB, read_json
-from epgate.common.spelling import tidied
+from epgate.common.files import MIB
+from epgate.common.spelling import load
 from epgate.common.versions import parse_range
 from epgate.common.vocabulary import Level
 
@@ -119,14 +118,7 @@ def _check_tolerance(rtol: float | None, atol: float | None) -> None:
 
 
 def read_metadata(path: Path) -> Metadata:
-    """Keys are read in any letter case, and a number may stand in quotes."""
-    data = read_json(path, _LIMIT, by_hand=True)
-    if not isinstance(data, dict):
-        raise FileError(path, 'must hold an object, such as {"rtol": 1e-3, "atol": 1e-7}')
-    try:
-        return msgspec.convert(tidied(data, Metadata), Metadata, strict=False)
-    except (msgspec.ValidationError, ValueError) as error:
-        raise FileError(path, str(error).replace("`$.", "`")) from None
+    return load(path, Metadata, _LIMIT)
 
 
 def encode_metadata(metadata: Metadata) -> bytes:

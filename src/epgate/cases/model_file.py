@@ -8,9 +8,10 @@ from typing import Any
 
 from google.protobuf.message import DecodeError
 
-from epgate.cases.layout import as_on_disk, is_ort_format
+from epgate.cases.layout import is_ort_format
 from epgate.common.errors import FileError
 from epgate.common.files import MIB, read_bytes
+from epgate.common.spelling import as_on_disk
 from epgate.tensors.decode import TOO_DEEP, is_too_deep
 from epgate.tensors.proto import GraphProto, ModelProto, NodeProto, TensorProto
 

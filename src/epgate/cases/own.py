@@ -10,8 +10,8 @@ from epgate.cases.case import CaseFolder
 from epgate.cases.discover import discover
 from epgate.common import bundled
 from epgate.common.errors import FileError
-from epgate.common.spelling import composed
-from epgate.config.project import Project, as_on_disk
+from epgate.common.spelling import as_on_disk, composed
+from epgate.config.project import Project
 
 
 def find_cases(paths: Sequence[Path], project: Project) -> list[CaseFolder]:

@@ -1,12 +1,12 @@
 """Reads text as people save it, and writes files so that an interruption loses nothing."""
 
-import codecs
 import io
 import json
 import os
 import re
 import shutil
 import tomllib
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -17,16 +17,7 @@ MIB = 2**20
 _MOST_DOTS = 32
 # tomllib takes time and memory by the square of the parts in a dotted key.
 _DEEP_KEY = re.compile(r"""\.[ \t]*+(?:(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*+\.[ \t]*+){%d}""" % _MOST_DOTS)  # noqa: UP031
-_NOT_TEXT = "is not text, or has UTF-16 after UTF-8, as `>>` in PowerShell leaves it"
 _TOO_DEEP = "is nested too deeply to be read"
-
-# UTF-32's marks come first, since the little-endian one begins with UTF-16's.
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 
 
 def read_bytes(path: Path, limit: int) -> bytes:
@@ -45,33 +36,29 @@ def read_bytes(path: Path, limit: int) -> bytes:
     return content
 
 
-def read_text(path: Path, limit: int) -> str:
-    """A text file in UTF-8, UTF-16 or UTF-32, with its line ends made `\\n`."""
-    content = read_bytes(path, limit)
-    encoding = _encoding_of(content)
+def read_text(path: Path, limit: int, *, keep_line_ends: bool = False) -> str:
+    """Reads a file in UTF-8, UTF-16 or UTF-32. Its line ends become `\\n`, unless they are to be kept."""
     try:
-        text = content.decode(encoding)
+        text = _decoded(read_bytes(path, limit))
     except UnicodeDecodeError as error:
-        before = error.object[: error.start].decode(encoding, "replace")
-        cause = f"line {before.count(chr(10)) + 1} is not {encoding.upper()} text"
-        if b"\0" in content and encoding == "utf-8":
-            cause = _NOT_TEXT
-        elif encoding == "utf-8":
-            letter = content[error.start : error.start + 1].decode("cp1252", "replace")
-            cause += f": it has a byte that is {letter!r} in Windows-1252, which editors call ANSI"
-        raise FileError(path, f"{cause}; save the file as UTF-8") from None
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise FileError(path, f"line {line} is not {error.encoding.upper()} text; save the file as UTF-8") from None
     if "\0" in text:
-        raise FileError(path, f"{_NOT_TEXT}; save the file as UTF-8")
-    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+        raise FileError(path, "is not text, or mixes encodings, as `>>` in PowerShell does; save the file as UTF-8")
+    return text if keep_line_ends else text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _encoding_of(content: bytes) -> str:
-    for mark, encoding in _BYTE_ORDER_MARKS:
-        if content.startswith(mark):
-            return encoding
-    if b"\0" in content[:2]:
-        return "utf-16-be" if content[0] == 0 else "utf-16-le"
-    return "utf-8"
+def read_head(path: Path, size: int = 256) -> str:
+    """Reads the first bytes of a file as text, to tell what it is. Anything but a readable file gives no text."""
+    with suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                return _decoded(file.read(size), "replace")
+    return ""
+
+
+def _decoded(content: bytes, errors: str = "strict") -> str:
+    return content.decode(json.detect_encoding(content), errors)
 
 
 def read_json(path: Path, limit: int, *, by_hand: bool = False) -> Any:

@@ -1,18 +1,46 @@
-"""Takes keys, fixed words and names as people type them."""
+"""Reads keys, fixed words and names as people type them."""
 
-from collections.abc import Container
+import os
+import re
+from collections.abc import Container, Iterator
+from contextlib import contextmanager, suppress
 from enum import Enum
 from functools import cache
+from pathlib import Path
 from types import UnionType
-from typing import Annotated, Any, Literal, get_args, get_origin
+from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin
 
 import msgspec
 
-_IN_ANY_CASE = ("lane", "check")
+from epgate.common.errors import FileError
+from epgate.common.files import read_json
+from epgate.common.suggest import did_you_mean
+
+_Struct = TypeVar("_Struct", bound=msgspec.Struct)
+
+_FIXED_WORDS = ("lane", "check", "runtime", "extends", "cpu")
+"""Fields of text that are read in any letter case, as every enumeration is."""
+_WORDS_FOR: dict[Any, Any] = {str: Enum, tuple[str, ...]: list[Enum]}
+
+
+def load(path: Path, kind: type[_Struct], limit: int) -> _Struct:
+    """Reads a JSON file that people write into a `kind`. A number may stand in quotes."""
+    with mistakes_in(path):
+        return msgspec.convert(tidied(read_json(path, limit, by_hand=True), kind), kind, strict=False)
+
+
+@contextmanager
+def mistakes_in(path: Path, place: str = "") -> Iterator[None]:
+    """Turns what `tidied`, msgspec or a struct finds wrong into an error that names the file and the place in it."""
+    try:
+        yield
+    except (msgspec.ValidationError, ValueError) as error:
+        cause = re.sub(r"`\$\.?", "`", str(error))
+        raise FileError(path, f"{place}: {cause}" if place else cause) from None
 
 
 def composed(name: str) -> str:
-    """In NFC. An accent can be part of its letter or follow it, as macOS has it in the names of files."""
+    """Normalises a name to NFC. An accent can be part of its letter or follow it, as in macOS's file names."""
     if name.isascii():
         return name
     import unicodedata
@@ -20,12 +48,24 @@ def composed(name: str) -> str:
     return unicodedata.normalize("NFC", name)
 
 
+def as_on_disk(path: Path) -> Path:
+    """Finds the path that exists and differs only in how its accents are encoded, or else gives the path itself."""
+    if str(path).isascii() or os.path.lexists(path):
+        return path
+    folder = as_on_disk(path.parent)
+    with suppress(OSError):
+        alike = [entry for entry in folder.iterdir() if composed(entry.name) == composed(path.name)]
+        if len(alike) == 1:
+            return alike[0]
+    return folder / path.name
+
+
 def plain_key(typed: str) -> str:
     return typed.strip().lower().replace("-", "_")
 
 
 def with_plain_keys(table: dict[str, Any], ours: Container[str] | None = None) -> dict[str, Any]:
-    """A key that is not among `ours` stays as it was typed. A key that is there twice is a `ValueError`."""
+    """Respells the keys that are among `ours`, and leaves the others. A key that is there twice is a `ValueError`."""
     spelled: dict[str, str] = {}
     for typed in table:
         key = plain_key(typed)
@@ -35,18 +75,31 @@ def with_plain_keys(table: dict[str, Any], ours: Container[str] | None = None) -
 
 
 def tidied(value: Any, kind: Any) -> Any:
-    """Plain data that is meant for `kind`, with its keys and fixed words as `kind` spells them."""
+    """Respells plain data as `kind` has it: keys and fixed words in lower case, no stray spaces, one value as a list.
+
+    A struct's table may be partial. A key that the struct forbids is a `ValueError`.
+    """
     shape, inner = _shape_of(kind)
     if shape == "struct" and isinstance(value, dict):
-        fields = with_plain_keys(value, inner)
-        return {key: tidied(each, inner[key]) if key in inner else each for key, each in fields.items()}
+        struct, types = inner
+        fields = with_plain_keys(value, types)
+        for key in (key for key in fields if key not in types):
+            _check_unknown_key(key, struct)
+        return {key: tidied(each, types[key]) if key in types else each for key, each in fields.items()}
     if shape == "map" and isinstance(value, dict):
-        return {key: tidied(each, inner) for key, each in value.items()}
-    if shape == "list" and isinstance(value, list):
-        return [tidied(each.strip() if isinstance(each, str) else each, inner) for each in value]
-    if shape == "word" and isinstance(value, str):
-        return value.strip().lower()
+        return {key: each if isinstance(each, str) else tidied(each, inner) for key, each in value.items()}
+    if shape == "list" and value is not None:
+        return [tidied(each, inner) for each in (value if isinstance(value, list) else [value])]
+    if isinstance(value, str):
+        return value.strip().lower() if shape == "word" else value.strip()
     return value
+
+
+def _check_unknown_key(key: str, struct: type[msgspec.Struct]) -> None:
+    if struct.__struct_config__.forbid_unknown_fields:
+        ours, typed = struct.__struct_fields__, plain_key(key)
+        hint = did_you_mean(typed, ours) or did_you_mean(typed.partition("_")[0], ours)
+        raise ValueError(f"has the unknown key {key!r}.{hint or ' The keys are ' + ', '.join(ours) + '.'}")
 
 
 @cache
@@ -61,5 +114,7 @@ def _shape_of(kind: Any) -> tuple[str, Any]:
     if origin is Literal or (isinstance(kind, type) and issubclass(kind, Enum)):
         return "word", None
     if isinstance(kind, type) and issubclass(kind, msgspec.Struct):
-        return "struct", {f.name: Enum if f.name in _IN_ANY_CASE else f.type for f in msgspec.structs.fields(kind)}
+        types = {field.name: field.type for field in msgspec.structs.fields(kind)}
+        words = {key: _WORDS_FOR.get(types[key], types[key]) for key in _FIXED_WORDS if key in types}
+        return "struct", (kind, types | words)
     return "", None

@@ -4,14 +4,15 @@ import os
 import re
 import stat
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from epgate.common.errors import FileError
-from epgate.common.files import MIB, read_toml
-from epgate.common.spelling import composed, with_plain_keys
+from epgate.common.files import MIB, read_head, read_toml
+from epgate.common.spelling import as_on_disk, mistakes_in, plain_key, tidied
 from epgate.common.suggest import did_you_mean
 
 FILE_NAME = "epgate.toml"
@@ -19,8 +20,24 @@ PYPROJECT = "pyproject.toml"
 VARIABLE = "EPGATE_CONFIG"
 
 _LIMIT = MIB
-_KEYS = ("cases", "corpus", "known", "lanes")
-_OUR_TABLE = re.compile(rb"^[^#\n]*tool\W+epgate\b", re.IGNORECASE | re.MULTILINE)
+_OUR_TABLE = re.compile(r"^[^#\n]*tool\W+epgate\b", re.IGNORECASE | re.MULTILINE)
+
+
+class _Table(msgspec.Struct, forbid_unknown_fields=True):
+    """The keys of the configuration."""
+
+    cases: list[str] = []
+    corpus: bool = True
+    known: list[str] | None = None
+    lanes: dict[str, Any] = {}
+
+    def __post_init__(self) -> None:
+        if not self.corpus and not self.cases:
+            raise ValueError("`corpus` is false and `cases` names nothing, which leaves nothing to run")
+        for name, lane in self.lanes.items():
+            for key in lane if isinstance(lane, dict) else ():
+                if plain_key(key) in self.__struct_fields__:
+                    raise ValueError(f"`{key}` is a key of the project; move it above [lanes.{name}]")
 
 
 @dataclass(frozen=True)
@@ -48,7 +65,7 @@ class Project:
 
 
 def load_project(config: Path | None = None) -> Project:
-    """From the file that is named, or else from the nearest one at or above the working folder."""
+    """Reads the file that is named, or else the nearest one at or above the working folder."""
     if named := config or os.environ.get(VARIABLE):
         file = Path(os.path.expanduser(named))  # noqa: PTH111
         document = read_toml(file, _LIMIT)
@@ -69,7 +86,7 @@ def load_project(config: Path | None = None) -> Project:
 
 
 def _folders_to_search() -> Iterator[Path]:
-    """Up to the repository's root. A lane can name a command, so a folder such as /tmp, which is anyone's, ends it."""
+    """Goes up to the repository's root, but not into a shared folder such as /tmp, since a lane can name a command."""
     here = Path.cwd()
     for folder in (here, *here.parents):
         if folder != here and folder.stat().st_mode & stat.S_ISVTX:
@@ -80,13 +97,12 @@ def _folders_to_search() -> Iterator[Path]:
 
 
 def _in_pyproject(file: Path) -> Any:
-    """What is wrong with a file that does not speak of us is not for us to say."""
+    """Reads [tool.epgate]. A fault in a file that has no such table is not ours to report."""
     try:
         return _under_tool(read_toml(file, _LIMIT), file) if os.path.isfile(file) else None  # noqa: PTH113
     except FileError:
-        with suppress(OSError), file.open("rb") as opened:
-            if _OUR_TABLE.search(opened.read(_LIMIT).replace(b"\0", b"")):
-                raise
+        if _OUR_TABLE.search(read_head(file, _LIMIT)):
+            raise
         return None
 
 
@@ -107,58 +123,18 @@ def _stated_in(document: dict[str, Any], file: Path) -> Any:
 
 
 def _project(table: Any, file: Path) -> Project:
-    try:
-        stated = _tidy(table)
-        cases = _paths(stated, "cases", file)
-        corpus, lanes = stated.get("corpus", True), stated.get("lanes", {})
-        if not isinstance(corpus, bool):
-            raise ValueError("`corpus` must be true or false, without quotes")
-        if not corpus and not cases:
-            raise ValueError("`corpus` is false and `cases` names nothing, which leaves nothing to run")
-        if not isinstance(lanes, dict):
-            raise ValueError("`lanes` must hold tables; a lane begins with [lanes.NAME]")
-        return Project(file, cases, corpus, _paths(stated, "known", file) if "known" in stated else None, lanes)
-    except ValueError as error:
-        raise FileError(file, f"[tool.epgate]: {error}" if file.name == PYPROJECT else str(error)) from None
+    with mistakes_in(file, "[tool.epgate]" if file.name == PYPROJECT else ""):
+        stated = msgspec.convert(tidied(table, _Table), _Table)
+        known = None if stated.known is None else _paths("known", stated.known, file)
+        return Project(file, _paths("cases", stated.cases, file), stated.corpus, known, stated.lanes)
 
 
-def _tidy(table: Any) -> dict[str, Any]:
-    if not isinstance(table, dict):
-        raise ValueError("must be a table")
-    stated = with_plain_keys(table, _KEYS)
-    for key in stated:
-        if key not in _KEYS:
-            hint = did_you_mean(re.split(r"[-_]", key.strip())[0], _KEYS)
-            hint = hint or f" The keys are {', '.join(_KEYS)}, and a lane begins with [lanes.NAME]."
-            raise ValueError(f"has the unknown key {key!r}.{hint}")
-    for name, lane in stated["lanes"].items() if isinstance(stated.get("lanes"), dict) else ():
-        if stray := [key for key in (lane if isinstance(lane, dict) else ()) if key.strip().lower() in _KEYS]:
-            raise ValueError(f"`{stray[0]}` is a key of the project; move it above [lanes.{name}]")
-    return stated
-
-
-def _paths(stated: dict[str, Any], key: str, file: Path) -> tuple[Path, ...]:
-    value = stated.get(key, [])
-    texts = value if isinstance(value, list) else [value]
+def _paths(key: str, texts: list[str], file: Path) -> tuple[Path, ...]:
     for text in texts:
-        if not isinstance(text, str) or not text.strip():
-            raise ValueError(f"`{key}` must be a path or a list of paths, but has {text!r}")
-        if re.search(r"[\0-\x1f]", text.strip()):
-            raise ValueError(f"`{key}` has a control character in {text!r}; write paths with `/`")
-    paths = (os.path.expanduser(text.strip().replace("\\", "/")) for text in texts)  # noqa: PTH111
+        if not text or re.search(r"[\0-\x1f]", text):
+            raise ValueError(f"`{key}` has {text!r}, which is empty or has a control character; write paths with `/`")
+    paths = (os.path.expanduser(text.replace("\\", "/")) for text in texts)  # noqa: PTH111
     return tuple(dict.fromkeys(as_on_disk(_absolute(file.parent / path)) for path in paths))
-
-
-def as_on_disk(path: Path) -> Path:
-    """The path that exists and differs only in how its accents are encoded, or else the path itself."""
-    if str(path).isascii() or os.path.lexists(path):
-        return path
-    folder = as_on_disk(path.parent)
-    with suppress(OSError):
-        alike = [entry for entry in folder.iterdir() if composed(entry.name) == composed(path.name)]
-        if len(alike) == 1:
-            return alike[0]
-    return folder / path.name
 
 
 def _absolute(path: Path) -> Path:

@@ -1,16 +1,15 @@
 """Reads files of known issues."""
 
-import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 import msgspec
+from msgspec.structs import fields
 
 from epgate.common.errors import EpgateError, FileError
 from epgate.common.files import MIB, read_toml
-from epgate.common.spelling import composed, plain_key, with_plain_keys
-from epgate.common.suggest import did_you_mean
+from epgate.common.spelling import composed, mistakes_in, plain_key, tidied
 from epgate.config.project import Project, load_project
 from epgate.known.issue import Expectation, KnownIssue
 
@@ -18,10 +17,12 @@ CORPUS_FOLDER = "known-issues"
 USERS_FILE = Path("known-issues.toml")
 LIMIT = 16 * MIB
 
-_OF_THE_ISSUE = ("id", "reason", "upstream", "fixed_by", "searched")
-_OF_AN_EXPECTATION = Expectation.__struct_fields__
-_LISTS = ("cases", "cpu", "levels", "upstream", "fixed_by")
-_IN_ANY_CASE = ("outcome", "levels", "cpu", "lane", "check")
+_OF_THE_ISSUE = {f.name: f.type for f in fields(KnownIssue) if f.name not in ("expectations", "file", "corpus")}
+_OF_AN_EXPECTATION = {f.name: f.type for f in fields(Expectation)}
+_Entry = msgspec.defstruct(
+    "Entry", [*(_OF_THE_ISSUE | _OF_AN_EXPECTATION).items(), ("also", list[Expectation])], forbid_unknown_fields=True
+)
+"""The keys of an [[issue]]: its own, those of its first expectation, and further ones that state what differs."""
 
 
 def users_files(named: Sequence[Path], config: Path | None = None) -> list[Path]:
@@ -75,59 +76,26 @@ def read_issues(path: Path, corpus: Path | None = None) -> list[KnownIssue]:
     if len(document) > 1:
         raise FileError(path, f"has both {' and '.join(f'[[{key}]]' for key in document)}; keep to one spelling")
     issues = []
-    for number, table in enumerate(_tables(next(iter(document.values()), [])), 1):
-        try:
+    tables: Any = next(iter(document.values()), [])
+    for number, table in enumerate(tables if isinstance(tables, list) else [tables], 1):
+        name = f" ({table['id']})" if isinstance(table, dict) and "id" in table else ""
+        with mistakes_in(path, f"issue {number}{name}"):
             issues.append(_issue(table, path, corpus, number))
-        except (msgspec.ValidationError, ValueError) as error:
-            name = f" ({table['id']})" if isinstance(table, dict) and "id" in table else ""
-            cause = re.sub(r"`\$\.?", "`", str(error))
-            raise FileError(path, f"issue {number}{name}: {cause}") from None
     return issues
 
 
 def _issue(table: Any, path: Path, corpus: Path | None, number: int) -> KnownIssue:
-    fields = _tidy(table, (*_OF_THE_ISSUE, *_OF_AN_EXPECTATION, "also"))
-    first = {key: value for key, value in fields.items() if key in _OF_AN_EXPECTATION}
-    others = [{**first, **_tidy(also, _OF_AN_EXPECTATION)} for also in _tables(fields.get("also", []))]
-    stated = {key: value for key, value in fields.items() if key in _OF_THE_ISSUE}
-    return msgspec.convert(
-        {
-            "id": f"{path.stem}-{number}",
-            "reason": "",
-            **stated,
-            "expectations": [msgspec.convert(expectation, Expectation) for expectation in (first, *others)],
-            "file": str(path),
-            "corpus": corpus and str(corpus),
-        },
-        KnownIssue,
-    )
+    entry = msgspec.convert(tidied(table, _Entry), dict[str, Any])
+    first = {key: value for key, value in entry.items() if key in _OF_AN_EXPECTATION}
+    others = [first | also for also in msgspec.convert(entry.get("also", []), list[dict[str, Any]])]
+    stated = {key: value for key, value in entry.items() if key in _OF_THE_ISSUE}
+    stated |= {"expectations": [_expectation(each) for each in (first, *others)]}
+    stated |= {"file": str(path), "corpus": corpus and str(corpus)}
+    issue = msgspec.convert({"id": f"{path.stem}-{number}", "reason": "", **stated}, KnownIssue)
+    return msgspec.structs.replace(issue, id=composed(issue.id), reason=" ".join(issue.reason.split()))
 
 
-def _tables(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [value]
-
-
-def _tidy(table: Any, allowed: Sequence[str]) -> dict[str, Any]:
-    """As people type it: keys and fixed words in any letter case, stray spaces, one value for a list of one."""
-    if not isinstance(table, dict):
-        raise ValueError("must be a table")
-    fields = {}
-    for key, value in with_plain_keys(table, allowed).items():
-        if key not in allowed:
-            raise ValueError(f"has the unknown key {key!r}.{did_you_mean(plain_key(key), allowed)}")
-        if key in _LISTS:
-            fields[key] = [_tidy_text(key, element) for element in _tables(value)]
-        else:
-            fields[key] = _tidy_text(key, value)
-    return fields
-
-
-def _tidy_text(key: str, value: Any) -> Any:
-    if not isinstance(value, str):
-        return value
-    value = composed(value)
-    if key == "cpu":
-        value = "".join(value.split())
-    if key == "reason":
-        return " ".join(value.split())
-    return value.strip().lower() if key in _IN_ANY_CASE else value.strip()
+def _expectation(table: dict[str, Any]) -> Expectation:
+    features = ["".join(each.split()) if isinstance(each, str) else each for each in table.get("cpu", ())]
+    cases = [composed(each) if isinstance(each, str) else each for each in table.get("cases", ())]
+    return msgspec.convert(table | {"cpu": features} | ({"cases": cases} if cases else {}), Expectation)

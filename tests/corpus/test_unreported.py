@@ -80,9 +80,9 @@ def test_a_searched_issue_needs_a_case(corpus):
 
 @pytest.mark.parametrize("link", ['upstream = "https://example.org/1"', "fixed_by = 1"])
 def test_no_report_found_contradicts_a_link(tmp_path, link):
-    ledger = tmp_path / "known.toml"
-    ledger.write_text(f'[[issue]]\nreason = "Off."\nsearched = true\n{link}\ncases = "a"\noutcome = "wrong"')
-    result = epgate("known", "list", "--known", str(ledger))
+    file = tmp_path / "known.toml"
+    file.write_text(f'[[issue]]\nreason = "Off."\nsearched = true\n{link}\ncases = "a"\noutcome = "wrong"')
+    result = epgate("known", "list", "--known", str(file))
     assert result.code == 2
     assert f"but `{link.split()[0]}` names one" in result.stderr
 

@@ -47,7 +47,7 @@ def assess(text=ENTRY, version="1.20.0", cpu=("avx2",), lane="cpu", corpus=None,
         {"case": "bias-1", "path": "/home/gemm/bias-1"},
     ],
 )
-def test_the_foreseen_failure_is_covered(changes):
+def test_the_described_failure_is_covered(changes):
     row = assess(**changes)
     assert (row.expected, row.regression, row.known) == (True, False, "bug")
 
@@ -190,13 +190,13 @@ def test_a_run_of_some_of_an_entrys_cases_does_not_close_it(brought):
 
 
 def test_an_update_extends_the_entry_that_it_wrote_unless_that_was_edited():
-    ledger, run = Path("corpus/known-issues/norm.toml"), ["run", "corpus", "--build", "1.15.0", "--strict"]
+    file, run = Path("corpus/known-issues/norm.toml"), ["run", "corpus", "--build", "1.15.0", "--strict"]
     for name, entries in (("first", 1), ("second", 1), ("third", 2)):
         shutil.copytree(ROOT / "corpus/layernorm/skip-simplified", f"corpus/norm/{name}")
         shutil.copy(ROOT / "corpus/epgate-corpus.json", "corpus")
         if name == "third":
-            ledger.write_text(ledger.read_text().replace("outcome =", "# ours\noutcome ="))
+            file.write_text(file.read_text().replace("outcome =", "# ours\noutcome ="))
         judged(*run)
         epgate("known", "update", "results.json")
-        assert (ledger.read_text().count("[[issue]]"), ledger.read_text().count(f"norm/{name}")) == (entries, 1)
-    assert "# ours" in ledger.read_text()
+        assert (file.read_text().count("[[issue]]"), file.read_text().count(f"norm/{name}")) == (entries, 1)
+    assert "# ours" in file.read_text()

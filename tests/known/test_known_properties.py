@@ -1,7 +1,6 @@
 """Ranges of versions and the matching of known issues, held against their plain definitions."""
 
 import unicodedata
-from contextlib import suppress
 from functools import cache
 from typing import NamedTuple
 
@@ -51,11 +50,15 @@ def test_a_range_means_the_same_after_build_and_in_a_known_issue(one, other, rel
 
 
 @given(st.lists(st.sampled_from([*"<>=!~,.* v", "..", ">=", "1", "1.20", "rc1", "\u0661"]), max_size=6).map("".join))
-def test_a_range_that_is_read_can_be_asked(text):
-    accepted = None
-    with suppress(ValueError):
-        accepted = parse_range(text)
-    assert accepted is None or in_range("1.20.1", text) in (True, False)
+def test_a_range_is_refused_or_means_the_same_as_the_bounds_that_an_update_writes_for_it(text):
+    try:
+        bounds = ", ".join(map(str, parse_range(text)))
+    except ValueError as error:
+        refusal = str(error)
+        assert "is not a range" in refusal or "runs backwards" in refusal
+    else:
+        for version in ("0.9.0", "1.0.0", "1.20.0", "1.20.1", "2.0.0"):
+            assert in_range(version, text) == in_range(version, bounds)
 
 
 def matches(pattern, name):

@@ -47,9 +47,9 @@ class _Bug:
 
     @property
     def family(self) -> str:
-        """The ledgers of the CPU are named after families, and those in a lane's folder after outcomes."""
-        ledger = Path(self.issue.file)
-        return ledger.stem if ledger.parent.name == CORPUS_FOLDER else self.case.folder.name.partition("/")[0]
+        """The family of its page. The CPU's files are named after families, and a lane's after outcomes."""
+        file = Path(self.issue.file)
+        return file.stem if file.parent.name == CORPUS_FOLDER else self.case.folder.name.partition("/")[0]
 
     @property
     def page(self) -> str:

@@ -64,15 +64,15 @@ class Expectation(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_on
             if feature not in CPU_FEATURES:
                 raise ValueError(f"`cpu` names the unknown feature {feature!r}.{did_you_mean(feature, CPU_FEATURES)}")
 
-    def applies_to(self, setting: Platform) -> bool:
+    def applies_to(self, platform: Platform) -> bool:
         return (
-            self.lane in setting.lanes
-            and in_range(setting.version, self.versions)
-            and all((c.removeprefix("!") in setting.cpu_features) != c.startswith("!") for c in self.cpu)
+            self.lane in platform.lanes
+            and in_range(platform.version, self.versions)
+            and all((c.removeprefix("!") in platform.cpu_features) != c.startswith("!") for c in self.cpu)
         )
 
     def names(self, case: str, path: str | None = None) -> bool:
-        """A user's case is named from wherever the run began, so the end of its path counts as well."""
+        """Whether it names the case, or the end of its path: a user's case is named from where the run began."""
         if _matcher(self.cases)(composed(case)):
             return True
         if not path:
@@ -87,11 +87,11 @@ class Expectation(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_on
         return any((first := composed(name).partition("/")[0]) == family or "*" in first for name in self.cases)
 
     def expects_failure_of(self, row: Row) -> bool:
-        """It says that this row must fail."""
+        """Whether it says that this row must fail."""
         return self.check == row.check and self._includes(row.level) and not self.intermittent
 
     def matches(self, row: Row) -> bool:
-        """A different failure is a new failure. But a model that does not load for `outputs` loads for no check."""
+        """Whether it describes the row's failure. A model that does not load for `outputs` loads for no check."""
         same_check = self.check == row.check or (self.check == "outputs" and self.outcome is not Outcome.WRONG)
         same_failure = self.outcome is row.outcome and composed(self.message) in composed(row.detail)
         return same_check and same_failure and self._includes(row.level)

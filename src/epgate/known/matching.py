@@ -14,30 +14,30 @@ class KnownIssues:
         self._issues = issues
         self._applicable: dict[tuple[Platform, str], list[tuple[KnownIssue, Expectation]]] = {}
 
-    def about(self, row: Row, corpus: str | None, setting: Platform) -> Iterator[tuple[KnownIssue, Expectation]]:
+    def about(self, row: Row, corpus: str | None, platform: Platform) -> Iterator[tuple[KnownIssue, Expectation]]:
         """What is expected of this row's case on its build, at any level. `corpus` is the one that the case is in."""
         family = row.case.partition("/")[0]
-        if (setting, family) not in self._applicable:
+        if (platform, family) not in self._applicable:
             pairs = ((i, e) for i in self._issues for e in i.expectations if not i.corpus or e.may_name_one_of(family))
-            self._applicable[setting, family] = [pair for pair in pairs if pair[1].applies_to(setting)]
-        for issue, expectation in self._applicable[setting, family]:
+            self._applicable[platform, family] = [pair for pair in pairs if pair[1].applies_to(platform)]
+        for issue, expectation in self._applicable[platform, family]:
             if issue.corpus in (None, corpus) and expectation.names(row.case, None if issue.corpus else row.path):
                 yield issue, expectation
 
     def assess(
-        self, rows: Sequence[Row], corpus: str | None, setting: Platform, *, allow_fallback: bool = False
+        self, rows: Sequence[Row], corpus: str | None, platform: Platform, *, allow_fallback: bool = False
     ) -> list[Row]:
         """The rows of one case on one build, with `expected`, `known` and `regression` set."""
-        pairs = list(self.about(rows[0], corpus, setting)) if rows else []
+        pairs = list(self.about(rows[0], corpus, platform)) if rows else []
         assessed = [_assess(row, pairs, in_corpus=corpus is not None, allow_fallback=allow_fallback) for row in rows]
-        if setting.can_fall_back and any(row.regression for row in assessed):
-            of_the_cpu = list(self.about(rows[0], corpus, setting.on_the_cpu()))
+        if platform.can_fall_back and any(row.regression for row in assessed):
+            of_the_cpu = list(self.about(rows[0], corpus, platform.on_the_cpu()))
             return [_inherit(row, of_the_cpu) if row.regression else row for row in assessed]
         return assessed
 
 
 def _inherit(row: Row, of_the_cpu: Sequence[tuple[KnownIssue, Expectation]]) -> Row:
-    """Every provider shares ORT's optimizer and its CPU kernels, and so their known issues.
+    """Covers the row by an issue of the lane `cpu`, whose optimizer and kernels every provider shares.
 
     A CPU kernel that is wrong does not excuse a provider that ran the op itself and is wrong too.
     """
@@ -57,10 +57,10 @@ def _assess(row: Row, pairs: Sequence[tuple[KnownIssue, Expectation]], *, in_cor
         return msgspec.structs.replace(row, known=stale) if stale else row
     if row.outcome is Outcome.INVALID or row.too_new or (row.outcome is Outcome.FALLBACK and allow_fallback):
         return row
-    foreseen = [issue for issue, expectation in pairs if expectation.matches(row)]
-    if covering := next((issue for issue in foreseen if issue.has_reason), None):
+    matching = [issue for issue, expectation in pairs if expectation.matches(row)]
+    if covering := next((issue for issue in matching if issue.has_reason), None):
         return msgspec.structs.replace(row, expected=True, known=covering.id)
     # In a corpus, a kernel that goes missing is a regression. A user's own case may well use one that never existed.
     fails = in_corpus or row.outcome is not Outcome.UNSUPPORTED
-    pending = f" [the known issue {foreseen[0].id} needs a reason, in {foreseen[0].file}]" if foreseen else ""
+    pending = f" [the known issue {matching[0].id} needs a reason, in {matching[0].file}]" if matching else ""
     return msgspec.structs.replace(row, regression=fails, detail=row.detail + pending)

@@ -32,19 +32,19 @@ class Proposal:
 
 def proposals(results: Results, issues: Sequence[KnownIssue]) -> Iterator[Proposal]:
     """One per likely cause, for the regressions that no entry matches yet, with or without a reason."""
-    ledger, settings = KnownIssues(issues), _settings(results)
+    known, platforms = KnownIssues(issues), _platforms(results)
     by_cause: dict[tuple[str, Cause], list[Row]] = defaultdict(list)
     of_outputs = (row for row in results.results if row.check == "outputs" and row.outcome is not Outcome.WRONG)
     faults = {(row.case, row.build, row.level, row.outcome) for row in of_outputs if row.regression}
     for row in results.results:
-        setting = settings[row.build]
+        platform = platforms[row.build]
         is_echo = row.check != "outputs" and (row.case, row.build, row.level, row.outcome) in faults
         if (
             row.regression
             and not is_echo
-            and not any(e.matches(row) for _, e in ledger.about(row, _corpus(row, results), setting))
+            and not any(e.matches(row) for _, e in known.about(row, _corpus(row, results), platform))
         ):
-            by_cause[setting.lanes[0], cause_of(row, results)].append(row)
+            by_cause[platform.lanes[0], cause_of(row, results)].append(row)
     for (lane, cause), rows in by_cause.items():
         name, reason, op = _described(cause, rows[0])
         slug = "-".join(re.findall(r"\w+", f"{'' if lane == 'cpu' else lane} {name}".lower()))
@@ -70,13 +70,13 @@ def _described(cause: Cause, example: Row) -> tuple[str, str, str]:
 
 def closed_ranges(results: Results, issues: Sequence[KnownIssue]) -> Iterator[tuple[KnownIssue, int, str]]:
     """Each open-ended expectation that the newest builds no longer meet: its issue, its position, its new range."""
-    ledger, settings = KnownIssues(issues), _settings(results)
+    known, platforms = KnownIssues(issues), _platforms(results)
     seen: dict[tuple[KnownIssue, Expectation], dict[Version, list[Row]]] = defaultdict(lambda: defaultdict(list))
     for row in results.results:
-        setting = settings[row.build]
-        for issue, expectation in ledger.about(row, _corpus(row, results), setting):
+        platform = platforms[row.build]
+        for issue, expectation in known.about(row, _corpus(row, results), platform):
             if expectation.expects_failure_of(row):
-                seen[issue, expectation][release_of(setting.version)].append(row)
+                seen[issue, expectation][release_of(platform.version)].append(row)
     cases_of = cache(_cases_of)
     for (issue, expectation), by_release in seen.items():
         newest_first = sorted(by_release, reverse=True)
@@ -92,7 +92,7 @@ def _cases_of(corpus: str | None) -> list[str]:
 
 
 def _is_cured(expectation: Expectation, in_corpus: set[str], rows: Sequence[Row]) -> bool:
-    """Only a run of all that the entry names, at all its levels, can show that."""
+    """Whether every case that the entry names has passed, at all its levels."""
     each_alone = (Expectation(cases=(case,), outcome=expectation.outcome) for case in expectation.cases)
     return (
         all(row.outcome is Outcome.PASS for row in rows)
@@ -125,7 +125,7 @@ def _expectations(lane: str, rows: Sequence[Row], message: str, results: Results
     ]
 
 
-def _settings(results: Results) -> dict[str, Platform]:
+def _platforms(results: Results) -> dict[str, Platform]:
     return {build.build: Platform.of(build, results.machine.cpu_features) for build in results.builds}
 
 

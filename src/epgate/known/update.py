@@ -14,7 +14,7 @@ from tomlkit.items import Table
 from epgate.cases.discover import CORPUS_MARKER
 from epgate.common import bundled
 from epgate.common.errors import FileError
-from epgate.common.files import read_bytes, read_text, write_atomically
+from epgate.common.files import read_text, write_atomically
 from epgate.known.file import CORPUS_FOLDER, LIMIT, default_files, file_for_new_issues, load_issues
 from epgate.known.issue import Expectation, KnownIssue
 from epgate.known.propose import Proposal, closed_ranges, proposals
@@ -55,7 +55,7 @@ def update_issues(results: Results, target: Path | None, config: Path | None = N
         texts[file] = _with_entry(texts[file], name, proposal, file)
         (update.added if proposal.reason else update.need_reasons).append((name, file))
     for file, text in texts.items():
-        has_crlf = file.exists() and b"\r\n" in read_bytes(file, LIMIT)
+        has_crlf = file.exists() and "\r\n" in read_text(file, LIMIT, keep_line_ends=True)
         write_atomically(file, text.replace("\n", "\r\n" if has_crlf else "\n").encode())
     return update
 
@@ -66,7 +66,7 @@ class _Texts(dict[Path, str]):
 
 
 def _is_editable(corpus: Path) -> bool:
-    """The corpus inside an installed package is not: an upgrade would undo the edit."""
+    """Whether a corpus may be edited. In an installed package, an upgrade would undo the edit."""
     return (corpus / CORPUS_MARKER).is_file() and not (bundled.IS_INSTALLED and corpus == bundled.CORPUS)
 
 
@@ -81,7 +81,7 @@ def _home_of(proposal: Proposal, results: Results) -> Path | None:
 
 
 def _with_more_cases(text: str, proposal: Proposal, issues: Sequence[KnownIssue]) -> str | None:
-    """An entry that needs no person's reason grows, as long as no person has edited it."""
+    """Adds the proposal's cases to the entry that an update wrote, unless a person has edited that since."""
     issue = next((issue for issue in issues if (issue.id, issue.reason) == (proposal.name, proposal.reason)), None)
     if issue is None or not proposal.reason:
         return None

@@ -124,7 +124,7 @@ def _notes(base: Side, candidate: Side, accept: Sequence[KnownIssue]) -> Iterato
 
 
 def _relabelled(side: Side, label: str) -> Side:
-    """Last night's wheel and today's often have one path."""
+    """The side under another label, since last night's wheel and today's often have one path."""
     build = msgspec.structs.replace(side.build, build=label)
     return Side(build, [msgspec.structs.replace(row, build=label) for row in side.rows], side.results)
 

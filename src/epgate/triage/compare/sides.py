@@ -8,6 +8,7 @@ import msgspec
 from epgate.cases.own import find_cases
 from epgate.cases.select import name_filter, select_cases
 from epgate.common.errors import EpgateError, FileError
+from epgate.common.files import read_head
 from epgate.common.vocabulary import SPEED, Level
 from epgate.config.project import load_project
 from epgate.engine.build_probe import refuse_range
@@ -31,7 +32,7 @@ class Side:
 
 
 def gather_sides(base: str, candidate: str, request: Request, gate: Gate) -> tuple[Side, Side]:
-    """Two builds share one run. A stored file is read first, so that a bad one costs no run."""
+    """Reads the stored sides first, so that a bad file costs no run, and then runs the builds together."""
     texts = [base.strip(), candidate.strip()]
     is_timed = SPEED in request.named_checks()
     if is_timed and (stored := next(filter(_is_results_file, texts), None)):
@@ -62,7 +63,7 @@ def gather_sides(base: str, candidate: str, request: Request, gate: Gate) -> tup
 
 
 def _timed(request: Request, gate: Gate) -> tuple[Side, Side]:
-    """The other checks that were named run first, and are over before the timing begins."""
+    """Runs the other checks that were named, and then times both builds."""
     others = [check for check in request.named_checks() if check != SPEED]
     levels = request.chosen_levels() if request.levels else [Level.ALL]
     timed = cases_to_time(request.paths, request.keyword, gate.notify, request.config)
@@ -99,13 +100,7 @@ def _share_of(stored: Side, plan: Plan, request: Request) -> Side:
 
 
 def _is_results_file(text: str) -> bool:
-    if text.lower().endswith(".json"):
-        return True
-    try:
-        with Path(text).open("rb") as file:
-            return file.read(64).strip(b"\xef\xbb\xbf\xfe\xff\0 \t\r\n").startswith(b"{")
-    except OSError:
-        return False
+    return text.lower().endswith(".json") or read_head(Path(text)).lstrip().startswith("{")
 
 
 def _stored(path: Path, request: Request, *, against_a_build: bool) -> Side:

@@ -8,8 +8,6 @@ from pathlib import Path
 
 import pytest
 
-from epgate.cli.outputs import Outputs
-from epgate.cli.stale_reports import _HEADS
 from support.command import EPGATE, epgate, on_a_full_disk
 
 FILES = {"--json": "r.json", "--junit": "r.xml", "--html": "r.html", "--markdown": "r.md"}
@@ -31,10 +29,6 @@ def green(written):
 
 def here():
     return {file.name: file.read_bytes() for file in Path().iterdir() if file.is_file()}
-
-
-def test_every_kind_of_report_is_known_by_its_beginning():
-    assert set(_HEADS) == set(vars(Outputs())), "add the new report to _HEADS in cli/earlier.py"
 
 
 def test_an_early_exit_sets_our_reports_aside_and_a_second_one_keeps_them(green):

@@ -21,7 +21,7 @@ class Goal(StrEnum):
 
 
 def runs_under_git(arguments: Sequence[str]) -> bool:
-    """Read from the raw arguments, since it must be known of those that do not parse too."""
+    """Whether a command line, even one that does not parse, is that of `bisect --git`."""
     return "bisect" in arguments and any(word.partition("=")[0] == "--git" for word in arguments)
 
 
@@ -47,12 +47,15 @@ def bisect(
     ] = None,
     checks: options.Checks = None,
     levels: options.Levels = None,
+    modes: options.Modes = None,
+    quick: options.Quick = False,
     keyword: options.Keyword = "",
     processes: options.Processes = "auto",
     timeout: options.Timeout = DEFAULT_TIMEOUT,
     python: options.Python = None,
     known: options.Known = None,
     config: options.Config = None,
+    allow_unsupported: options.AllowUnsupported = False,
     json: options.Json = None,
 ) -> None:
     """Find every build at which a case broke or was fixed.
@@ -82,11 +85,14 @@ def bisect(
         builds=builds,
         checks=checks or (),
         levels=levels or (),
+        modes=modes or (),
+        quick=quick,
         keyword=keyword,
         timeout=timeout,
         python=python,
         known=known or (),
         config=config,
+        allow_unsupported=allow_unsupported,
     )
     if git:
         step = take_step(request, gate, seek_fix=find is Goal.FIX)

@@ -6,11 +6,12 @@ from typing import Annotated
 import typer
 
 from epgate.cli import options
-from epgate.cli.outputs import Outputs
+from epgate.cli.outputs import Outputs, with_report_options
 from epgate.common.errors import EpgateError
 from epgate.common.vocabulary import DEFAULT_TIMEOUT
 
 
+@with_report_options
 def compare(
     base: Annotated[str, typer.Argument(metavar="BASE", help="A build, or the results file of one.")],
     candidate: Annotated[str, typer.Argument(metavar="CANDIDATE", help="A build, or the results file of one.")],
@@ -25,6 +26,8 @@ def compare(
     require_proven: Annotated[bool, typer.Option("--require-proven", help="Fail unless every pick is proven.")] = False,
     checks: options.Checks = None,
     levels: options.Levels = None,
+    modes: options.Modes = None,
+    quick: options.Quick = False,
     keyword: options.Keyword = "",
     processes: options.Processes = "auto",
     timeout: options.Timeout = DEFAULT_TIMEOUT,
@@ -32,13 +35,12 @@ def compare(
     known: options.Known = None,
     strict: Annotated[bool, typer.Option("--strict", help="Fail when an accepted change did not happen.")] = False,
     config: options.Config = None,
+    allow_unsupported: options.AllowUnsupported = False,
     tx: options.Tx = None,
     shard: options.Shard = None,
-    json: options.Json = None,
-    junit: options.Junit = None,
-    html: options.Html = None,
-    markdown: options.Markdown = None,
     verbose: options.Verbose = False,
+    *,
+    outputs: Outputs,
 ) -> None:
     """Show what a candidate fixed, broke and left broken. Something broken fails it, as does a pick not fixed.
 
@@ -58,7 +60,6 @@ def compare(
     from epgate.triage.picks.listing import read_picks
     from epgate.triage.picks.review import with_picks
 
-    outputs = Outputs(json, junit, html, markdown)
     outputs.check([base, candidate, picks, *(accept or ()), *(known or ()), config])
     if require_proven and not picks:
         raise EpgateError("--require-proven needs --picks FILE, which names the picks to prove")
@@ -74,11 +75,14 @@ def compare(
         paths=paths or (),
         checks=checks or (),
         levels=levels or (),
+        modes=modes or (),
+        quick=quick,
         keyword=keyword,
         timeout=timeout,
         python=python,
         known=known or (),
         config=config,
+        allow_unsupported=allow_unsupported,
         shard=shard,
     )
     sides = gather_sides(base, candidate, request, gate)

@@ -35,6 +35,14 @@ Levels = Annotated[
     list[str] | None,
     typer.Option("--level", metavar="NAME", help="none, basic, extended or all. Repeatable. Default: each of them."),
 ]
+Modes = Annotated[
+    list[str] | None,
+    typer.Option("--mode", metavar="NAME", help="Use the runtime in this way, such as `threads`. Repeatable."),
+]
+Quick = Annotated[bool, typer.Option("--quick", help="Leave out modes and generated cases.")]
+AllowUnsupported = Annotated[
+    bool, typer.Option("--allow-unsupported", help="Do not fail a case of yours for which the build has no kernel.")
+]
 Keyword = Annotated[
     str,
     typer.Option(
@@ -67,11 +75,6 @@ Config = Annotated[
 ]
 Strict = Annotated[bool, typer.Option("--strict", help="Fail when a known issue no longer fails.")]
 Json = Annotated[Path | None, typer.Option("--json", metavar="FILE", help="Write the results file.")]
-Junit = Annotated[Path | None, typer.Option("--junit", metavar="FILE", help="Write JUnit XML.")]
-Html = Annotated[Path | None, typer.Option("--html", metavar="FILE", help="Write a report in one HTML file.")]
-Markdown = Annotated[
-    Path | None, typer.Option("--markdown", metavar="FILE", help="Write a summary for a PR comment or a job.")
-]
 Shard = Annotated[
     str | None, typer.Option("--shard", metavar="I/N", help="Run one part in N, from 1. `epgate report` merges them.")
 ]
@@ -93,7 +96,7 @@ def process_count(text: str) -> int | None:
 
 
 def check_writable(path: Path | None) -> None:
-    """Before a long run, and not after it."""
+    """Refuses a path that cannot be written, so that a long run is not lost at its end."""
     if path is None:
         return
     if path.is_dir():

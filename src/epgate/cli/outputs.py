@@ -1,11 +1,14 @@
 """Writes the reports that a command was asked for, and its last screen."""
 
+import functools
 import importlib
+import inspect
 import os
-from collections.abc import Iterable, Sequence
+import tomllib
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, NoReturn
+from typing import TYPE_CHECKING, Annotated, NamedTuple, NoReturn
 
 import typer
 
@@ -16,6 +19,20 @@ if TYPE_CHECKING:
     from epgate.results.schema import Results
 
 _COMMANDS = ("run", "compare", "report", "bisect", "explain")
+
+
+class ReportFormat(NamedTuple):
+    """A line of `reports.toml`."""
+
+    renderer: str
+    head: str
+    help: str
+
+
+REPORTS = {
+    kind: ReportFormat(**line)
+    for kind, line in tomllib.loads(Path(__file__).with_name("reports.toml").read_text("utf-8")).items()
+}
 
 
 class NotWrittenError(EpgateError):
@@ -43,8 +60,8 @@ class Before(NamedTuple):
 
 
 def reports_named_in(arguments: Sequence[str]) -> list[Before]:
-    """Read from the raw arguments, since it must be known of those that do not parse too."""
-    kinds = {_option_of(kind): kind for kind in vars(Outputs())}
+    """The report files that a command line names, even one that does not parse."""
+    kinds = {f"--{kind}": kind for kind in REPORTS}
     named = {}
     for word, following in zip(arguments, [*arguments[1:], ""], strict=False):
         if word == "--" or arguments[0] not in _COMMANDS:
@@ -55,34 +72,27 @@ def reports_named_in(arguments: Sequence[str]) -> list[Before]:
     return [Before.of(kind, path) for kind, path in named.items()]
 
 
-def _option_of(kind: str) -> str:
-    return f"--{kind.replace('_', '-')}"
-
-
 @dataclass(frozen=True)
 class Outputs:
-    """Each file but the first is rendered by the module of its name under `epgate.reports`."""
+    """The file that each kind of report is to go to."""
 
-    json: Path | None = None
-    junit: Path | None = None
-    html: Path | None = None
-    markdown: Path | None = None
+    files: Mapping[str, Path]
 
     def check(self, inputs: Iterable[Path | str | None] = ()) -> None:
-        """Before a long run, and not after it."""
+        """Refuses a file that cannot be written or that is one of the inputs. Call it before the run."""
         from epgate.cli.overwriting import check_outputs
 
-        check_outputs({_option_of(kind): path for kind, path in self._wanted()}, inputs)
+        check_outputs({f"--{kind}": path for kind, path in self.files.items()}, inputs)
 
     def deliver(self, subject: "Results | Comparison", *, verbose: bool = False) -> NoReturn:
-        """One file that cannot be written costs no other, nor the last screen."""
+        """Writes each report and the last screen, and exits. A file that cannot be written costs no other."""
         from epgate.cli.terminal import show, write
         from epgate.reports.comparison import comparison_report
         from epgate.reports.run import run_report
         from epgate.results.schema import Results
 
         faults = []
-        for kind, path in self._wanted():
+        for kind, path in self.files.items():
             try:
                 write_report(kind, path, subject)
             except FileError as error:
@@ -94,22 +104,29 @@ class Outputs:
             raise NotWrittenError(faults)
         raise typer.Exit(subject.exit_code())
 
-    def _wanted(self) -> list[tuple[str, Path]]:
-        return [(kind, path) for kind, path in vars(self).items() if path]
+
+def with_report_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Gives a command an option for each of `REPORTS`, and hands it their files as its argument `outputs`."""
+    kinds = {kind.replace("-", "_"): kind for kind in REPORTS}
+
+    @functools.wraps(command)
+    def with_options(**arguments: Path | None) -> None:
+        files = {kind: path for name, kind in kinds.items() if (path := arguments.pop(name))}
+        command(**arguments, outputs=Outputs(files))
+
+    parameters = dict(inspect.signature(command).parameters)
+    outputs = parameters.pop("outputs")
+    for name, kind in kinds.items():
+        option = typer.Option(f"--{kind}", metavar="FILE", help=REPORTS[kind].help)
+        parameters[name] = outputs.replace(name=name, default=None, annotation=Annotated[Path | None, option])
+    vars(with_options)["__signature__"] = inspect.Signature(list(parameters.values()))  # which Typer reads
+    return with_options
 
 
 def write_report(kind: str, path: Path, subject: "Results | Comparison") -> None:
     from epgate.common.files import write_atomically
-    from epgate.results.comparison_file import write_comparison
-    from epgate.results.file import write_results
-    from epgate.results.schema import Results
 
-    if kind != "json":
-        write_atomically(path, _rendered(kind, subject).encode())
-    elif isinstance(subject, Results):
-        write_results(path, subject)
-    else:
-        write_comparison(path, subject)
+    write_atomically(path, _rendered(REPORTS[kind].renderer, subject).encode())
 
 
 def _rendered(kind: str, subject: "Results | Comparison") -> str:

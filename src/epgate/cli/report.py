@@ -6,18 +6,17 @@ from typing import Annotated
 import typer
 
 from epgate.cli import options
-from epgate.cli.outputs import Outputs
+from epgate.cli.outputs import Outputs, with_report_options
 
 
+@with_report_options
 def report(
     files: Annotated[
         list[Path], typer.Argument(metavar="RESULTS...", help="Results files, or folders that hold them at any depth.")
     ],
-    json: options.Json = None,
-    junit: options.Junit = None,
-    html: options.Html = None,
-    markdown: options.Markdown = None,
     verbose: options.Verbose = False,
+    *,
+    outputs: Outputs,
 ) -> None:
     """Merge results files and render their reports. The exit code is the run's own.
 
@@ -30,6 +29,6 @@ def report(
     """
     from epgate.results.merge import merge_files, results_files
 
-    outputs, found = Outputs(json, junit, html, markdown), results_files(files, json)
+    found = results_files(files, but=outputs.files.get("json"))
     outputs.check(found)
     outputs.deliver(merge_files(found), verbose=verbose)

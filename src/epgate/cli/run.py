@@ -5,10 +5,11 @@ from typing import Annotated
 import typer
 
 from epgate.cli import options
-from epgate.cli.outputs import Outputs
+from epgate.cli.outputs import Outputs, with_report_options
 from epgate.common.vocabulary import DEFAULT_TIMEOUT
 
 
+@with_report_options
 def run(
     paths: options.Paths = None,
     builds: Annotated[
@@ -22,6 +23,8 @@ def run(
     ] = None,
     checks: options.Checks = None,
     levels: options.Levels = None,
+    modes: options.Modes = None,
+    quick: options.Quick = False,
     keyword: options.Keyword = "",
     processes: options.Processes = "auto",
     timeout: options.Timeout = DEFAULT_TIMEOUT,
@@ -29,15 +32,14 @@ def run(
     known: options.Known = None,
     strict: options.Strict = False,
     config: options.Config = None,
+    allow_unsupported: options.AllowUnsupported = False,
     allow_fallback: Annotated[
         bool, typer.Option("--allow-fallback", help="Do not fail a case that the provider left to the CPU.")
     ] = False,
     tx: options.Tx = None,
     shard: options.Shard = None,
-    json: options.Json = None,
-    junit: options.Junit = None,
-    html: options.Html = None,
-    markdown: options.Markdown = None,
+    *,
+    outputs: Outputs,
 ) -> None:
     """Run cases on builds, and fail on any regression.
 
@@ -52,7 +54,6 @@ def run(
     from epgate.engine.gate import Gate
     from epgate.engine.request import Request
 
-    outputs = Outputs(json, junit, html, markdown)
     outputs.check([*(builds or ()), *(known or ()), config])
     gate = Gate(notify, progress, options.process_count(processes), tx or ())
     request = Request(
@@ -60,12 +61,15 @@ def run(
         builds=builds or (),
         checks=checks or (),
         levels=levels or (),
+        modes=modes or (),
+        quick=quick,
         keyword=keyword,
         timeout=timeout,
         python=python,
         known=known or (),
         strict=strict,
         config=config,
+        allow_unsupported=allow_unsupported,
         allow_fallback=allow_fallback,
         shard=shard,
     )

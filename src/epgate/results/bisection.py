@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import Annotated
 
 import msgspec
 
+from epgate.common.described import doc
 from epgate.common.vocabulary import Exit, Level, Outcome
 from epgate.results.changes import Change
 from epgate.results.schema import BuildRecord, Results, Row
@@ -32,19 +34,18 @@ class Span:
 class Transition(msgspec.Struct, frozen=True):
     """A row of `transitions` in the results file."""
 
-    case: str
-    path: str
-    check: str
-    before: str = msgspec.field(name="from")
-    after: str = msgspec.field(name="to")
-    change: Change
-    outcome: Outcome
-    """Of the side that fails, as are `levels` and `detail`."""
-    levels: list[Level]
-    detail: str
-    stepped_over: list[str]
-    url: str | None
-    fixed_by: list[int]
+    case: Annotated[str, doc("The case's name.")]
+    path: Annotated[str, doc("The case's folder.")]
+    check: Annotated[str, doc("The check's name.")]
+    before: Annotated[str, doc("The last build before the change.")] = msgspec.field(name="from")
+    after: Annotated[str, doc("The first build after it.")] = msgspec.field(name="to")
+    change: Annotated[Change, doc("`broken` or `fixed`.")]
+    outcome: Annotated[Outcome, doc("The outcome of the side that fails.")]
+    levels: Annotated[list[Level], doc("The levels at which that side fails.")]
+    detail: Annotated[str, doc("What went wrong, or what was measured.")]
+    stepped_over: Annotated[list[str], doc("The builds between the two, where the case did not really run.")]
+    url: Annotated[str | None, doc("The address of the commits between two releases.")]
+    fixed_by: Annotated[list[int], doc("The numbers of the pull requests that fix it.")]
 
 
 @dataclass(frozen=True)

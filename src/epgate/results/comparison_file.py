@@ -1,72 +1,43 @@
-"""Writes all that a comparison's report shows into the results file, and reads it back."""
+"""A comparison in the results file, where its fields and those of its review stand beside the run's own."""
 
+import dataclasses
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from epgate.common.errors import FileError
-from epgate.results.changes import ChangeRow, Comparison, Finding
-from epgate.results.file import read_document, results_in, write_results
-from epgate.results.picks import Review
+from epgate.results.changes import Comparison
+from epgate.results.file import read_document, results_in
+
+KEYS = {
+    field.name: "strict_accept" if field.name == "strict" else field.name  # the run has a `strict` of its own
+    for field in dataclasses.fields(Comparison)
+    if field.name not in ("results", "review")
+}
+"""The key in the file of each field of `Comparison`."""
 
 
-class _Added(msgspec.Struct, frozen=True):
-    """The keys that every comparison adds."""
-
-    base: str
-    candidate: str
-    changes: list[ChangeRow]
-    findings: list[Finding]
-    compared: int
-    notes: list[str]
-    unused: list[str]
-    strict_accept: bool
-    obstacles: list[str]
-
-
-def write_comparison(path: Path, comparison: Comparison) -> None:
-    added = _Added(
-        base=comparison.base,
-        candidate=comparison.candidate,
-        changes=list(comparison.changes),
-        findings=list(comparison.findings),
-        compared=comparison.compared,
-        notes=list(comparison.notes),
-        unused=list(comparison.unused),
-        strict_accept=comparison.strict,
-        obstacles=list(comparison.obstacles),
-    )
+def added_keys(comparison: Comparison) -> dict[str, object]:
+    own = {key: getattr(comparison, name) for name, key in KEYS.items()}
     review = msgspec.structs.asdict(comparison.review) if comparison.review else {}
-    write_results(path, comparison.results, **msgspec.structs.asdict(added), **review, exit_code=comparison.exit_code())
+    return {**own, **review, "exit_code": comparison.exit_code()}
 
 
 def read_comparison(path: Path) -> Comparison | None:
-    """None for the results of a plain run."""
+    """The comparison in a results file, or None for the results of a plain run."""
     return comparison_in(read_document(path), path)
 
 
 def comparison_in(document: dict[str, Any], path: Path) -> Comparison | None:
     if "changes" not in document:
         return None
-    results = results_in(document, path)
+    fields = {name: document[key] for name, key in KEYS.items() if key in document}
+    fields |= {"results": results_in(document, path), "review": document if "picks" in document else None}
     try:
-        added = msgspec.convert(document, _Added)
-        review = msgspec.convert(document, Review) if "picks" in document else None
+        comparison = msgspec.convert(fields, Comparison)
     except msgspec.ValidationError as error:
         raise FileError(path, f"is not a whole comparison: {error}; run `epgate compare` again") from None
-    if empty := [finding.title for finding in added.findings if not finding.rows]:
+    if empty := [finding.title for finding in comparison.findings if not finding.rows]:
         raise FileError(path, f"is not a whole comparison: the finding {empty[0]!r} has no rows")
-    return Comparison(
-        base=added.base,
-        candidate=added.candidate,
-        results=results,
-        changes=added.changes,
-        findings=added.findings,
-        compared=added.compared,
-        notes=added.notes,
-        unused=added.unused,
-        strict=added.strict_accept,
-        obstacles=added.obstacles,
-        review=review,
-    )
+    return comparison

@@ -1,6 +1,7 @@
 """The JSON Schema of the results file, made from the types that write it and from their docstrings."""
 
 import ast
+import dataclasses
 import inspect
 import itertools
 from collections.abc import Iterator
@@ -11,7 +12,8 @@ import msgspec.inspect
 
 from epgate.common.vocabulary import Exit
 from epgate.results.bisection import Transition
-from epgate.results.comparison_file import _Added
+from epgate.results.changes import Comparison
+from epgate.results.comparison_file import KEYS
 from epgate.results.descriptions import DESCRIPTIONS
 from epgate.results.explanation import Explanation
 from epgate.results.picks import Review
@@ -21,8 +23,9 @@ from epgate.results.schema import FORMAT, Results
 def json_schema() -> dict[str, Any]:
     """What a command adds is checked where its first key is present."""
     exit_code = ("exit_code", Annotated[Exit, msgspec.Meta(description="The command's exit code.")])
+    compared = [(KEYS[field.name], field.type) for field in dataclasses.fields(Comparison) if field.name in KEYS]
     added = {
-        "changes": msgspec.defstruct("Comparison", [exit_code], bases=(_Added,)),
+        "changes": msgspec.defstruct("Comparison", [*compared, exit_code]),
         "picks": Review,
         "transitions": msgspec.defstruct("Bisection", [("transitions", list[Transition])]),
         "optimizers": Explanation,

@@ -1,8 +1,11 @@
 """What `compare --picks` finds."""
 
 from enum import StrEnum
+from typing import Annotated
 
 import msgspec
+
+from epgate.common.described import doc
 
 
 class Status(StrEnum):
@@ -18,60 +21,57 @@ class Status(StrEnum):
 class Evidence(msgspec.Struct, frozen=True):
     """The linked cases that say one thing of a pick."""
 
-    status: Status | None
-    """None for cases that ran, and say nothing either way."""
-    why: str
-    cases: tuple[str, ...]
+    status: Annotated[Status | None, doc("None for cases that ran, and say nothing either way.")]
+    why: Annotated[str, doc("What the cases did.")]
+    cases: Annotated[tuple[str, ...], doc("The names of its cases.")]
 
 
 class PickRow(msgspec.Struct, frozen=True):
-    pr: int
-    status: Status
-    cases: tuple[str, ...]
-    """Those that gave it its status."""
-    lanes: tuple[str, ...] = ()
-    """The lanes that linked cases need, and that were not run."""
-    evidence: tuple[Evidence, ...] = ()
-    """Every linked case, under what it says."""
+    """One cherry-pick."""
+
+    pr: Annotated[int, doc("The pull request's number.")]
+    status: Annotated[Status, doc("The first that applies.")]
+    cases: Annotated[tuple[str, ...], doc("Those that gave it its status.")]
+    lanes: Annotated[tuple[str, ...], doc("The lanes that linked cases need, and that were not run.")] = ()
+    evidence: Annotated[tuple[Evidence, ...], doc("Every linked case, under what it says.")] = ()
 
 
 class LeftOut(msgspec.Struct, frozen=True):
     """Something in the file of picks that could be taken for a pick, and was not."""
 
-    line: int
-    text: str
-    why: str
+    line: Annotated[int, doc("Its line, from 1.")]
+    text: Annotated[str, doc("Its text.")]
+    why: Annotated[str, doc("Why it is no pick.")]
 
 
 class Unexplained(msgspec.Struct, frozen=True):
     """The changes of one finding that no pick accounts for."""
 
-    change: str
-    finding: str
-    cases: tuple[str, ...]
-    fixed_by: tuple[int, ...] = ()
+    change: Annotated[str, doc("What the candidate changed.")]
+    finding: Annotated[str, doc("The finding's title.")]
+    cases: Annotated[tuple[str, ...], doc("The names of its cases.")]
+    fixed_by: Annotated[tuple[int, ...], doc("The numbers of the pull requests that fix it.")] = ()
 
 
 class MissingFix(msgspec.Struct, frozen=True):
     """A bug of the candidate that has been fixed elsewhere."""
 
-    issue: str
-    reason: str
-    fixed_by: tuple[int, ...]
-    fixed_in: str | None
-    """The first later release without it, if there is one."""
-    cases: tuple[str, ...]
+    issue: Annotated[str, doc("The known issue's id.")]
+    reason: Annotated[str, doc("What the bug is.")]
+    fixed_by: Annotated[tuple[int, ...], doc("The numbers of the pull requests that fix it.")]
+    fixed_in: Annotated[str | None, doc("The first later release without it, if there is one.")]
+    cases: Annotated[tuple[str, ...], doc("The names of its cases.")]
 
 
 class Review(msgspec.Struct, frozen=True, kw_only=True):
     """Its fields stand at the top of the results file."""
 
-    picks: tuple[PickRow, ...]
-    picks_file: str
-    left_out: tuple[LeftOut, ...]
-    unexplained: tuple[Unexplained, ...]
-    missing_fixes: tuple[MissingFix, ...]
-    require_proven: bool
+    picks: Annotated[tuple[PickRow, ...], doc("A row for each pick, in the order of their file.")]
+    picks_file: Annotated[str, doc("That file, as it was given.")]
+    left_out: Annotated[tuple[LeftOut, ...], doc("What it has that was not taken for a pick.")]
+    unexplained: Annotated[tuple[Unexplained, ...], doc("The changes that no pick explains.")]
+    missing_fixes: Annotated[tuple[MissingFix, ...], doc("The candidate's bugs that were fixed later.")]
+    require_proven: Annotated[bool, doc("A pick that is not proven fails the comparison.")]
 
     def has(self, status: Status) -> bool:
         return any(pick.status is status for pick in self.picks)

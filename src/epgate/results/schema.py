@@ -2,12 +2,13 @@
 
 import hashlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import msgspec
 
 from epgate.cases.metadata import Guard
 from epgate.cases.outline import Outline
+from epgate.common.described import doc
 from epgate.common.machine import Machine
 from epgate.common.vocabulary import SPEED, Exit, Level, Outcome
 from epgate.judging.evidence import FailureEvidence
@@ -28,38 +29,27 @@ class RowKey(NamedTuple):
 class Row(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     """One check of one case, on one build, at one level."""
 
-    case: str
-    path: str
-    build: str
-    check: str
-    level: Level | None
-    outcome: Outcome
-    expected: bool
-    """A known issue covers it."""
-    detail: str
-    regression: bool = False
-    """It fails the gate."""
-    known: str | None = None
-    """The known issue that covers it or, on a pass, the one that says it should have failed."""
-    too_new: bool = False
-    off_provider: bool = False
-    """It is a failure, but of the CPU provider or the optimizer, and not of the provider under test."""
-    repeat: str | None = None
-    """The command that repeats a failure."""
-    explain: str | None = None
-    """The command that looks into a failure."""
-    evidence: str | None = None
-    """Its key in the file's `evidence`."""
-    first: Outcome | None = None
-    """Of a `flaky` row: the failure that did not repeat."""
-    after: tuple[str, ...] = ()
-    """Of a `flaky` row: the cases that bring the failure on when they run before it in the same worker."""
-    unconfirmed: bool = False
-    """It failed once and was not run again, since too much else had failed. It may be `flaky`."""
-    failure: Failure | None = None
-    """Why it is no pass. Of a `flaky` row, the failure that did not repeat."""
-    mode: str | None = None
-    """The way in which the runtime was used. Only a row of the check `modes` has one."""
+    case: Annotated[str, doc("The case's name.")]
+    path: Annotated[str, doc("The case's folder.")]
+    build: Annotated[str, doc("The build's name in `builds`.")]
+    check: Annotated[str, doc("The check's name, such as `outputs`.")]
+    level: Annotated[Level | None, doc("The graph optimization level, or null where levels do not apply.")]
+    outcome: Annotated[Outcome, doc("What became of the check.")]
+    expected: Annotated[bool, doc("A known issue covers it.")]
+    detail: Annotated[str, doc("What went wrong, or what was measured.")]
+    regression: Annotated[bool, doc("It fails the gate.")] = False
+    known: Annotated[str | None, doc("The known issue that covers it, or that a pass disproves.")] = None
+    too_new: Annotated[bool, doc("The opset or IR version is newer than the build.")] = False
+    off_provider: Annotated[bool, doc("The CPU provider or the optimizer failed, not the provider.")] = False
+    repeat: Annotated[str | None, doc("The command that repeats a failure.")] = None
+    explain: Annotated[str | None, doc("The command that looks into a failure.")] = None
+    evidence: Annotated[str | None, doc("Its key in the file's `evidence`.")] = None
+    first: Annotated[Outcome | None, doc("Of a `flaky` row: the failure that did not repeat.")] = None
+    after: Annotated[tuple[str, ...], doc("Of a `flaky` row: the earlier cases that bring it on.")] = ()
+    unconfirmed: Annotated[bool, doc("It was not run again, since too much else had failed.")] = False
+    failure: Annotated[Failure | None, doc("Why it is no pass, or what was `flaky`.")] = None
+    mode: Annotated[str | None, doc("How the runtime was used. Only the check `modes` has one.")] = None
+    time_ratio: Annotated[float | None, doc("Of the check `speed`: its time over the other build's.")] = None
 
     def __post_init__(self) -> None:
         if self.failure is None and self.outcome is not Outcome.PASS:  # as in a file that has only the words
@@ -82,34 +72,33 @@ class Row(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
 
 
 class BuildRecord(msgspec.Struct, frozen=True):
-    build: str
-    lane: str
-    version: str
-    providers: tuple[str, ...] = ()
-    sha256: str = ""
-    """Of the wheel if one was given, and else of the runtime's native libraries."""
-    python: str = ""
-    numpy: str = ""
-    extends: tuple[str, ...] = ()
-    provider: str = ""
-    options: dict[str, str] = {}
+    """A lane on one installed runtime."""
+
+    build: Annotated[str, doc("The release, or else the spec as it was given.")]
+    lane: Annotated[str, doc("The lane's name.")]
+    version: Annotated[str, doc("The runtime's version.")]
+    providers: Annotated[tuple[str, ...], doc("The execution providers that the runtime offers.")] = ()
+    sha256: Annotated[str, doc("The hash of the wheel that was given, or else of the native libraries.")] = ""
+    python: Annotated[str, doc("The version of the build's Python.")] = ""
+    numpy: Annotated[str, doc("The version of the build's NumPy.")] = ""
+    extends: Annotated[tuple[str, ...], doc("The lanes that this lane extends.")] = ()
+    provider: Annotated[str, doc("The execution provider under test.")] = ""
+    options: Annotated[dict[str, str], doc("The provider's options.")] = {}
 
 
 class CaseRecord(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
-    digest: str = ""
-    """Of the model, the data and the tolerance. Empty if the case could not be read."""
-    corpus: str | None = None
-    purpose: str = ""
-    about: tuple[str, ...] = ()
-    upstream: tuple[str, ...] = ()
-    fixed_by: tuple[int, ...] = ()
-    guards: tuple[Guard, ...] = ()
-    graph: Outline | None = None
-    """Only of a case that some build did not pass."""
-    digest_version: int = 1
-    """Digests of unlike versions cannot be compared."""
-    goldens: str = ""
-    """The build that gave its goldens, if one did."""
+    """What identifies a case, and what it says of itself."""
+
+    digest: Annotated[str, doc("A hash of the model, data, tolerance and contracts. Empty if unreadable.")] = ""
+    corpus: Annotated[str | None, doc("The folder of the corpus that it belongs to.")] = None
+    purpose: Annotated[str, doc("What it guards.")] = ""
+    about: Annotated[tuple[str, ...], doc("The ops that it is about.")] = ()
+    upstream: Annotated[tuple[str, ...], doc("The addresses of upstream reports.")] = ()
+    fixed_by: Annotated[tuple[int, ...], doc("The numbers of the pull requests that fix it.")] = ()
+    guards: Annotated[tuple[Guard, ...], doc("The pull requests that it tests on one lane only.")] = ()
+    graph: Annotated[Outline | None, doc("Its graph, kept only if some build did not pass it.")] = None
+    digest_version: Annotated[int, doc("Digests of unlike versions cannot be compared.")] = 1
+    goldens: Annotated[str, doc("The build that gave its goldens, if one did.")] = ""
 
     def differs_from(self, other: "CaseRecord") -> bool:
         """Whether the two are known to be different cases."""
@@ -129,8 +118,8 @@ def add_cases(cases: dict[str, CaseRecord], more: Mapping[str, CaseRecord]) -> d
 class Corpus(msgspec.Struct, frozen=True):
     """The cases that were run."""
 
-    digest: str = ""
-    cases: dict[str, CaseRecord] = {}
+    digest: Annotated[str, doc("A hash of the names and digests of all cases.")] = ""
+    cases: Annotated[dict[str, CaseRecord], doc("Each case, by its name.")] = {}
 
     @classmethod
     def of(cls, cases: Mapping[str, CaseRecord]) -> "Corpus":
@@ -142,52 +131,44 @@ class Corpus(msgspec.Struct, frozen=True):
 class Shard(msgspec.Struct, frozen=True):
     """Which part of a run the file holds."""
 
-    index: int
-    """From 1."""
-    count: int
-    run: dict[str, str]
-    """Digests of the whole run's cases, options and known issues, which all of its shards share."""
-    rows: int = 0
+    index: Annotated[int, doc("Its number, from 1.")]
+    count: Annotated[int, doc("How many shards the run has.")]
+    run: Annotated[dict[str, str], doc("Digests of the whole run's cases, options and known issues.")]
+    rows: Annotated[int, doc("How many rows it was written with.")] = 0
 
 
 class IssueRecord(msgspec.Struct, frozen=True):
-    reason: str
-    upstream: tuple[str, ...] = ()
-    fixed_by: tuple[int, ...] = ()
+    """A known issue."""
+
+    reason: Annotated[str, doc("Why the failure is expected.")]
+    upstream: Annotated[tuple[str, ...], doc("The addresses of upstream reports.")] = ()
+    fixed_by: Annotated[tuple[int, ...], doc("The numbers of the pull requests that fix it.")] = ()
 
 
 class Results(msgspec.Struct, kw_only=True):
-    format: int = FORMAT
-    epgate: str = ""
-    started: str = ""
-    seconds: float = 0
-    complete: bool = True
-    """Everything that was asked for has its rows."""
-    interrupted: bool = False
-    """A signal ended the run."""
-    strict: bool = False
-    quick: bool = False
-    """Modes and generated cases were left out."""
-    config: str | None = None
-    """The configuration file that was read."""
-    from_corpus: list[str] = []
-    """The bare names that were asked for and taken from the corpus, since no such path exists."""
-    named_checks: list[str] = []
-    """The checks that were asked for by name."""
-    problems: list[str] = []
-    """What kept the run from judging, other than an invalid case."""
-    shard: Shard | None = None
-    merge_faults: list[str] = []
-    """The files that were missing, repeated, incomplete or of another run when this one was merged from them."""
-    machine: Machine = Machine()
-    machines: list[Machine] = []
-    """All that took part, if they were not alike. `machine` is then the first."""
-    builds: list[BuildRecord] = []
-    corpus: Corpus = msgspec.field(default_factory=Corpus)
-    known_issues: dict[str, IssueRecord] = {}
-    evidence: dict[str, FailureEvidence] = {}
-    """The worst values, pictures and optimized graphs of the failures. Equal ones are kept once."""
-    results: list[Row]
+    """What `--json` writes. Fields are only ever added to a format, so ignore those that you do not know."""
+
+    format: Annotated[int, doc("The version of this format.")] = FORMAT
+    epgate: Annotated[str, doc("The version of epgate that wrote it.")] = ""
+    started: Annotated[str, doc("When the run began, in ISO 8601 and UTC.")] = ""
+    seconds: Annotated[float, doc("How long it took.")] = 0
+    complete: Annotated[bool, doc("Everything that was asked for has its rows.")] = True
+    interrupted: Annotated[bool, doc("A signal ended the run.")] = False
+    strict: Annotated[bool, doc("A known issue that no longer fails is to fail the run.")] = False
+    quick: Annotated[bool, doc("Modes and generated cases were left out.")] = False
+    config: Annotated[str | None, doc("The configuration file that was read.")] = None
+    from_corpus: Annotated[list[str], doc("The bare names that were taken from the corpus.")] = []
+    named_checks: Annotated[list[str], doc("The checks that were asked for by name.")] = []
+    problems: Annotated[list[str], doc("What kept the run from judging, other than an invalid case.")] = []
+    shard: Annotated[Shard | None, doc("Which part of a run the file holds, or null for a whole run.")] = None
+    merge_faults: Annotated[list[str], doc("The files that did not fit when this one was merged.")] = []
+    machine: Annotated[Machine, doc("The machine that it ran on.")] = Machine()
+    machines: Annotated[list[Machine], doc("All that took part, if they were not alike.")] = []
+    builds: Annotated[list[BuildRecord], doc("The builds that were run.")] = []
+    corpus: Annotated[Corpus, doc("The cases that were run.")] = msgspec.field(default_factory=Corpus)
+    known_issues: Annotated[dict[str, IssueRecord], doc("Each known issue that a row names, by its id.")] = {}
+    evidence: Annotated[dict[str, FailureEvidence], doc("What reports show of each failure.")] = {}
+    results: Annotated[list[Row], doc("One row for each case, build, check, level and mode.")]
 
     def really_run(self) -> list[Row]:
         """A look at the optimized graph runs nothing, and counts only where no more than that was asked for."""

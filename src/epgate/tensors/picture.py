@@ -2,10 +2,12 @@
 
 from itertools import pairwise
 from math import prod
+from typing import Annotated
 
 import msgspec
 import numpy as np
 
+from epgate.common.described import doc
 from epgate.tensors.values import Array
 
 _SIDE = 64
@@ -17,31 +19,28 @@ _WRONG_ELSEWHERE, _LEAST_WRONG, _MOST_WRONG = 1, 2, 255
 class Plane(msgspec.Struct, frozen=True):
     """One byte a pixel, row by row. A pixel stands for a block of `step` by `step` values."""
 
-    width: int
-    step: tuple[int, int]
-    pixels: bytes
+    width: Annotated[int, doc("The pixels in a row.")]
+    step: Annotated[tuple[int, int], doc("The height and width of the block that a pixel stands for.")]
+    pixels: Annotated[bytes, doc("The pixels, in Base64.")]
 
 
 class Picture(msgspec.Struct, frozen=True, omit_defaults=True):
     """The plane through the worst value. A block shows its worst value, and else its first."""
 
-    at: tuple[int | None, ...]
-    """The plane's index on each axis, and null for the axes that it spans."""
-    low: str
-    high: str
-    golden: Plane
-    """0 to 252 run from `low` to `high`. 253 is NaN, 254 is -inf and 255 is inf."""
-    actual: Plane
-    difference: Plane | None = None
-    """0 is right, 1 is wrong in another plane only, and 2 to 255 run up to the largest error. None if shapes differ."""
+    at: Annotated[tuple[int | None, ...], doc("Its index on each axis, and null for the axes that it spans.")]
+    low: Annotated[str, doc("The value of the pixel 0.")]
+    high: Annotated[str, doc("The value of the pixel 252.")]
+    golden: Annotated[Plane, doc("0 to 252 run from `low` to `high`. 253 is NaN, 254 is -inf and 255 is inf.")]
+    actual: Annotated[Plane, doc("The build's values, on the scale of `golden`.")]
+    difference: Annotated[Plane | None, doc("0 is right, 1 wrong in another plane, 2 to 255 the error.")] = None
 
 
 class Spread(msgspec.Struct, frozen=True):
     """How many values are wrong at each `step` indices of one axis."""
 
-    size: int
-    step: int
-    wrong: tuple[int, ...]
+    size: Annotated[int, doc("The length of the axis.")]
+    step: Annotated[int, doc("How many indices one count covers.")]
+    wrong: Annotated[tuple[int, ...], doc("The counts.")]
 
 
 def spreads(shape: tuple[int, ...], wrong: Array) -> tuple[Spread, ...]:

@@ -151,8 +151,8 @@ def spoil(
     with Runner(plan.builds[0].installation, plan.timeout) as runner, progress("Spoiling") as advance:
         spoiling = spoil_cases(plan.cases, runner, advance)
     show(spoiling_report(spoiling, verbose=verbose))
-    if spoiling.already_failing == len(plan.cases):
-        raise EpgateError("nothing was spoiled, since none of these cases passes as it is")
+    if spoiling.already_failing + spoiling.refused == len(plan.cases):
+        raise EpgateError("nothing was spoiled, since none of these cases has goldens and passes as it is")
 
 
 @app.command()

@@ -15,6 +15,7 @@ from epgate.tensors.values import Value, describe
 
 _VALUES_SHOWN = 6
 _LONGEST_LINE = 160
+_BOUNDS = "rtol {:g}, atol {:g}"
 
 
 def case_listing(cases: Sequence[CaseFolder]) -> Iterator[Line]:
@@ -43,9 +44,14 @@ def _page(folder: CaseFolder, issues: Sequence[KnownIssue]) -> Iterator[Line]:
         "upstream": ", ".join(about.upstream),
         "fixed by": ", ".join(f"#{number}" for number in about.fixed_by),
         "guards": ", ".join(f"#{guard.pr} on {guard.lane}" for guard in about.guards),
-        "tolerance": "rtol {:g}, atol {:g}".format(*case.tolerance.bounds(np.dtype(np.float32))),
+        "session": ", ".join(f"{key}={value}" for key, value in about.session.items()),
+        "refused": "a clean error is the pass" if about.refused else "",
+        "tolerance": "" if about.refused else _BOUNDS.format(*case.tolerance.bounds(np.dtype(np.float32))),
     }
     yield from (Line(f"  {name:<10} {fact}") for name, fact in facts.items() if fact)
+    for output, own in about.tolerances.items():
+        bounds = (f"{key} {bound:g}" for key, bound in (("rtol", own.rtol), ("atol", own.atol)) if bound is not None)
+        yield Line(f"  {'tolerance':<10} {output}: {', '.join(bounds)}")
     for rewrite in about.rewrites:
         counts = ", ".join(f"{number} {op}" for op, number in rewrite.ops.items())
         yield Line(f"  {'rewrites':<10} {counts} on {rewrite.lane} at {', '.join(rewrite.levels)}")

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from epgate.cases.metadata import OutputTolerance
 from epgate.cases.model_file import PROTOBUF_LIMIT
 from epgate.cases.write import case_files
 from epgate.common.errors import EpgateError
@@ -51,7 +52,10 @@ def mismatch(folder: Path, case: BuiltCase) -> str | None:
 def _golden_mismatch(stored: bytes, fresh: bytes, case: BuiltCase) -> str | None:
     name = name_in(fresh)
     declared = next(output.type for output in case.model.graph.output if output.name == name)
-    slack = Tolerance((case.metadata.rtol or 0) * _GOLDEN_SLACK, (case.metadata.atol or 0) * _GOLDEN_SLACK)
+    own = case.metadata.tolerances.get(name, OutputTolerance())
+    rtol = case.metadata.rtol if own.rtol is None else own.rtol
+    atol = case.metadata.atol if own.atol is None else own.atol
+    slack = Tolerance((rtol or 0) * _GOLDEN_SLACK, (atol or 0) * _GOLDEN_SLACK)
     try:
         found = difference(decode(stored, declared), decode(fresh, declared), slack)
     except ValueError as error:

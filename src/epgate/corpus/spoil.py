@@ -26,6 +26,8 @@ class Spoiling:
     never_failing: list[str] = field(default_factory=list)
     """Cases that passed however they were spoiled."""
     already_failing: int = 0
+    refused: int = 0
+    """Cases that must be refused, which have no goldens and no tolerance."""
 
 
 def spoil(cases: Sequence[CaseFolder], runner: Runner, advance: Advance) -> Spoiling:
@@ -33,6 +35,9 @@ def spoil(cases: Sequence[CaseFolder], runner: Runner, advance: Advance) -> Spoi
     for done, folder in enumerate(cases):
         advance(done, len(cases))
         case = read_case(folder)
+        if case.metadata.refused:
+            spoiling.refused += 1
+            continue
         if runner.judge(case, _UNOPTIMIZED).outcome is not Outcome.PASS:
             spoiling.already_failing += 1
             continue
@@ -56,6 +61,8 @@ def spoiling_report(spoiling: Spoiling, *, verbose: bool) -> Iterator[Line]:
     yield from table(["family", "spoiled with", "cases", "noticed"], rows)
     yield Line()
     yield Line(f"Left out, as they do not pass unspoiled: {count(spoiling.already_failing, 'case')}")
+    if spoiling.refused:
+        yield Line(f"Left out, as they have no goldens: {count(spoiling.refused, 'case')}")
     yield Line(f"No spoiling can fail: {count(len(spoiling.never_failing), 'case')}", "bold")
     yield from (Line(printable(f"  {name}")) for name in spoiling.never_failing)
 

@@ -38,17 +38,16 @@ class BuiltCase:
 
 
 def build_case(recipe: Recipe, trace: list[Step] | None = None) -> BuiltCase:
+    """Evaluates a recipe on each of its data sets. `trace` collects what our own reference ops did."""
     model = _model_of(recipe)
+    if recipe.metadata.refused:
+        return _refused_case(recipe, model)
     reference = Reference(model)
     tensors = [reference.tensors(feed, trace) for feed in recipe.feeds]
     goldens = [{output.name: values[output.name] for output in model.graph.output} for values in tensors]
     declare_outputs(model, goldens)
     onnx.checker.check_model(model, full_check=True)
-    data_sets = tuple(
-        DataSet(f"test_data_set_{number}", {i.name: feed[i.name] for i in model.graph.input if i.name in feed}, golden)
-        for number, (feed, golden) in enumerate(zip(recipe.feeds, goldens, strict=True))
-    )
-    _check_consistency(recipe, model, data_sets)
+    data_sets = _data_sets(recipe, model, goldens)
     metadata = with_profiles(recipe.metadata, model.graph, recipe.feeds)
     return BuiltCase(model, data_sets, _with_tolerance(metadata, tensors[0].values()), tensors)
 
@@ -71,12 +70,30 @@ def _model_of(recipe: Recipe) -> onnx.ModelProto:
     return model
 
 
+def _refused_case(recipe: Recipe, model: onnx.ModelProto) -> BuiltCase:
+    """Builds a case without goldens. Neither the reference nor ONNX's checker sees its model, which may be invalid."""
+    if untyped := [output.name for output in model.graph.output if not output.HasField("type")]:
+        raise ValueError(f"it is refused and has no goldens, so the graph must type {', '.join(untyped)}")
+    return BuiltCase(model, _data_sets(recipe, model, [{} for _ in recipe.feeds]), recipe.metadata)
+
+
+def _data_sets(recipe: Recipe, model: onnx.ModelProto, goldens: Sequence[dict[str, Value]]) -> tuple[DataSet, ...]:
+    data_sets = tuple(
+        DataSet(f"test_data_set_{number}", {i.name: feed[i.name] for i in model.graph.input if i.name in feed}, golden)
+        for number, (feed, golden) in enumerate(zip(recipe.feeds, goldens, strict=True))
+    )
+    _check_consistency(recipe, model, data_sets)
+    return data_sets
+
+
 def _check_consistency(recipe: Recipe, model: onnx.ModelProto, data_sets: Iterable[DataSet]) -> None:
     ops = {node.op_type for graph in graphs_in(model.graph) for node in graph.node}
     if absent := set(recipe.metadata.about) - ops:
         raise ValueError(f"it is about {', '.join(sorted(absent))}, which the graph does not have")
     if unknown := {name for feed in recipe.feeds for name in feed} - {value.name for value in model.graph.input}:
         raise ValueError(f"it feeds {', '.join(sorted(unknown))}, which the graph does not take")
+    if unknown := set(recipe.metadata.tolerances) - {value.name for value in model.graph.output}:
+        raise ValueError(f"it has a tolerance for {', '.join(sorted(unknown))}, which the graph does not give")
     for data_set in data_sets:
         for declarations, values in ((model.graph.input, data_set.inputs), (model.graph.output, data_set.goldens)):
             for declared in declarations:

@@ -7,7 +7,7 @@ import msgspec
 import onnx
 from onnx import numpy_helper
 
-from epgate.cases.metadata import Guard, Metadata, PlacementContract, Rewrite
+from epgate.cases.metadata import Guard, Metadata, OutputTolerance, PlacementContract, Rewrite
 from epgate.common.vocabulary import Level
 from epgate.recipes.data import Data, as_array
 from epgate.tensors.values import Array
@@ -75,12 +75,17 @@ def recipe(
     guards: Sequence[Guard] = (),
     rtol: float | None = None,
     atol: float | None = None,
+    tolerances: Mapping[str, OutputTolerance] | None = None,
+    session: Mapping[str, str] | None = None,
+    refused: bool = False,
 ) -> Recipe:
     """Makes a recipe.
 
     `graph` is ONNX text without the graph's name: `(x) => (y) { y = Relu(x) }`. Each of `feeds` is a data set.
     An input without a type takes that of its data, with a symbolic dimension wherever the data sets differ.
     `constants` become initializers. `opset` is the lowest that the graph needs, so that old releases can load it.
+    `tolerances` are by output, and `session` holds ORT's session configuration entries. A recipe that is `refused`
+    gets no goldens, so its graph must type the outputs.
     """
     try:
         parsed = onnx.parser.parse_graph(f"main {graph}") if isinstance(graph, str) else graph
@@ -100,5 +105,8 @@ def recipe(
         guards=tuple(guards),
         rtol=rtol,
         atol=atol,
+        tolerances=dict(tolerances or {}),
+        session=dict(session or {}),
+        refused=refused,
     )
     return Recipe(name, parsed, drawn, opset, metadata)

@@ -23,7 +23,7 @@ def test_floats_are_judged_as_numpy_judges_them(golden, data):
     with np.errstate(all="ignore"):
         wrong = ~np.isclose(actual.astype(np.float64), golden.astype(np.float64), 0.1, 0.5, equal_nan=True)
     found = difference(actual, golden, Tolerance(0.1, 0.5))
-    assert found.startswith(f"{wrong.sum()} of {golden.size} ") if wrong.any() else found is None
+    assert str(found).startswith(f"{wrong.sum()} of {golden.size} ") if wrong.any() else found is None
 
 
 @pytest.mark.parametrize(

@@ -54,7 +54,7 @@ class Tasks:
         except Exception as error:
             message = str(error) or type(error.__context__ or error).__name__
             fault = error.fault if isinstance(error, FaultError) else Fault("error", message)
-            return Answer(fault._replace(step=self._step[0]), self._outputs)
+            return Answer(fault._replace(message=message, step=self._step[0]), self._outputs)
         finally:
             self._outputs = []
 

@@ -18,7 +18,7 @@ from epgate.engine.items import Checks
 from epgate.engine.plan import Plan, make_plan
 from epgate.engine.recorder import PLAN_KEY, Recorder
 from epgate.engine.request import Request
-from epgate.reports.run import verdict_line
+from epgate.reports.view import view_of
 from epgate.results.file import write_results
 
 _RECORDER = pytest.StashKey[Recorder]()
@@ -76,7 +76,7 @@ def pytest_sessionfinish(session: pytest.Session) -> None:
 @pytest.hookimpl(optionalhook=True)
 def pytest_terminal_summary(terminalreporter: Any, config: pytest.Config) -> None:
     if _RECORDER in config.stash and not config.option.collectonly:
-        terminalreporter.write_line(f"epgate: {verdict_line(config.stash[_RECORDER].results())}")
+        terminalreporter.write_line(f"epgate: {view_of(config.stash[_RECORDER].results()).verdict}")
     elif config.stash[_FIXTURES].nothing_ran:
         terminalreporter.write_line("epgate: could not judge, since no test really ran")
 

@@ -15,8 +15,9 @@ from msgspec.structs import replace
 from epgate.common.vocabulary import Outcome
 from epgate.reports import annotations, junit, markdown
 from epgate.reports.markup import code, prose, table_row
-from epgate.reports.run import run_report
+from epgate.reports.screen import last_screen
 from epgate.reports.text import printable
+from epgate.reports.view import view_of
 from epgate.results.changes import Comparison
 from epgate.results.file import read_results, write_results
 from epgate.results.schema import CaseRecord, Corpus, IssueRecord
@@ -60,6 +61,10 @@ def marks(xml):
     found = {test.get("name"): test[0].tag if len(test) else "passed" for test in root.iter("testcase")}
     assert len(found) == int(root.get("tests"))
     return found
+
+
+def rendered(report, subject):
+    return report.render(view_of(subject))
 
 
 def inline(text, kind):
@@ -155,27 +160,27 @@ def test_any_text_stays_text_in_a_table_and_in_a_list(text):
 def test_no_report_is_greener_than_the_exit_code(results, change, whole, mark, exit_code):
     subject = with_rows(results, {}, change, **whole)
     assert subject.exit_code() == exit_code
-    found = marks(junit.render(subject))
+    found = marks(rendered(junit, subject))
     assert [each for name, each in found.items() if name.startswith("c1 ")] == [mark]
     assert ("failure" in found.values(), "error" in found.values()) == (exit_code == 1, exit_code == 2)
-    assert ("::error" in annotations.render(subject)) == (exit_code != 0)
-    assert f"**Exit {exit_code}:**" in markdown.render(subject)
+    assert ("::error" in rendered(annotations, subject)) == (exit_code != 0)
+    assert f"**Exit {exit_code}:**" in rendered(markdown, subject)
 
 
 @pytest.mark.parametrize("rows", [(), ({"outcome": Outcome.UNSUPPORTED},)])
 def test_a_run_of_nothing_is_an_error(results, rows):
-    assert "error" in marks(junit.render(with_rows(results, *rows))).values()
-    assert "Could not judge" in markdown.render(with_rows(results, *rows))
+    assert "error" in marks(rendered(junit, with_rows(results, *rows))).values()
+    assert "Could not judge" in rendered(markdown, with_rows(results, *rows))
 
 
 def test_names_that_read_alike_stay_apart(results):
-    assert len(marks(junit.render(with_rows(results, {"case": "a\n"}, {"case": "a\\n"})))) == 2
+    assert len(marks(rendered(junit, with_rows(results, {"case": "a\n"}, {"case": "a\\n"})))) == 2
 
 
 @pytest.mark.parametrize(("limit", "value", "listed"), [("MOST_TESTS", 20, 16), ("MOST_BYTES", 2500, 0)])
 def test_junit_folds_the_passes_first_when_it_is_too_large(results, monkeypatch, limit, value, listed):
     monkeypatch.setattr(junit, limit, value)
-    text = junit.render(replace(results, results=results.results + with_rows(results, *[{}] * 50).results))
+    text = rendered(junit, replace(results, results=results.results + with_rows(results, *[{}] * 50).results))
     found = marks(text)
     assert len(found) <= junit.MOST_TESTS
     assert len(text.encode()) <= junit.MOST_BYTES
@@ -187,7 +192,7 @@ def test_markdown_is_cut_between_entries_and_says_so(results):
     subject = many_causes(results, 300)
     known = with_rows(results, *({"outcome": Outcome.WRONG, "expected": True, "known": f"k{n}"} for n in range(500)))
     issues = {f"k{n}": IssueRecord("why " * 100) for n in range(500)}
-    text = markdown.render(replace(subject, results=subject.results + known.results, known_issues=issues))
+    text = rendered(markdown, replace(subject, results=subject.results + known.results, known_issues=issues))
     assert 55_000 < len(text.encode()) < 65_536
     shown = text.count("\n#### ")
     assert f"Cut to fit: {300 - shown} of 300 findings" in " ".join(inline(text, "text"))
@@ -197,15 +202,17 @@ def test_markdown_is_cut_between_entries_and_says_so(results):
 
 
 def test_annotations_count_what_does_not_fit_in_a_step(results):
-    lines = annotations.render(many_causes(results, 25)).splitlines()
+    lines = rendered(annotations, many_causes(results, 25)).splitlines()
     assert len(lines) == 10
     assert lines[-1].startswith("::error title=epgate%3A and 16 more errors::")
-    escaped = annotations.render(with_rows(results, {"outcome": Outcome.WRONG, "regression": True, "detail": "%0A\nb"}))
+    escaped = rendered(
+        annotations, with_rows(results, {"outcome": Outcome.WRONG, "regression": True, "detail": "%0A\nb"})
+    )
     assert escaped.endswith("%0A%250A%0Ab\n")
 
 
 def test_the_last_screen_groups_many_regressions_and_names_the_next_command(results):
-    lines = [line.text for line in run_report(many_causes(results, 25))]
+    lines = [line.text for line in last_screen(view_of(many_causes(results, 25)))]
     assert lines[0] == "Regressions, by 25 likely causes"
     assert len(lines) < 65
     assert any("and 15 more causes" in line for line in lines)
@@ -237,7 +244,7 @@ def test_in_a_comparison_only_what_is_broken_or_not_proven_fails(results):
 def test_markdown_shows_the_times_of_a_comparison(results):
     timed = with_rows(results, {"check": "speed", "detail": "1.02x the base's time"})
     comparison = Comparison("old", timed.builds[0].build, timed, [], [], 1, [], [], False, [])
-    assert "| `c0` | none | 1.02x the base's time |" in markdown.render(comparison).partition("### Speed")[2]
+    assert "| `c0` | none | 1.02x the base's time |" in rendered(markdown, comparison).partition("### Speed")[2]
 
 
 @pytest.mark.parametrize("damage", ["truncated", "newer"])

@@ -11,7 +11,6 @@ import pytest
 from markdown_it import MarkdownIt
 
 from epgate.engine.suites import suite_files
-from epgate.results.file import read_results
 from support.command import ROOT, epgate, judged
 
 PAGES = [ROOT / "README.md", *ROOT.glob("docs/**/*.md"), *ROOT.glob("corpus/*/README.md")]
@@ -83,7 +82,7 @@ def checkout(tmp_path, monkeypatch):
 
 
 @pytest.mark.usefixtures("checkout")
-def test_a_family_a_lane_a_check_and_a_report_can_be_added_as_the_page_says():
+def test_a_family_a_lane_and_a_check_can_be_added_as_the_page_says():
     for command in ("build", "verify", "spoil"):
         done = epgate("corpus", command, "clip")
         assert done.code == 0, done.text
@@ -91,27 +90,14 @@ def test_a_family_a_lane_a_check_and_a_report_can_be_added_as_the_page_says():
     assert done.code == 0, done.text
     assert {row["check"] for row in done.rows} == {"outputs", "rewrites", "size"}
     assert [build["lane"] for build in done.data["builds"]] == ["cpu", "cpu-no-prepack"]
-    render = runpy.run_path("src/epgate/reports/text_summary.py")["render"]
-    results = read_results(Path("results.json"))
-    assert render(results) == "exit 0\n"
-    results.complete = False
-    assert render(results) == "exit 2\nnot judged: the run is incomplete\n"
 
 
 @pytest.mark.usefixtures("checkout")
-def test_a_new_report_gets_a_flag_as_the_page_says_and_is_withdrawn_like_any_other():
-    field, head = re.findall(r"`(text_summary: .*?|\"text_summary\": .*?)`", EXTENDING)
-    for module, place, addition in [
-        ("outputs", "    markdown: Path | None = None\n", f"    {field}\n"),
-        ("run", "    markdown: options.Markdown = None,\n", "    text_summary: options.Summary = None,\n"),
-        ("run", "html, markdown", ", text_summary"),
-        ("options", "import typer\n", 'Summary = Annotated[Path | None, typer.Option("--text-summary")]\n'),
-        ("stale_reports", "_HEADS = {\n", f"    {head},\n"),
-    ]:
-        file = Path(f"src/epgate/cli/{module}.py")
-        file.write_text(file.read_text().replace(place, place + addition))
-    assert epgate("run", ROOT / "src/epgate/probe", "--text-summary", "summary.txt").code == 0
-    assert epgate("run", "no-such-case", "--text-summary", "summary.txt").code == 2
+def test_a_report_is_one_file_and_one_line_and_is_withdrawn_like_any_other():
+    assert judged("run", ROOT / "src/epgate/probe", "--text-summary", "summary.txt").code == 0
+    assert epgate("compare", "results.json", "results.json", "--text-summary", "compared.txt").code == 0
+    assert Path("compared.txt").read_text() == "exit 0\n"
+    assert epgate("report", "no-such.json", "--text-summary", "summary.txt").code == 2
     assert Path("summary.txt.previous").read_text() == "exit 0\n"
     assert Path("summary.txt").read_text().startswith("exit 2\nnot judged: the command ended")
 

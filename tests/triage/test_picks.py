@@ -9,7 +9,8 @@ import pytest
 
 from epgate.common import bundled
 from epgate.common.errors import FileError
-from epgate.reports.comparison import comparison_report
+from epgate.reports.screen import last_screen
+from epgate.reports.view import view_of
 from epgate.results.comparison_file import read_comparison
 from support.command import epgate, judged
 from support.gpu import stand_in
@@ -22,7 +23,7 @@ def picked(numbers, *arguments):
     Path("picks.txt").write_text("".join(f"- #{number}\n" for number in numbers))
     done = judged("compare", *arguments, "--picks", "picks.txt", "-n", 0)
     stored = read_comparison(Path("results.json"))
-    assert [line.text for line in comparison_report(stored)] == done.stdout.splitlines()
+    assert [line.text for line in last_screen(view_of(stored))] == done.stdout.splitlines()
     assert stored.exit_code() == done.code == done.data["exit_code"]
     return done
 

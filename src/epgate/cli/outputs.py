@@ -15,6 +15,7 @@ import typer
 from epgate.common.errors import EpgateError, FileError
 
 if TYPE_CHECKING:
+    from epgate.reports.view import View
     from epgate.results.changes import Comparison
     from epgate.results.schema import Results
 
@@ -87,22 +88,21 @@ class Outputs:
     def deliver(self, subject: "Results | Comparison", *, verbose: bool = False) -> NoReturn:
         """Writes each report and the last screen, and exits. A file that cannot be written costs no other."""
         from epgate.cli.terminal import show, write
-        from epgate.reports.comparison import comparison_report
-        from epgate.reports.run import run_report
-        from epgate.results.schema import Results
+        from epgate.reports.screen import last_screen
+        from epgate.reports.view import view_of
 
-        faults = []
+        view, faults = view_of(subject), []
         for kind, path in self.files.items():
             try:
-                write_report(kind, path, subject)
+                _write(kind, path, view)
             except FileError as error:
                 faults.append(error)
         if os.environ.get("GITHUB_ACTIONS") == "true":
-            write(_rendered("annotations", subject))
-        show(run_report(subject) if isinstance(subject, Results) else comparison_report(subject, verbose=verbose))
+            write(_rendered("annotations", view))
+        show(last_screen(view, verbose=verbose))
         if faults:
             raise NotWrittenError(faults)
-        raise typer.Exit(subject.exit_code())
+        raise typer.Exit(view.exit_code)
 
 
 def with_report_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -123,12 +123,18 @@ def with_report_options(command: Callable[..., None]) -> Callable[..., None]:
     return with_options
 
 
-def write_report(kind: str, path: Path, subject: "Results | Comparison") -> None:
+def write_report(kind: str, path: Path, results: "Results") -> None:
+    from epgate.reports.view import view_of
+
+    _write(kind, path, view_of(results))
+
+
+def _write(kind: str, path: Path, view: "View") -> None:
     from epgate.common.files import write_atomically
 
-    write_atomically(path, _rendered(REPORTS[kind].renderer, subject).encode())
+    write_atomically(path, _rendered(REPORTS[kind].renderer, view).encode())
 
 
-def _rendered(kind: str, subject: "Results | Comparison") -> str:
-    text: str = importlib.import_module(f"epgate.reports.{kind}").render(subject)
+def _rendered(renderer: str, view: "View") -> str:
+    text: str = importlib.import_module(f"epgate.reports.{renderer}").render(view)
     return text

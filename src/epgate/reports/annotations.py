@@ -1,14 +1,11 @@
 """GitHub Actions' workflow commands, which put the failures on the page of a run and of a pull request."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
-from epgate.reports.causes import Group, regressions, stale_issues
 from epgate.reports.failures import summary
-from epgate.reports.faults import obstacles, other_faults
-from epgate.reports.text import clip, count, inert, printable, some_of
-from epgate.results.changes import Comparison
-from epgate.results.schema import Results
+from epgate.reports.groups import Group
+from epgate.reports.text import Notice, clip, count, inert, printable, some_of
+from epgate.reports.view import View
 
 MOST_PER_STEP = 10
 """Of each severity. GitHub drops the rest without a word."""
@@ -16,54 +13,30 @@ _LONGEST_TITLE = 255
 _LONGEST_DETAIL = 1500
 
 
-class _Note(NamedTuple):
-    title: str
-    lines: Sequence[str]
-
-
-def render(subject: Results | Comparison) -> str:
+def render(view: View) -> str:
     """One command a line, or nothing if there is nothing to point out."""
-    faults = other_faults(subject)
-    errors = [
-        *map(_regression, regressions(subject)),
-        *(_Note(fault.name, [fault.message]) for fault in faults),
-    ]
-    if reasons := obstacles(subject):  # first, so that no number of regressions hides it
-        errors.insert(0, _Note("not judged", [clip(reason, 300) for reason in reasons[:10]]))
-    return "".join([*_commands("error", errors), *_commands("warning", list(_warnings(subject)))])
+    errors = [*(_failure(group, view) for group in view.failures), *view.faults]
+    if view.obstacles:  # first, so that no number of regressions hides it
+        errors.insert(0, Notice("not judged", "\n".join(clip(reason, 300) for reason in view.reasons_not_judged[:10])))
+    return "".join([*_commands("error", errors), *_commands("warning", view.warnings)])
 
 
-def _regression(group: Group) -> _Note:
+def _failure(group: Group, view: View) -> Notice:
     row = group.rows[0]
-    lines = [summary(row), *clip(row.detail, _LONGEST_DETAIL).split("\n")]
+    lines = [printable(summary(row)), view.remark(row) if row.is_stale else clip(row.detail, _LONGEST_DETAIL)]
     if others := group.cases[1:]:
-        lines.append(f"also: {some_of(others, 5)}")
+        lines.append(printable(f"also: {some_of(others, 5)}"))
     if row.repeat:
         lines.append(f"repeat: {row.repeat}")
-    return _Note(f"{group.title}: {group.extent}", lines)
+    return Notice(f"{group.title}: {group.extent}", "\n".join(lines))
 
 
-def _warnings(subject: Results | Comparison) -> Iterator[_Note]:
-    if isinstance(subject, Comparison):
-        yield from (_Note("note", [note]) for note in subject.notes)
-        if subject.unused and not subject.strict:
-            yield _Note("accepted, but not broken", [some_of(subject.unused, 20)])
-    elif not subject.strict:
-        for issue in stale_issues(subject):
-            yield _Note(f"the known issue {issue.title} no longer fails", [issue.extent, some_of(issue.cases, 5)])
-
-
-def _commands(severity: str, notes: Sequence[_Note]) -> Iterator[str]:
-    if len(notes) > MOST_PER_STEP:
-        shown, rest = notes[: MOST_PER_STEP - 1], notes[MOST_PER_STEP - 1 :]
-        titles = [clip(note.title, 150) for note in rest[:20]]
-        notes = [*shown, _Note(f"and {count(len(rest), f'more {severity}')}", [*titles, "The reports list them all."])]
-    for note in notes:
-        title = _escaped(clip(inert(printable(f"epgate: {note.title}")), _LONGEST_TITLE))
-        message = "%0A".join(_escaped(inert(printable(line))) for line in note.lines if line.strip())
-        yield f"::{severity} title={title.replace(':', '%3A').replace(',', '%2C')}::{message}\n"
-
-
-def _escaped(line: str) -> str:
-    """No line break is left in it to escape."""
-    return line.replace("%", "%25")
+def _commands(severity: str, notices: Sequence[Notice]) -> Iterator[str]:
+    if len(notices) > MOST_PER_STEP:
+        shown, rest = notices[: MOST_PER_STEP - 1], notices[MOST_PER_STEP - 1 :]
+        titles = [*(printable(clip(notice.title, 150)) for notice in rest[:20]), "The reports list them all."]
+        notices = [*shown, Notice(f"and {count(len(rest), f'more {severity}')}", "\n".join(titles))]
+    for notice in notices:
+        title = clip(inert(printable(f"epgate: {notice.title}")), _LONGEST_TITLE).replace("%", "%25")
+        lines = (inert(printable(line)).replace("%", "%25") for line in notice.message.split("\n") if line.strip())
+        yield f"::{severity} title={title.replace(':', '%3A').replace(',', '%2C')}::{'%0A'.join(lines)}\n"

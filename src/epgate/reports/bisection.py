@@ -3,7 +3,7 @@
 import textwrap
 from collections.abc import Iterator, Sequence
 
-from epgate.common.vocabulary import Outcome
+from epgate.common.vocabulary import MODES, Outcome
 from epgate.reports.failures import at_levels
 from epgate.reports.run import invalid_cases
 from epgate.reports.text import Line, count, printable, some_of
@@ -36,7 +36,8 @@ def bisection_report(results: Results, histories: Sequence[History]) -> Iterator
 
 
 def _history(history: History) -> Iterator[Line]:
-    yield Line(history.case + ("" if history.check == "outputs" else f" ({history.check})"), "bold")
+    mode = f" in the mode {history.mode}" if history.mode else ""
+    yield Line(history.case + ("" if history.check == "outputs" else f" ({history.check})") + mode, "bold")
     width = max(len(_builds(span)) for span in history.spans)
     arriving = {transition.after: transition for transition in history.transitions}
     for span in history.spans:
@@ -53,7 +54,7 @@ def _history(history: History) -> Iterator[Line]:
     detail = textwrap.shorten(gist_of(row.detail), _DETAIL_WIDTH, placeholder=" ...")
     yield Line(f"  on {row.build}: {detail}", "dim")
     if row.repeat:
-        yield Line(f"  next: {(row.check == 'outputs' and row.explain) or row.repeat}")
+        yield Line(f"  next: {(row.check in ('outputs', MODES) and row.explain) or row.repeat}")
 
 
 def _transition(transition: Transition) -> Iterator[Line]:

@@ -10,23 +10,29 @@ UNCONFIRMED = "unconfirmed: it was not run again, since too much else had failed
 
 
 def merge_levels(rows: Iterable[Row]) -> list[list[Row]]:
-    """Puts together the rows in which one case has one outcome on one build."""
-    merged: dict[tuple[str, ...], list[Row]] = {}
+    """Puts together the rows in which one case has one outcome on one build, in one mode."""
+    merged: dict[object, list[Row]] = {}
     for row in rows:
-        merged.setdefault((row.case, row.build, row.check, row.outcome), []).append(row)
+        merged.setdefault((row.case, row.build, row.check, row.mode, row.outcome), []).append(row)
     return list(merged.values())
 
 
 def at_levels(rows: Iterable[Row]) -> str:
-    seen = {row.level for row in rows}
-    levels = [level for level in Level if level in seen]
-    if len(levels) == len(Level):
-        return " at every level"
-    return f" at level{'s' if len(levels) > 1 else ''} {', '.join(levels)}" if levels else ""
+    """Names the levels and the modes of the rows. Every mode runs at the level `all`, which goes unsaid."""
+    seen = dict.fromkeys((row.level, row.mode) for row in rows)
+    levels = [level for level in Level if (level, None) in seen]
+    modes = sorted({mode for _, mode in seen if mode})
+    at = "at every level" if len(levels) == len(Level) else _listed("at level", levels)
+    said = " and ".join(filter(None, (at, _listed("in the mode", modes))))
+    return said and f" {said}"
+
+
+def _listed(noun: str, names: Sequence[str]) -> str:
+    return f"{noun}{'s' if len(names) > 1 else ''} {', '.join(names)}" if names else ""
 
 
 def failure_lines(rows: Sequence[Row]) -> Iterator[str]:
-    """The detail and the command are those of the lowest level."""
+    """The lines of one failure, with the detail and the command of its lowest level."""
     yield inert(printable(summary(*rows)))
     yield from evidence(rows[0])
 

@@ -4,8 +4,8 @@ import textwrap
 from collections.abc import Iterator
 
 from epgate.reports import shell
-from epgate.reports.run import VERDICTS
 from epgate.reports.text import Line, count, printable, table
+from epgate.reports.view import VERDICTS
 from epgate.results.hunt import Catch, Hunt
 
 _WIDTH = 110

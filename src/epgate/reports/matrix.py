@@ -4,33 +4,34 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from epgate.reports.text import Line, table
-from epgate.results.schema import Results
+from epgate.reports.view import Standing, View
 
 _MOST_COLUMNS_OF_BUILDS = 8
 _MOST_FAMILIES = 30
 
 
-def matrix(results: Results) -> Iterator[Line]:
-    header, *rows = grid(results)
+def matrix(view: View) -> Iterator[Line]:
+    header, *rows = grid(view)
     yield from table(header, rows)
-    if any(row.regression for row in results.results):
+    if view.sections[0].groups:
         yield Line("(! counts the cases with a regression)")
     yield Line()
 
 
-def grid(results: Results) -> list[list[str]]:
-    """Each cell counts the cases that really ran, and after `!` those with a regression."""
+def grid(view: View) -> list[list[str]]:
+    """The table's rows. Each cell counts the cases that really ran, and after `!` those with a regression."""
     cases: dict[str, set[str]] = defaultdict(set)
     ran: dict[tuple[str, str], set[str]] = defaultdict(set)
     regressed: dict[tuple[str, str], set[str]] = defaultdict(set)
-    for row in results.results:
-        for family in (row.case.rpartition("/")[0], "all"):
-            cases[family].add(row.case)
-            if row.regression:
-                regressed[family, row.build].add(row.case)
-    for row in results.really_run():
-        for family in (row.case.rpartition("/")[0], "all"):
-            ran[family, row.build].add(row.case)
+    results = view.results
+    for case in {row.case for row in results.results}:
+        for family in (case.rpartition("/")[0], "all"):
+            cases[family].add(case)
+    regressions = (row for row in view.judged if view.standing(row) is Standing.REGRESSION)
+    for counted, among in ((ran, results.really_run()), (regressed, regressions)):
+        for case, build in {(row.case, row.build) for row in among}:
+            for family in (case.rpartition("/")[0], "all"):
+                counted[family, build].add(case)
 
     def cell(family: str, build: str) -> str:
         failing = len(regressed[family, build])

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
-from epgate.reports.text import Line, count, printable, some_of
+from epgate.reports.text import Line, Notice, count, printable, some_of
 from epgate.results.picks import LeftOut, MissingFix, PickRow, Review, Status, Unexplained
 
 _STYLES = {Status.NOT_FIXED: "red", Status.PROVEN: "green"}
@@ -32,6 +32,20 @@ def picks_report(review: Review, *, verbose: bool = False) -> Iterator[Line]:
 def tally(review: Review) -> str:
     counts = Counter(pick.status for pick in review.picks)
     return ", ".join(f"{counts[status]} {status}" for status in Status if counts[status])
+
+
+def summary(review: Review | None) -> list[str]:
+    """What the verdict says of the picks."""
+    return [f"picks: {tally(review)}", *["every pick must be proven"] * review.lacks_proof] if review else []
+
+
+def faults(review: Review | None) -> list[Notice]:
+    return [notice_of(pick) for pick in review.picks if review.fails(pick)] if review else []
+
+
+def notice_of(pick: PickRow) -> Notice:
+    evidence = (f"{count(len(each.cases), 'case')} {each.why}: {some_of(each.cases, 3)}" for each in pick.evidence)
+    return Notice(f"pick #{pick.pr}", f"{pick.status}: {'; '.join(evidence) or 'no case is linked to it'}")
 
 
 def _pick(pick: PickRow, width: int, *, verbose: bool) -> Iterator[Line]:

@@ -1,12 +1,9 @@
 """The results file, as one of the reports."""
 
-from epgate.results.changes import Comparison
+from epgate.reports.view import View
 from epgate.results.comparison_file import added_keys
 from epgate.results.file import encode_results
-from epgate.results.schema import Results
 
 
-def render(subject: Results | Comparison) -> str:
-    if isinstance(subject, Results):
-        return encode_results(subject).decode()
-    return encode_results(subject.results, **added_keys(subject)).decode()
+def render(view: View) -> str:
+    return encode_results(view.results, **(added_keys(view.comparison) if view.comparison else {})).decode()

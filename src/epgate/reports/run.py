@@ -1,54 +1,34 @@
-"""The last screen of a run."""
+"""The part of the last screen that only a run has."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from epgate.common.vocabulary import Exit, Outcome
-from epgate.reports.causes import Group, next_command, regressions, stale_issues
-from epgate.reports.failures import failure_lines, merge_levels
+from epgate.common.vocabulary import Outcome
+from epgate.reports.failures import at_levels, failure_lines, merge_levels
+from epgate.reports.groups import Group
 from epgate.reports.matrix import matrix
 from epgate.reports.text import Line, count, printable, some_of, table
+from epgate.reports.view import View
 from epgate.results.schema import Results
-
-VERDICTS = {
-    Exit.GREEN: Line("PASSED", "bold green"),
-    Exit.REGRESSION: Line("FAILED", "bold red"),
-    Exit.NOT_JUDGED: Line("NOT JUDGED", "bold yellow"),
-}
 
 _FAILURES_SHOWN = 10
 _CAUSES_SHOWN = 10
 _KNOWN_ISSUES_SHOWN = 5
 
 
-def run_report(results: Results) -> Iterator[Line]:
-    groups = regressions(results)
-    yield from _regressions(results, groups)
-    yield from invalid_cases(results)
-    for why, cases in lacking(results):
+def run_report(view: View) -> Iterator[Line]:
+    groups, builds = {section.id: section.groups for section in view.sections}, view.results.builds
+    yield from _regressions(groups["regressions"])
+    yield from invalid_cases(view.results)
+    for why, cases in view.not_run():
         yield Line(printable(f"Not run where {why}: {some_of(cases, 3)}"), "yellow")
         yield Line()
-    yield from _known(results)
-    yield from _stale(stale_issues(results))
-    if len(results.builds) > 1 or any(build.lane != "cpu" for build in results.builds):
-        yield from matrix(results)
-    yield from table(*totals(results))
+    yield from _known(groups["known"])
+    yield from _stale(groups["stale"])
+    if len(builds) > 1 or any(build.lane != "cpu" for build in builds):
+        yield from matrix(view)
+    yield from table(*totals(view.results))
     yield Line()
-    yield from next_step(groups)
-    yield Line(verdict_line(results), VERDICTS[results.exit_code()].style)
-
-
-def verdict_line(results: Results) -> str:
-    regressed = {row.case for row in results.results if row.regression}
-    stale = {row.known for row in results.results if row.is_stale} if results.strict else set()
-    faults = [
-        *([f"regressions in {count(len(regressed), 'case')}"] if regressed else []),
-        *([f"{count(len(stale), 'known issue')} out of date"] if stale else []),
-        *results.obstacles(),
-    ]
-    word = VERDICTS[results.exit_code()].text
-    scope = f"{count(len(results.corpus.cases), 'case')} on {count(len(results.builds), 'build')}"
-    return printable(f"{word}: {'; '.join(faults) or 'no regression'} ({scope}, {results.seconds:.1f} s)")
 
 
 def invalid_cases(results: Results) -> Iterator[Line]:
@@ -59,26 +39,8 @@ def invalid_cases(results: Results) -> Iterator[Line]:
         yield Line()
 
 
-def next_step(groups: Sequence[Group]) -> Iterator[Line]:
-    if command := next_command(groups):
-        yield Line(f"To find the cause: {command}")
-
-
-def lacking(results: Results) -> Iterator[tuple[str, list[str]]]:
-    """What did not run is never passed over in silence, though it does not fail the gate."""
-    rows = [row for row in results.results if not row.known and not row.regression]
-    unsupported = [row for row in rows if row.outcome is Outcome.UNSUPPORTED]
-    for why, own in (
-        ("the opset or IR version is newer than the build", [row for row in unsupported if row.too_new]),
-        ("a kernel is missing", [row for row in unsupported if not row.too_new]),
-        ("the provider left it to the CPU", [row for row in rows if row.outcome is Outcome.FALLBACK]),
-    ):
-        if own:
-            yield why, list(dict.fromkeys(row.case for row in own))
-
-
-def _regressions(results: Results, groups: Sequence[Group]) -> Iterator[Line]:
-    failures = merge_levels(row for row in results.results if row.regression)
+def _regressions(groups: Sequence[Group]) -> Iterator[Line]:
+    failures = merge_levels(sorted((row for group in groups for row in group.rows), key=lambda row: row.case))
     if len(failures) > _FAILURES_SHOWN:
         yield from _by_cause(groups)
     elif failures:
@@ -103,17 +65,14 @@ def _by_cause(groups: Sequence[Group]) -> Iterator[Line]:
     yield Line()
 
 
-def _known(results: Results) -> Iterator[Line]:
-    """A few are worth their reasons. A whole corpus has too many, and the totals count them."""
-    names = dict.fromkeys(row.known for row in results.results if row.expected and row.known)
-    if not 0 < len(names) <= _KNOWN_ISSUES_SHOWN:
+def _known(issues: Sequence[Group]) -> Iterator[Line]:
+    """Lists the known issues if they are few. A whole corpus has too many, and the totals count them."""
+    if not 0 < len(issues) <= _KNOWN_ISSUES_SHOWN:
         return
     yield Line("Known issues", "bold")
-    for name in names:
-        issue = results.known_issues.get(name)
-        yield Line(printable(f"  {name}: {issue.reason if issue else ''}"))
-        example = merge_levels(row for row in results.results if row.expected and row.known == name)[0]
-        yield from (Line(f"    {line}", "dim") for line in failure_lines(example))
+    for group in issues:
+        yield Line(printable(f"  {group.title}: {group.issue.reason}"))
+        yield from (Line(f"    {line}", "dim") for line in failure_lines(merge_levels(group.rows)[0]))
     yield Line()
 
 
@@ -122,7 +81,8 @@ def _stale(issues: Sequence[Group]) -> Iterator[Line]:
         return
     yield Line("Known issues that no longer fail", "bold yellow")
     for issue in issues:
-        yield Line(printable(f"  {issue.title} on {some_of(issue.builds, 4)}: {some_of(issue.cases, 3)}"))
+        modes = at_levels(row for row in issue.rows if row.mode)
+        yield Line(printable(f"  {issue.title} on {some_of(issue.builds, 4)}{modes}: {some_of(issue.cases, 3)}"))
     yield Line()
 
 

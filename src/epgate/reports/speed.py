@@ -26,24 +26,22 @@ def speed_report(comparison: Comparison, *, verbose: bool = False) -> Iterator[L
 def speeds(comparison: Comparison) -> list[tuple[Row, str]]:
     """The candidate's rows, each with what to say of it. Where there are many, the telling ones come first."""
     rows = [row for row in comparison.results.results if row.check == SPEED and row.build == comparison.candidate]
-    base = {(r.case, r.level): r for r in comparison.results.results if r.check == SPEED and r.build == comparison.base}
-    said = [(row, _said_of(row, base.get((row.case, row.level)))) for row in rows]
-    return sorted(said, key=lambda pair: _interest(pair[1]), reverse=True) if len(said) > _SHOWN else said
+    base = {r.key: r for r in comparison.results.results if r.check == SPEED and r.build == comparison.base}
+    if len(rows) > _SHOWN:
+        rows.sort(key=lambda row: _interest(row, base.get(row.key)), reverse=True)
+    return [(row, _said_of(row, base.get(row.key))) for row in rows]
 
 
 def _said_of(row: Row, base: Row | None) -> str:
     if row.outcome is not Outcome.PASS and not _is_slower(row):
         return f"not timed, {row.outcome}: {' '.join(row.detail.split())}"[:_WIDTH]
-    return f"faster: {row.detail}" if base and _is_slower(base) else row.detail
+    return f"faster: {row.detail}" if _is_slower(base) else row.detail
 
 
-def _is_slower(row: Row) -> bool:
-    return row.failure is not None and row.failure.kind is Kind.SLOWER
+def _is_slower(row: Row | None) -> bool:
+    return bool(row and row.failure and row.failure.kind is Kind.SLOWER)
 
 
-def _interest(text: str) -> tuple[int, float]:
-    """Confirmed changes come first, then what has no plain ratio, then the highest ratios."""
-    try:
-        return 0, float(text.partition("x the base's")[0])
-    except ValueError:
-        return (3 if text.startswith("slower") else 2 if text.startswith(("faster", "too noisy")) else 1), 0
+def _interest(row: Row, base: Row | None) -> tuple[bool, bool, bool, float]:
+    """Ranks slowdowns first, then speed-ups, then what was not timed, then the highest ratios."""
+    return _is_slower(row), _is_slower(base), row.outcome is not Outcome.PASS, row.time_ratio or 0

@@ -19,8 +19,15 @@ class Line(NamedTuple):
     style: str = ""
 
 
+class Notice(NamedTuple):
+    """Something to point out that is no row."""
+
+    title: str
+    message: str
+
+
 def printable(text: str) -> str:
-    """Names and messages come from cases and runtimes, and must not steer a terminal."""
+    """Escapes the characters by which a name or a message could steer a terminal."""
     return _UNSAFE.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
 
 
@@ -43,7 +50,7 @@ def some_of(names: Iterable[str], shown: int) -> str:
 
 
 def table(header: Sequence[str], rows: Sequence[Sequence[str | int]]) -> Iterator[Line]:
-    """Numbers are set to the right, and text to the left."""
+    """The lines of a table, with numbers set to the right and text to the left."""
     cells = [
         list(map(printable, header)),
         *([f"{cell:,}" if isinstance(cell, int) else printable(cell) for cell in row] for row in rows),

@@ -46,16 +46,18 @@ class Transition(msgspec.Struct, frozen=True):
     stepped_over: Annotated[list[str], doc("The builds between the two, where the case did not really run.")]
     url: Annotated[str | None, doc("The address of the commits between two releases.")]
     fixed_by: Annotated[list[int], doc("The numbers of the pull requests that fix it.")]
+    mode: Annotated[str | None, doc("The mode, if the check is `modes`.")] = None
 
 
 @dataclass(frozen=True)
 class History:
-    """One check of one case."""
+    """One check of one case, in one mode."""
 
     case: str
     check: str
     spans: Sequence[Span]
     transitions: Sequence[Transition]
+    mode: str | None = None
 
     def spans_that(self, state: State) -> list[Span]:
         return [span for span in self.spans if span.state is state]
@@ -70,5 +72,5 @@ def obstacles(results: Results, histories: Sequence[History]) -> list[str]:
 
 
 def exit_code(results: Results, histories: Sequence[History]) -> Exit:
-    """A failure is what was asked about, and does not fail the command."""
+    """The exit code of `bisect`. A failure is what was asked about, and does not fail the command."""
     return Exit.NOT_JUDGED if obstacles(results, histories) else Exit.GREEN

@@ -14,13 +14,17 @@ class Cause(NamedTuple):
     check: str
     outcome: Outcome
     symptom: str
+    ops: tuple[str, ...] = ()
+    mode: str | None = None
 
 
 def cause_of(row: Row, results: Results) -> Cause:
-    """An error is known by its message. A wrong value or a crash says little, and is known by the case's ops."""
-    family = row.case.rpartition("/")[0]
-    if row.failure and row.outcome in (Outcome.ERROR, Outcome.UNSUPPORTED, Outcome.FALLBACK):
-        symptom = NO_NODE if row.failure.kind is Kind.IDLE else row.failure.symptom()
-        return Cause("" if row.outcome is Outcome.FALLBACK else family, row.check, row.outcome, symptom)
-    record = results.corpus.cases.get(row.case)
-    return Cause(family, row.check, row.outcome, ", ".join(record.about) if record else "")
+    """Tells an error by its message, a fallback by its op, and a wrong value or a crash by the case's ops."""
+    family, failure = row.case.rpartition("/")[0], row.failure
+    if failure and row.outcome is Outcome.FALLBACK:
+        op = NO_NODE if failure.kind is Kind.IDLE else failure.symptom()
+        return Cause("", row.check, row.outcome, op, (op,) if op else (), row.mode)
+    if failure and row.outcome in (Outcome.ERROR, Outcome.UNSUPPORTED):
+        return Cause(family, row.check, row.outcome, failure.symptom(), (), row.mode)
+    ops = record.about if (record := results.corpus.cases.get(row.case)) else ()
+    return Cause(family, row.check, row.outcome, ", ".join(ops), ops, row.mode)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from epgate.common.errors import FileError
 from epgate.results.changes import Comparison, Finding, in_report_order
+from epgate.results.compared import nothing_compared
 from epgate.results.comparison_file import comparison_in
 from epgate.results.file import read_document, results_in
 from epgate.results.schema import BuildRecord, Results
@@ -28,7 +29,7 @@ class _Part:
 
 
 def results_files(paths: Sequence[Path], but: Path | None = None) -> list[Path]:
-    """A folder, such as that of a job's artifacts, stands for the `.json` files in it."""
+    """The files that the paths name. A folder, such as a job's artifacts, stands for the `.json` files in it."""
     found = []
     for path in paths:
         inside = [f for f in sorted(path.rglob("*.json")) if not but or f.resolve() != but.resolve()]
@@ -39,7 +40,7 @@ def results_files(paths: Sequence[Path], but: Path | None = None) -> list[Path]:
 
 
 def merge_files(paths: Sequence[Path]) -> Results | Comparison:
-    """What does not fit is left out and named in `merge_faults`, so that the reports can still say what happened."""
+    """Merges results files. One that does not fit is left out and named in `merge_faults`, for the reports."""
     parts: list[_Part] = []
     faults: list[str] = []
     seen: dict[object, Path] = {}
@@ -125,9 +126,8 @@ def _merged_comparison(parts: Sequence[Comparison], results: Results) -> Compari
         findings[key] = (
             replace(finding, rows=sorted([*twin.rows, *finding.rows], key=lambda r: r.case)) if twin else finding
         )
-    # That nothing ran is an obstacle only if it holds of every shard.
-    own = [[obstacle for obstacle in part.obstacles if obstacle not in {*part.results.obstacles()}] for part in parts]
-    obstacles = [o for each in own for o in each if not o.startswith("no case") or all(p.obstacles for p in parts)]
+    # What a shard's rows lack, another's may have.
+    own = [o for part in parts for o in part.obstacles if o not in _obstacles_in(part.results, part)]
     return replace(
         parts[0],
         results=results,
@@ -136,5 +136,9 @@ def _merged_comparison(parts: Sequence[Comparison], results: Results) -> Compari
         compared=sum(part.compared for part in parts),
         notes=list(dict.fromkeys(note for part in parts for note in part.notes)),
         unused=[name for name in parts[0].unused if all(name in part.unused for part in parts)],
-        obstacles=list(dict.fromkeys([*results.obstacles(), *obstacles])),
+        obstacles=list(dict.fromkeys([*_obstacles_in(results, parts[0]), *own])),
     )
+
+
+def _obstacles_in(results: Results, comparison: Comparison) -> list[str]:
+    return list(results.obstacles()) or nothing_compared(results, comparison.base, comparison.candidate)

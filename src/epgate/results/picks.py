@@ -76,6 +76,9 @@ class Review(msgspec.Struct, frozen=True, kw_only=True):
     def has(self, status: Status) -> bool:
         return any(pick.status is status for pick in self.picks)
 
+    def fails(self, pick: PickRow) -> bool:
+        return pick.status is Status.NOT_FIXED or (self.require_proven and pick.status is not Status.PROVEN)
+
     @property
     def lacks_proof(self) -> bool:
         """Proof of every pick was asked for, and is not there."""

@@ -49,6 +49,8 @@ class Row(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     unconfirmed: Annotated[bool, doc("It was not run again, since too much else had failed.")] = False
     failure: Annotated[Failure | None, doc("Why it is no pass, or what was `flaky`.")] = None
     mode: Annotated[str | None, doc("How the runtime was used. Only the check `modes` has one.")] = None
+    unsigned: Annotated[bool, doc("Its known issue records no signature, and covers any such outcome.")] = False
+    varies: Annotated[str, doc("What its known issue lets vary: `values`, or all for `memory` and `race`.")] = ""
     time_ratio: Annotated[float | None, doc("Of the check `speed`: its time over the other build's.")] = None
 
     def __post_init__(self) -> None:
@@ -99,6 +101,7 @@ class CaseRecord(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     graph: Annotated[Outline | None, doc("Its graph, kept only if some build did not pass it.")] = None
     digest_version: Annotated[int, doc("Digests of unlike versions cannot be compared.")] = 1
     goldens: Annotated[str, doc("The build that gave its goldens, if one did.")] = ""
+    refused: Annotated[bool, doc("Its model or inputs are invalid, so a clean error is the pass.")] = False
 
     def differs_from(self, other: "CaseRecord") -> bool:
         """Whether the two are known to be different cases."""
@@ -143,6 +146,7 @@ class IssueRecord(msgspec.Struct, frozen=True):
     reason: Annotated[str, doc("Why the failure is expected.")]
     upstream: Annotated[tuple[str, ...], doc("The addresses of upstream reports.")] = ()
     fixed_by: Annotated[tuple[int, ...], doc("The numbers of the pull requests that fix it.")] = ()
+    kind: Annotated[str, doc("`fault`, `missing-feature`, `deliberate` or `hardware`.")] = ""
 
 
 class Results(msgspec.Struct, kw_only=True):
@@ -171,7 +175,7 @@ class Results(msgspec.Struct, kw_only=True):
     results: Annotated[list[Row], doc("One row for each case, build, check, level and mode.")]
 
     def really_run(self) -> list[Row]:
-        """A look at the optimized graph runs nothing, and counts only where no more than that was asked for."""
+        """The rows that put a provider to work. One of `rewrites` counts only where nothing else was asked for."""
         asked_to_run = {row.build for row in self.results if row.check != "rewrites"}
         return [r for r in self.results if r.really_ran and (r.check != "rewrites" or r.build not in asked_to_run)]
 
@@ -188,6 +192,8 @@ class Results(msgspec.Struct, kw_only=True):
             for lane in dict.fromkeys(build.lane for build in self.builds):
                 if not any(build.build in ran for build in self.builds if build.lane == lane):
                     yield f"no case really ran on the lane {lane}"
+            if not self.builds and not self.merge_faults:
+                yield "there are no results"
 
     def exit_code(self) -> Exit:
         if self.merge_faults:
@@ -198,7 +204,7 @@ class Results(msgspec.Struct, kw_only=True):
 
 
 def in_order(rows: Iterable[Row], builds: Sequence[BuildRecord]) -> list[Row]:
-    """The same order however many processes or machines ran them."""
+    """Sorts rows by case, build, check, level and mode, however many processes or machines ran them."""
     numbers = {build.build: number for number, build in enumerate(builds)}
     levels = {level: number for number, level in enumerate((None, *Level))}
-    return sorted(rows, key=lambda row: (row.case, numbers[row.build], row.check, levels[row.level]))
+    return sorted(rows, key=lambda row: (row.case, numbers[row.build], row.check, levels[row.level], row.mode or ""))

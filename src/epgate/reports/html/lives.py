@@ -5,14 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-import msgspec
-
 from epgate.common.versions import release_of
-from epgate.common.vocabulary import Level, Outcome
-from epgate.reports.html.findings import Group, by_cause, by_issue
-from epgate.results.schema import BuildRecord, Results
-
-_Key = tuple[str, str, Level | None]
+from epgate.common.vocabulary import Outcome
+from epgate.reports.groups import Group, by_cause, by_issue
+from epgate.reports.view import View
+from epgate.results.schema import BuildRecord, RowKey
 
 FAILS, PASSES, UNTOLD = "x", ".", "?"
 """A release tells nothing of a bug if its cases did not run there, or failed for another reason."""
@@ -33,18 +30,18 @@ class Timeline:
     lives: Sequence[Life]
 
 
-def timelines(results: Results) -> Iterator[Timeline]:
+def timelines(view: View) -> Iterator[Timeline]:
     lanes: dict[str, list[BuildRecord]] = defaultdict(list)
-    for build in sorted(results.builds, key=lambda build: release_of(build.version)):
+    for build in sorted(view.results.builds, key=lambda build: release_of(build.version)):
         lanes[build.lane].append(build)
     for lane, builds in lanes.items():
         labels = [build.build for build in builds]
-        if len({release_of(build.version) for build in builds}) > 1 and (lives := _lives(labels, results)):
+        if len({release_of(build.version) for build in builds}) > 1 and (lives := _lives(labels, view)):
             yield Timeline(lane, labels, lives)
 
 
 def story(marks: str, builds: Sequence[str]) -> str:
-    """It says that a release broke or fixed something only if the one before it is known to differ."""
+    """A life in words. A release broke or fixed something only if the one before it is known to differ."""
     told = []
     for spell in re.finditer(r"x(?:[x?]*x)?", marks):
         start, end = spell.span()
@@ -58,11 +55,11 @@ def story(marks: str, builds: Sequence[str]) -> str:
     return ", ".join(told)
 
 
-def _marks(bug: Group, builds: Sequence[str], passing: Mapping[_Key, set[str]]) -> Iterator[str]:
-    """A release is free of a bug if it passes something that shows the bug on the nearest release that has it."""
-    failing: dict[str, list[_Key]] = defaultdict(list)
+def _marks(bug: Group, builds: Sequence[str], passing: Mapping[RowKey, set[str]]) -> Iterator[str]:
+    """Marks each release. One passes if it passes a row that shows the bug on the nearest release that has it."""
+    failing: dict[str, list[RowKey]] = defaultdict(list)
     for row in bug.rows:
-        failing[row.build].append((row.case, row.check, row.level))
+        failing[row.build].append(row.key)
     places = [place for place, build in enumerate(builds) if build in failing]
     for place, build in enumerate(builds):
         _, nearest = min((abs(other - place), other) for other in places)
@@ -72,19 +69,17 @@ def _marks(bug: Group, builds: Sequence[str], passing: Mapping[_Key, set[str]]) 
             yield PASSES if any(build in passing.get(key, ()) for key in failing[builds[nearest]]) else UNTOLD
 
 
-def _lives(builds: Sequence[str], results: Results) -> list[Life]:
-    """New failures come first, and then the youngest bugs."""
-    in_lane = set(builds)
+def _lives(builds: Sequence[str], view: View) -> list[Life]:
+    """The life of each bug: new failures first, and then the youngest."""
+    in_lane, results = set(builds), view.results
     failed = [r for r in results.results if r.build in in_lane and (r.regression or r.outcome.is_failure)]
-    bugs = [
-        *by_cause(msgspec.structs.replace(results, results=failed)),
-        *by_issue((row for row in failed if row.expected), results),
-    ]
+    failed = [row for row in failed if not view.is_repetition(row)]
+    bugs = by_cause((r for r in failed if r.regression), results) + by_issue((r for r in failed if r.expected), results)
     cases = {row.case for row in failed}
-    passing: dict[_Key, set[str]] = defaultdict(set)
+    passing: dict[RowKey, set[str]] = defaultdict(set)
     for row in results.results:
         if row.case in cases and row.outcome is Outcome.PASS:
-            passing[row.case, row.check, row.level].add(row.build)
+            passing[row.key].add(row.build)
     lives = []
     for bug in bugs:
         marks = "".join(_marks(bug, builds, passing))

@@ -5,12 +5,11 @@ from typing import Any, Generic, TypeVar
 
 import msgspec
 
-from epgate.reports.html.findings import Group, Section
+from epgate.reports.groups import Group, grouped
 from epgate.reports.html.lives import Timeline
-from epgate.reports.html.states import state_finder
 from epgate.reports.text import printable
-from epgate.results.changes import Comparison
-from epgate.results.schema import CaseRecord, Results, Row
+from epgate.reports.view import View
+from epgate.results.schema import CaseRecord, Row
 
 _T = TypeVar("_T", bound=Hashable)
 _LONGEST_DETAIL = 4000
@@ -26,16 +25,15 @@ class _Pool(Generic[_T]):
         return self.numbers.setdefault(item, len(self.numbers))
 
 
-def payload(subject: Results | Comparison, sections: Sequence[Section], timelines: Sequence[Timeline]) -> str:
+def payload(view: View, timelines: Sequence[Timeline]) -> str:
     """JSON that cannot end the element that holds it. `assets/model.js` describes the fields."""
-    text = msgspec.json.encode(_Packer(subject).pack(sections, timelines)).decode()
+    text = msgspec.json.encode(_Packer(view).pack(timelines)).decode()
     return text.replace("<", "\\u003c")
 
 
 class _Packer:
-    def __init__(self, subject: Results | Comparison) -> None:
-        self._results = results = subject if isinstance(subject, Results) else subject.results
-        self._state_of = state_finder(subject)
+    def __init__(self, view: View) -> None:
+        self._view, self._results = view, (results := view.results)
         self._texts = _Pool([""])
         self._cells: _Pool[tuple[object, ...]] = _Pool([(False,)])
         self._builds = _Pool(build.build for build in results.builds)
@@ -43,14 +41,14 @@ class _Packer:
         self._issues = _Pool(results.known_issues)
         self._evidence: _Pool[str] = _Pool()
 
-    def pack(self, sections: Sequence[Section], timelines: Sequence[Timeline]) -> dict[str, object]:
+    def pack(self, timelines: Sequence[Timeline]) -> dict[str, object]:
         results, grid = self._results, self._grid()
         described = {
             "builds": list(self._builds.numbers),
             "cases": [self._case(name) for name in self._cases.numbers],
             "issues": [[name, issue] for name, issue in results.known_issues.items()],
             "evidence": [results.evidence.get(key) for key in self._evidence.numbers],
-            "sections": {section.id: list(map(self._group, section.groups)) for section in sections},
+            "sections": {section.id: list(map(self._group, section.groups)) for section in self._view.sections},
             "timelines": list(map(self._timeline, timelines)),
         }
         return {
@@ -61,9 +59,8 @@ class _Packer:
         }
 
     def _grid(self) -> list[list[int]]:
-        rows: dict[tuple[str, str], list[Row]] = {}
-        for row in self._results.results:
-            rows.setdefault((row.case, row.build), []).append(row)
+        shown = (row for row in self._results.results if not self._view.is_repetition(row))
+        rows = grouped(shown, lambda row: (row.case, row.build))
         ran = {(row.case, row.build) for row in self._results.really_run()}
         return [
             [self._cell(rows.get((case, build), ()), ran=(case, build) in ran) for build in self._builds.numbers]
@@ -71,21 +68,19 @@ class _Packer:
         ]
 
     def _cell(self, rows: Sequence[Row], *, ran: bool) -> int:
-        """Levels that say the same are one entry, with the command of the lowest."""
-        alike: dict[object, list[Row]] = {}
-        for row in rows:
-            key = row.check, row.outcome, self._state_of(row), row.known, row.detail, row.evidence
-            alike.setdefault(key, []).append(row)
+        """Numbers a cell. Levels and modes that say the same are one entry, with the command of the first."""
+        alike = grouped(rows, lambda r: (r.check, r.outcome, self._view.standing(r), r.known, r.detail, r.evidence))
         return self._cells((ran, *map(self._entry, alike.values())))
 
     def _entry(self, rows: Sequence[Row]) -> tuple[object, ...]:
         row, text = rows[0], self._texts
         cut = len(row.detail) - _LONGEST_DETAIL
         return (
-            text(self._state_of(row)),
+            text(self._view.standing(row)),
             text(row.outcome),
             text(row.check),
-            text(", ".join([each.level for each in rows if each.level])),
+            text(", ".join([each.level for each in rows if each.level and not each.mode])),
+            text(", ".join([each.mode for each in rows if each.mode])),
             text(f"{row.detail[:_LONGEST_DETAIL]}\n({cut:,} more characters in --json)" if cut > 0 else row.detail),
             self._issues.numbers.get(row.known, -1) if row.known else -1,
             self._evidence(row.evidence) if row.evidence else -1,
@@ -97,10 +92,11 @@ class _Packer:
         return {"name": name, **msgspec.to_builtins(record)}
 
     def _group(self, group: Group) -> dict[str, object]:
-        """A member is a case, with the last build and the check on which it shows what the group is about."""
-        members = {row.case: (self._cases(row.case), self._builds(row.build), row.check) for row in group.rows}
+        """Packs a group. A member is a case, with the last build, check and mode that put it in the group."""
+        members = {r.case: (self._cases(r.case), self._builds(r.build), r.check, r.mode) for r in group.rows}
         builds = sorted({self._builds(row.build) for row in group.rows})
-        return {"title": group.title, "issue": group.issue, "members": list(members.values()), "builds": builds}
+        packed = {"title": group.title, "issue": group.issue, "members": list(members.values()), "builds": builds}
+        return {**packed, "modes": sorted({row.mode for row in group.rows if row.mode})}
 
     def _timeline(self, timeline: Timeline) -> dict[str, object]:
         lives = [

@@ -23,8 +23,8 @@ function drawCommand(command) {
   return h("div", { class: "command" }, h("b", {}, "Repeat"), code, button);
 }
 
-function drawEntry(item, { state, outcome, check, levels, detail, issue, evidence, repeat }, withGraph) {
-  const where = levels && `at ${levels.includes(",") ? "levels" : "level"} ${levels}`;
+function drawEntry(item, { state, outcome, check, levels, modes, detail, issue, evidence, repeat }, withGraph) {
+  const where = levels && ` at ${levels.includes(",") ? "levels" : "level"} ${levels}`;
   const shown = [
     evidence?.output && drawOutput(evidence.output),
     withGraph && item.graph && drawGraph("Graph", item.graph, item.about, evidence?.output?.name),
@@ -33,7 +33,7 @@ function drawEntry(item, { state, outcome, check, levels, detail, issue, evidenc
   return h(
     "div",
     { class: "entry" },
-    h("p", {}, badge(state), " ", state !== outcome && h("b", {}, outcome), " ", h("span", { class: "muted" }, `${check} ${where}`)),
+    h("p", {}, badge(state), " ", state !== outcome && h("b", {}, outcome), " ", h("span", { class: "muted" }, check + where + inModes(modes))),
     detail && h("pre", {}, detail),
     issue && h("p", { class: "issue" }, h("b", {}, `Known issue ${issue[0]}: `), issue[1].reason, drawReferences(issue[1])),
     repeat && drawCommand(repeat),
@@ -41,11 +41,11 @@ function drawEntry(item, { state, outcome, check, levels, detail, issue, evidenc
   );
 }
 
-/** The entries of `check` come first, since a finding is about one check. */
-function drawCase(item, build, check = undefined) {
+/** The entries of `check` and `mode` come first, since a finding is about those. */
+function drawCase(item, build, check = undefined, mode = undefined) {
   const body = h("div");
   function show(chosen) {
-    const entries = item.cells[chosen].entries.toSorted((a, b) => (b.check === check) - (a.check === check));
+    const entries = item.cells[chosen].entries.toSorted((a, b) => isAbout(b, check, mode) - isAbout(a, check, mode));
     const ordered = entries.toSorted((a, b) => (a.outcome === "pass") - (b.outcome === "pass"));
     const drawn = ordered.map((entry, n) => drawEntry(item, entry, n === 0));
     body.replaceChildren(...(drawn.length ? drawn : [h("p", { class: "muted" }, "This build has no result for it.")]));

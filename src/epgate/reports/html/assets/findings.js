@@ -7,7 +7,7 @@ function buildsText(builds) {
 
 function drawMembers({ issue, members }) {
   const body = h("div");
-  const show = (n) => body.replaceChildren(drawCase(cases[members[n][0]], members[n][1], members[n][2]));
+  const show = (n) => body.replaceChildren(drawCase(cases[members[n][0]], ...members[n].slice(1)));
   const options = members.map(([item]) => [{ class: "chip name" }, cases[item].name]);
   const [item, build] = members[0];
   const isSaidBelow = cases[item].cells[build].entries.some((entry) => entry.issue?.[1].reason === issue.reason);
@@ -21,12 +21,12 @@ function drawMembers({ issue, members }) {
 }
 
 function drawFinding(group, state, open) {
-  const [item, build, check] = group.members[0];
-  const example = cases[item].cells[build].entries.find((entry) => entry.check === check && entry.outcome !== "pass");
+  const [item, build, check, mode] = group.members[0];
+  const example = cases[item].cells[build].entries.find((entry) => isAbout(entry, check, mode) && entry.outcome !== "pass");
   const summary = [
     sign(state),
     h("b", { class: "name" }, group.title),
-    h("span", { class: "muted" }, `${count(group.members.length, "case")}${state === "fixed" ? ", not passing" : ""} on ${buildsText(group.builds)}`),
+    h("span", { class: "muted" }, `${count(group.members.length, "case")}${state === "fixed" ? ", not passing" : ""} on ${buildsText(group.builds)}${inModes(group.modes)}`),
     h("span", { class: "gist muted" }, group.issue.reason || example?.detail),
   ];
   return lazy({ class: "finding" }, summary, () => drawMembers(group), open);

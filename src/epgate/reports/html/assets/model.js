@@ -1,8 +1,8 @@
 // Unpacks what payload.py wrote.
 //
 // grid[case][build] is a number in `cells`. A cell is [really ran, ...entries]. An entry is [state, outcome, check,
-// levels, detail, issue, evidence, ...words of the command]: numbers in `texts`, but for the issue and the evidence,
-// which are numbers in their own lists, or -1.
+// levels, modes, detail, issue, evidence, ...words of the command]: numbers in `texts`, but for the issue and the
+// evidence, which are numbers in their own lists, or -1.
 
 const data = JSON.parse($("data").textContent);
 const isComparison = document.body.dataset.kind === "compare";
@@ -25,19 +25,23 @@ const graver = (a, b) => (GRAVITY.indexOf(a) <= GRAVITY.indexOf(b) ? a : b);
 const sign = (state) => h("span", { class: `sign ${state}`, "aria-hidden": true }, STATES[state].sign);
 const badge = (state) => h("span", { class: `badge ${state}` }, sign(state), " ", STATES[state].word);
 
-function unpackEntry([state, outcome, check, levels, detail, issue, evidence, ...words]) {
+function unpackEntry([state, outcome, check, levels, modes, detail, issue, evidence, ...words]) {
   const { texts } = data;
   return {
     state: texts[state],
     outcome: texts[outcome],
     check: texts[check],
     levels: texts[levels],
+    modes: texts[modes] ? texts[modes].split(", ") : [],
     detail: texts[detail],
     issue: data.issues[issue],
     evidence: data.evidence[evidence],
     repeat: words.map((word) => texts[word]).join(" "),
   };
 }
+
+const inModes = (modes) => (modes.length ? ` in the ${modes.length > 1 ? "modes" : "mode"} ${modes.join(", ")}` : "");
+const isAbout = (entry, check, mode) => entry.check === check && (!mode || entry.modes.includes(mode));
 
 const cells = data.cells.map(([ran, ...packed]) => {
   const entries = packed.map(unpackEntry).sort((a, b) => GRAVITY.indexOf(a.state) - GRAVITY.indexOf(b.state));
@@ -58,7 +62,7 @@ function gravestBuild(item, builds = everyBuild) {
 }
 
 function searchText(item) {
-  const said = () => item.cells.flatMap((cell) => cell.entries.flatMap((e) => [e.outcome, e.detail, e.issue?.[0]]));
+  const said = () => item.cells.flatMap((cell) => cell.entries.flatMap((e) => [e.outcome, e.detail, e.issue?.[0], ...(e.state === "pass" ? [] : e.modes)]));
   const about = [item.name, item.purpose, item.about, item.upstream, item.fixed_by?.map((pull) => `#${pull}`)];
   return (item.searchText ??= [...about, ...new Set(said())].join("\n").toLowerCase());
 }

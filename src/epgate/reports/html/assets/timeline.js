@@ -14,7 +14,7 @@ function drawLife(life, names) {
       "span",
       { class: "label" },
       h("span", { title: life.title }, sign(state), " ", h("b", {}, life.title)),
-      h("span", { class: "muted small", title: life.story }, `${count(life.members.length, "case")}, ${life.story}`),
+      h("span", { class: "muted small", title: life.story }, `${count(life.members.length, "case")}${inModes(life.modes)}, ${life.story}`),
     ),
     h("span", { class: `track ${state}`, "aria-hidden": true }, spells),
   ];

@@ -7,7 +7,7 @@ from epgate.reports.text import count
 
 
 @dataclass(frozen=True)
-class Section:
+class Block:
     title: str
     noun: str
     """What an entry is."""
@@ -39,16 +39,16 @@ class Section:
         return f"*Cut to fit: {left_out}. The results file has them all.*\n\n" if number else ""
 
 
-def fitted(sections: Sequence[Section], room: int) -> str:
-    """Each gets its share of the room, and what a short one does not need goes to the longer ones."""
-    waiting = sorted((s for s in sections if s.entries), key=lambda section: size(section.text()) / section.weight)
+def fitted(blocks: Sequence[Block], room: int) -> str:
+    """Joins the blocks. Each gets its share of the room, and what a short one leaves goes to the longer ones."""
+    waiting = sorted((s for s in blocks if s.entries), key=lambda block: size(block.text()) / block.weight)
     texts = {}
-    for number, section in enumerate(waiting):
-        texts[section.title] = section.text(room * section.weight // sum(each.weight for each in waiting[number:]))
-        room -= size(texts[section.title])
-    return "".join(texts.get(section.title, "") for section in sections)
+    for number, block in enumerate(waiting):
+        texts[block.title] = block.text(room * block.weight // sum(each.weight for each in waiting[number:]))
+        room -= size(texts[block.title])
+    return "".join(texts.get(block.title, "") for block in blocks)
 
 
 def size(text: str) -> int:
-    """In UTF-8, which is never less than any count of characters."""
+    """The bytes in UTF-8, which is never less than any count of characters."""
     return len(text.encode())

@@ -5,6 +5,7 @@ from hypothesis import settings
 
 from support import user_cases
 from support.command import ROOT
+from support.quick_tier import pytest_addoption, pytest_configure  # noqa: F401 - hooks of pytest
 
 settings.register_profile("seeded", derandomize=True, max_examples=100, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -10,8 +10,9 @@ from packaging.version import Version
 
 from epgate.builds import pythons
 from epgate.builds.lane_files import load_lanes
-from epgate.builds.spec import Range, Release, Wheel, parse_spec
+from epgate.builds.spec import Release, Wheel, parse_spec
 from epgate.common.errors import BuildError
+from epgate.common.versions import Range
 from support.command import epgate, judged
 from support.wheels import relabelled_wheel
 

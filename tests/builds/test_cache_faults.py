@@ -103,8 +103,8 @@ def test_new_times_and_damaged_notes_change_nothing(home, build, run):
     """A CI system that restores the cache gives its files other times."""
     before = judged(*run).data["builds"]
     os.utime(in_build(build, "onnxruntime/__init__.py"), (1e9, 1e9))
-    change(next(build.glob("*facts.json")), b"CPUExec", b"GPUExec")
-    change(home / "index/onnxruntime.json", RELEASE.encode(), b"1.99.0")
+    os.truncate(next(build.glob("*facts*.json")), 20)
+    os.truncate(home / "releases/onnxruntime.json", 200)
     done = judged(*run)
     assert (done.code, done.data["builds"]) == (0, before)
     assert "Installing" not in done.stderr

@@ -54,6 +54,6 @@ def run_tool(command: list[str], folder: Path | None = None) -> str:
 
 
 def _mirror() -> str:
-    """The one that the machine's own sources name."""
+    """Finds the mirror that the machine's own sources name."""
     sources = run_tool(["apt-get", "indextargets", "--no-release-info", "--format", "$(REPO_URI)"]).split()
     return next((source for source in sources if source.endswith("/debian/")), _PUBLIC_MIRROR)

@@ -12,14 +12,13 @@ from pathlib import Path
 import msgspec
 import platformdirs
 
-from epgate.builds.integrity import BYTECODE, Stamp, checksum_of, stamp_of
+from epgate.builds.integrity import BYTECODE, checksum_of, stamp_of
 from epgate.builds.notes import read_note, write_note
-from epgate.common.errors import BuildError, FileError
+from epgate.common.errors import BuildError
 from epgate.common.files import write_atomically
 from epgate.common.progress import Notify
 
 _RECEIPT = "epgate-receipt.json"
-_VERIFIED = "epgate-verified.json"
 
 
 class Receipt(msgspec.Struct, frozen=True):
@@ -28,9 +27,10 @@ class Receipt(msgspec.Struct, frozen=True):
     source: str
     files: int
     size: int
+    checksum: int
     proof: str = ""
-    checksum: int | None = None
-    """None in a receipt from before there were checksums, which gets one when it is first verified."""
+    times: int = 0
+    """The sum of the files' times when the checksum was last found right."""
 
 
 @dataclass(frozen=True)
@@ -46,64 +46,55 @@ class Entry:
         return self.folder / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 
     def receipt(self) -> Receipt | None:
-        try:
-            return msgspec.json.decode((self.folder / _RECEIPT).read_bytes(), type=Receipt)
-        except (OSError, msgspec.DecodeError, UnicodeError, RecursionError):
-            return None
+        return read_note(self.folder / _RECEIPT, Receipt)
 
     def is_intact(self) -> bool:
-        """It is installed, and its files are as they were. They are read only if their times have changed."""
+        """Checks that the files are as they were installed. They are read only if their times have changed."""
         receipt = self.receipt()
         if receipt is None or not (self.folder / receipt.proof if receipt.proof else self.python).exists():
             return False
-        stamp = stamp_of(self.folder)
-        if (receipt.files, receipt.size) != (stamp.files, stamp.size):
-            return False
-        return read_note(self.folder / _VERIFIED, Stamp) == stamp or self.verify()
+        files, size, times = stamp_of(self.folder)
+        return (receipt.files, receipt.size) == (files, size) and (receipt.times == times or self.verify())
 
     def verify(self) -> bool:
-        """Reads every file. From now on, `is_intact` gives the same answer."""
-        receipt, stamp = self.receipt(), stamp_of(self.folder)
+        """Checks every byte. From now on, `is_intact` gives the same answer."""
+        receipt, times, is_whole = self.receipt(), stamp_of(self.folder).times, False
         with contextlib.suppress(OSError):
-            if receipt and receipt.checksum in (None, checksum := checksum_of(self.folder)):
-                if receipt.checksum is None:
-                    with contextlib.suppress(FileError):
-                        self._sign(msgspec.structs.replace(receipt, checksum=checksum))
-                write_note(self.folder / _VERIFIED, stamp)
-                return True
-        with contextlib.suppress(OSError):
-            (self.folder / _VERIFIED).unlink()
-        return False
+            is_whole = receipt is not None and receipt.checksum == checksum_of(self.folder)
+        if receipt and is_whole != (receipt.times == times):
+            write_note(self.folder / _RECEIPT, msgspec.structs.replace(receipt, times=times if is_whole else 0))
+        return is_whole
 
     def drop_bytecode(self) -> None:
-        """No checksum covers it, and Python does not start on a file of it that is cut. It writes them again."""
+        """Removes the bytecode, which no checksum covers. Python does not start on a file of it that is cut."""
         for folder in list(self.folder.rglob(BYTECODE)):
             shutil.rmtree(folder, ignore_errors=True)
-
-    def mark_used(self) -> None:
-        with contextlib.suppress(OSError):  # a cache may be read-only
-            os.utime(self.folder / _RECEIPT)
 
     def days_unused(self) -> float:
         receipt = self.folder / _RECEIPT
         return (time.time() - (receipt if receipt.exists() else self.folder).stat().st_mtime) / 86400
 
-    def fill(self, source: str, install: Callable[[], None], notify: Notify) -> None:
-        """Installs into it, unless another process gets there first."""
-        with self._locked(notify):
-            if self.is_intact():
-                return
-            if self.folder.exists():
-                notify(f"{self.folder.name} is damaged or incomplete in the cache, and is made again.")
+    def provide(self, source: str, install: Callable[[bool], None], notify: Notify) -> None:
+        """Installs into it unless it is intact, and marks it as used. `install` is told whether this is a repair."""
+        if not self.is_intact():
+            with self._locked(notify):
+                if not self.is_intact():  # or another process got there first
+                    self._fill(source, install, notify)
+        with contextlib.suppress(OSError):  # a cache may be read-only
+            os.utime(self.folder / _RECEIPT)
+
+    def _fill(self, source: str, install: Callable[[bool], None], notify: Notify) -> None:
+        if is_repair := self.folder.exists():
+            notify(f"{self.folder.name} is damaged or incomplete in the cache, and is made again.")
+        shutil.rmtree(self.folder, ignore_errors=True)
+        try:
+            install(is_repair)
+            files, size, times = stamp_of(self.folder)
+            receipt = Receipt(source, files, size, checksum_of(self.folder), self.proof, times)
+            write_atomically(self.folder / _RECEIPT, msgspec.json.encode(receipt))
+        except BaseException:
             shutil.rmtree(self.folder, ignore_errors=True)
-            try:
-                install()
-                stamp = stamp_of(self.folder)
-                write_note(self.folder / _VERIFIED, stamp)
-                self._sign(Receipt(source, stamp.files, stamp.size, self.proof, checksum_of(self.folder)))
-            except BaseException:
-                shutil.rmtree(self.folder, ignore_errors=True)
-                raise
+            raise
 
     def remove(self, notify: Notify) -> None:
         with self._locked(notify):
@@ -129,9 +120,6 @@ class Entry:
         except OSError as error:
             raise BuildError(f"{self.folder}: {error.strerror or error} (EPGATE_CACHE moves the cache)") from None
 
-    def _sign(self, receipt: Receipt) -> None:
-        write_atomically(self.folder / _RECEIPT, msgspec.json.encode(receipt))
-
 
 def cache_root() -> Path:
     return Path(os.environ.get("EPGATE_CACHE") or platformdirs.user_cache_dir("epgate")).expanduser().absolute()
@@ -142,7 +130,7 @@ def entry_for(key: str, proof: str = "") -> Entry:
 
 
 def entries() -> list[Entry]:
-    """Everything that an install has left, finished or not. A folder of someone else's has no lock beside it."""
+    """Lists what installs have left, finished or not. A folder of someone else's has no lock beside it."""
     folders = (cache_root() / "builds").glob("*")
     ours = (f for f in folders if f.is_dir() and (f.with_name(f"{f.name}.lock").exists() or (f / _RECEIPT).exists()))
     return [Entry(folder) for folder in sorted(ours)]

@@ -16,14 +16,12 @@ exec "$lib"/ld-linux-*.so.? --library-path "$lib:$lib/blas:$lib/lapack" "$root/u
 def debian_build(suite: str, notify: Notify) -> Entry:
     entry = entry_for(f"debian-{suite}")
 
-    def install() -> None:
+    def install(_is_repair: bool) -> None:
         notify(f"Unpacking {_PACKAGE} of Debian {suite} ...")
         apt.unpack(_PACKAGE, suite, entry.folder / "lib", with_dependencies=True)
         entry.python.parent.mkdir()
         entry.python.write_text(_LAUNCHER)
         entry.python.chmod(0o755)
 
-    if not entry.is_intact():
-        entry.fill(f"{_PACKAGE} of Debian {suite}", install, notify)
-    entry.mark_used()
+    entry.provide(f"{_PACKAGE} of Debian {suite}", install, notify)
     return entry

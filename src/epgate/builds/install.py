@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from packaging.version import Version
 
 from epgate.builds.cache import Entry, entry_for
-from epgate.builds.integrity import unlike_their_wheels
 from epgate.builds.pythons import Python, choose_python
 from epgate.builds.uv import run_uv
 from epgate.common.errors import BuildError
@@ -33,40 +32,28 @@ class Package:
 
 
 def installed(package: Package, beside: Sequence[str], python: Python | None, notify: Notify) -> Entry:
-    """`beside` are the requirements that a lane adds, such as its plugin."""
+    """Gives the entry of a package, installed if need be. `beside` is what a lane adds, such as its plugin."""
     identity = " ".join([package.identity, *beside]).strip()
     digest = hashlib.sha256(identity.encode()).hexdigest()[:16] if identity else None
     parts = (package.name, package.version, digest, python and f"py3.{python.minor}")
     entry = entry_for("-".join(str(part) for part in parts if part))
-    if not entry.is_intact():
+    requirements = [package.requirement, *beside]
+
+    def install(is_repair: bool) -> None:
         interpreter = choose_python(package.requirement, package.pythons(), python)
-        entry.fill(
-            " ".join([package.requirement, *beside]),
-            lambda: _install(package, beside, interpreter, entry, notify),
-            notify,
-        )
-    entry.mark_used()
-    return entry
-
-
-def _install(package: Package, beside: Sequence[str], interpreter: str, entry: Entry, notify: Notify) -> None:
-    notify(f"Installing {' and '.join([package.requirement, *beside])} ...")
-    started = time.monotonic()
-    is_old = package.version and release_of(str(package.version)) < _FIRST_WITH_NUMPY_2
-    numpy = "numpy<2" if is_old and package.name.startswith("onnxruntime") else "numpy"
-    # uv knows a local wheel by its path and time, which two pre-merge wheels can share.
-    refresh = ["--refresh-package", package.name] if package.identity else []
-    try:
-        run_uv("venv", "--quiet", "--no-project", "--python", interpreter, entry.folder)
-        command = ("pip", "install", "--quiet", "--python", str(entry.python))
-        requirements = ("--", package.requirement, *beside, numpy)
-        run_uv(*command, *refresh, *requirements)
+        notify(f"Installing {' and '.join(requirements)} ...")
+        started = time.monotonic()
+        is_old = package.version and release_of(str(package.version)) < _FIRST_WITH_NUMPY_2
+        numpy = "numpy<2" if is_old and package.name.startswith("onnxruntime") else "numpy"
         # uv links files from a cache of its own, so what damaged a build has often damaged that too.
-        if suspect := unlike_their_wheels(entry.folder):
-            notify(
-                f"Fetching {' and '.join(suspect)} past uv's cache, since some files are not as the wheel lists them"
-            )
-            run_uv(*command, "--no-cache", *(f"--reinstall-package={name}" for name in suspect), *requirements)
-    except BuildError as error:
-        raise BuildError(f"cannot install {package.requirement}: {error}") from None
-    notify(f"Installed {package.requirement} in {time.monotonic() - started:.1f} s")
+        # And it knows a local wheel by its path and time, which two pre-merge wheels can share.
+        fresh = ["--no-cache"] if is_repair else ["--refresh-package", package.name] if package.identity else []
+        try:
+            run_uv("venv", "--quiet", "--no-project", "--python", interpreter, entry.folder)
+            run_uv("pip", "install", "--quiet", "--python", entry.python, *fresh, "--", *requirements, numpy)
+        except BuildError as error:
+            raise BuildError(f"cannot install {package.requirement}: {error}") from None
+        notify(f"Installed {package.requirement} in {time.monotonic() - started:.1f} s")
+
+    entry.provide(" ".join(requirements), install, notify)
+    return entry

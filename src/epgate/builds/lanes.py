@@ -102,6 +102,6 @@ class Lane(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=True
         return name == self.name or name in self.extends
 
     def on(self, version: str) -> "Lane":
-        """The lane as it runs on one release."""
+        """Gives the lane as it runs on one release."""
         options = next((when.options for when in self.when if in_range(version, when.versions)), self.options)
         return msgspec.structs.replace(self, version=str(release_of(version)), options=options, when=())

@@ -10,7 +10,7 @@ from epgate.builds.lanes import Lane, Need
 
 
 def what_is_missing(lane: Lane, *, pinned: bool = True) -> str | None:
-    """One sentence or two on what is missing and how to get it. `pinned` is false for a build that the user names."""
+    """Says what the machine lacks and how to get it. `pinned` is false for a build that the user names."""
     if lane.launcher:
         return None if shutil.which(lane.launcher[0]) else f"its launcher {lane.launcher[0]} is not there"
     if lane.command and not shutil.which(lane.command[0]):

@@ -26,7 +26,7 @@ class Python:
 
 
 def pythons_for(tags: Iterable[Tag]) -> set[int]:
-    """The minor versions of CPython 3 that can install a wheel with these tags on this machine."""
+    """Lists the minor versions of CPython 3 that can install a wheel with these tags on this machine."""
     minors: set[int] = set()
     for tag in tags:
         named = re.fullmatch(r"(cp|py)3(\d*)", tag.interpreter)
@@ -38,7 +38,7 @@ def pythons_for(tags: Iterable[Tag]) -> set[int]:
 
 
 def requested_python(request: str) -> Python:
-    """The interpreter that `--python` names, as a version or a path."""
+    """Finds the interpreter that `--python` names, as a version or a path."""
     if version := re.fullmatch(r"(?:python)?3\.(\d+)", request.strip()):
         path = _installed(int(version[1])) or _downloaded(int(version[1]))
     else:
@@ -53,7 +53,7 @@ def requested_python(request: str) -> Python:
 
 
 def choose_python(what: str, minors: Collection[int], requested: Python | None) -> str:
-    """The requested Python, else our own, else the newest that fits. No `minors` means that they are not known."""
+    """Takes the requested Python, else our own, else the newest that fits. Empty `minors` are not known."""
     needed = " or ".join(f"3.{minor}" for minor in sorted(minors))
     if requested:
         if minors and requested.minor not in minors:

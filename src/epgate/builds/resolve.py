@@ -18,10 +18,11 @@ from epgate.builds.install import Package, installed
 from epgate.builds.lanes import DEFAULT_LANE, Lane
 from epgate.builds.needs import what_is_missing
 from epgate.builds.pythons import Python, pythons_for, requested_python
-from epgate.builds.spec import Debian, Interpreter, Range, Release, Spec, Wheel
+from epgate.builds.spec import Debian, Interpreter, Release, Spec, Wheel
 from epgate.builds.vulkan import driver_environment
 from epgate.common.errors import BuildError, FileError
 from epgate.common.progress import Notify
+from epgate.common.versions import Range
 from epgate.guest import worker_command
 
 _OLDEST_IN_AN_OPEN_RANGE = Version("1.15.0")
@@ -42,7 +43,7 @@ class Installation(msgspec.Struct, frozen=True):
 
 
 def resolve(specs: Sequence[Spec], python: str | None, notify: Notify) -> list[list[Installation]]:
-    """The builds of each spec, oldest first, installed where they were not."""
+    """Gives the builds of each spec, oldest first, and installs those that the cache lacks."""
     for spec in specs:
         if missing := what_is_missing(spec.lane, pinned=spec.is_pinned):
             raise BuildError(f"the lane {spec.lane.name} cannot run here: {missing}")
@@ -134,7 +135,7 @@ class _Resolver:
 
     def _pinned(self, name: str, version: Version, extras: Sequence[str] = ()) -> Package:
         def pythons() -> set[int]:
-            """What the listing lacks may still be on another index that uv knows, or in uv's own cache."""
+            """Asks the listing. What that lacks may still be on another index that uv knows, or in uv's cache."""
             try:
                 return self._listing(name).get(version, set())
             except BuildError:

@@ -12,23 +12,18 @@ from urllib.parse import urlsplit
 
 import msgspec
 from packaging.requirements import InvalidRequirement, Requirement
-from packaging.version import InvalidVersion, Version
+from packaging.version import Version
 
 from epgate.builds.lanes import DEFAULT_LANE, Lane
 from epgate.common.errors import BuildError
 from epgate.common.suggest import did_you_mean
+from epgate.common.versions import Range, parse_ends, parse_version
 
 
 @dataclass(frozen=True)
 class Release:
     version: Version | None
     """None is the latest."""
-
-
-@dataclass(frozen=True)
-class Range:
-    first: Version | None
-    last: Version | None
 
 
 @dataclass(frozen=True)
@@ -78,7 +73,7 @@ def parse_spec(text: str, lanes: Mapping[str, Lane]) -> Spec:
 
 
 def is_range(spec: str) -> bool:
-    return any(_range(text.strip()) for text in (spec, spec.partition("@")[2]))
+    return any(any(parse_ends(text) or ()) for text in (spec, spec.partition("@")[2]))
 
 
 def _source(text: str, lanes: Mapping[str, Lane]) -> Source:
@@ -86,9 +81,9 @@ def _source(text: str, lanes: Mapping[str, Lane]) -> Source:
         raise BuildError("a build spec is empty; is a variable not set?")
     if text.lower() == "latest":
         return Release(None)
-    if version := _version(text):
+    if version := parse_version(text):
         return Release(version)
-    if ends := _range(text):
+    if (ends := parse_ends(text)) and any(ends):  # `..` alone is a folder
         return ends
     if _exists(text):
         return _at_path(Path(text).expanduser())
@@ -100,7 +95,7 @@ def _source(text: str, lanes: Mapping[str, Lane]) -> Source:
 
 
 def _as_wheel_if_local(requirement: Requirement) -> Requirement | Wheel:
-    """A local file may be rebuilt, so it must be known by its content and not by its URL."""
+    """Turns a `file:` URL into a wheel, which is known by its content, since it may be rebuilt."""
     try:
         url = urlsplit(requirement.url or "")
     except ValueError as error:
@@ -114,24 +109,6 @@ def _as_wheel_if_local(requirement: Requirement) -> Requirement | Wheel:
 
 def _exists(text: str) -> bool:
     return os.path.exists(os.path.expanduser(text))  # noqa: PTH110, PTH111 - these never raise
-
-
-def _version(text: str) -> Version | None:
-    """`v1.20.1` is ORT's tag, and `ort1.20.1` is our tox environment."""
-    try:
-        return Version(re.sub(r"(?i)^ort", "", text.strip()))
-    except InvalidVersion:
-        return None
-
-
-def _range(text: str) -> Range | None:
-    low, dots, high = (part.strip() for part in text.partition(".."))
-    first, last = _version(low), _version(high)
-    if not dots or not (first or last) or (low and not first) or (high.lower() not in ("", "latest") and not last):
-        return None
-    if first and last and first > last:
-        raise BuildError(f"the range {text} runs backwards; write {high}..{low}")
-    return Range(first, last)
 
 
 def _at_path(path: Path) -> Wheel | Interpreter:

@@ -14,15 +14,21 @@ from epgate.common.errors import BuildError
 _PR_SET_PDEATHSIG = 1
 
 
+def default_index() -> str:
+    """Gives the package index that the environment names, as `URL` or `NAME=URL`, for listings and installs alike."""
+    named = (os.environ.get(name, "").strip() for name in ("UV_DEFAULT_INDEX", "UV_INDEX_URL", "PIP_INDEX_URL"))
+    return next(filter(None, named), "")
+
+
 def run_uv(*arguments: str | Path) -> str:
-    """Its output. A failure is a `BuildError` with uv's own words."""
+    """Runs uv and gives its output. A failure is a `BuildError` with uv's own words."""
     from uv import find_uv_bin
 
     environment = {**os.environ, "UV_NO_PROGRESS": "1", "NO_COLOR": "1"}
     # Constraints that pin epgate's own environment would pin every build to one release.
     for variable in ("FORCE_COLOR", "UV_CONSTRAINT", "UV_OVERRIDE"):
         environment.pop(variable, None)
-    if (index := environment.get("PIP_INDEX_URL")) and not environment.keys() & {"UV_DEFAULT_INDEX", "UV_INDEX_URL"}:
+    if index := default_index():
         environment["UV_DEFAULT_INDEX"] = index
     # From the root, so that no project in the working folder lends its constraints or its Python version.
     done = subprocess.run(
@@ -43,5 +49,5 @@ def run_uv(*arguments: str | Path) -> str:
 
 
 def _dying_with_us() -> Callable[[], object] | None:
-    """If we are killed our lock is free, and a uv that lived on would write into the next run's install."""
+    """Makes uv die with us. If it lived on without our lock, it would write into the next run's install."""
     return partial(ctypes.CDLL(None).prctl, _PR_SET_PDEATHSIG, int(signal.SIGKILL)) if sys.platform == "linux" else None

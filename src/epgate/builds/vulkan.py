@@ -25,13 +25,13 @@ def what_is_missing() -> str | None:
 
 
 def driver_environment(notify: Notify) -> dict[str, str]:
-    """What the worker's environment needs, which is nothing where the machine has a driver of its own."""
+    """Gives the variables that the worker needs, which are none where the machine has a driver of its own."""
     if _machine_has_a_driver():
         return {}
     entry = entry_for("swiftshader", proof=f"lib/{_FILES[0]}")
     libraries = entry.folder / "lib"
 
-    def install() -> None:
+    def install(_is_repair: bool) -> None:
         notify(f"Unpacking the software Vulkan driver in Debian's {_PACKAGE} ...")
         apt.unpack(_PACKAGE, _SUITE, entry.folder / "all", with_dependencies=False)
         libraries.mkdir()
@@ -39,15 +39,13 @@ def driver_environment(notify: Notify) -> dict[str, str]:
             shutil.copy(entry.folder / "all/usr/lib/chromium" / name, libraries)
         shutil.rmtree(entry.folder / "all")
 
-    if not entry.is_intact():
-        entry.fill(f"{_PACKAGE} of Debian {_SUITE}", install, notify)
-    entry.mark_used()
+    entry.provide(f"{_PACKAGE} of Debian {_SUITE}", install, notify)
     search_path = os.pathsep.join(filter(None, (str(libraries), os.environ.get("LD_LIBRARY_PATH"))))
     return {"LD_LIBRARY_PATH": search_path, "VK_ICD_FILENAMES": str(libraries / _FILES[2])}
 
 
 def _machine_has_a_driver() -> bool:
-    """Other systems have Direct3D or Metal."""
+    """Looks for a Vulkan driver on Linux. Other systems have Direct3D or Metal."""
     if sys.platform != "linux" or os.environ.keys() & {"VK_ICD_FILENAMES", "VK_DRIVER_FILES"}:
         return True
     has_gpu = any(Path("/dev").glob("dri/renderD*")) or Path("/dev/nvidia0").exists()

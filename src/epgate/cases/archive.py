@@ -20,7 +20,7 @@ _DAMAGE = (
 
 
 def read_stack(path: Path, role: str, most: int) -> list[Array]:
-    """The inputs or the outputs. Nothing is unpacked before its header is known to be within the limits."""
+    """Reads the inputs or the outputs. Nothing is unpacked before its header is known to be within the limits."""
     try:
         with zipfile.ZipFile(path) as archive:
             member = archive.getinfo(f"{role}s.npy")

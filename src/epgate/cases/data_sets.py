@@ -91,7 +91,7 @@ def _from_archive(path: Path, signature: Signature) -> tuple[dict[str, Value], d
 
 
 def check_fit(value: Value, declared: ValueInfoProto) -> None:
-    """An input that contradicts the model is the case's fault, and must not be blamed on the runtime."""
+    """Refuses an input that contradicts the model, which is the case's fault and not the runtime's."""
     if declared.type.HasField("tensor_type"):
         _check_tensor(value, declared.type.tensor_type, declared.name)
     else:
@@ -99,7 +99,7 @@ def check_fit(value: Value, declared: ValueInfoProto) -> None:
 
 
 def _check_inner(value: Value, declared: TypeProto, name: str) -> None:
-    """Runtimes hold the elements of a sequence to their type, but not to their shape."""
+    """Checks the type of a sequence's elements but not their shape, as runtimes do."""
     if declared.HasField("optional_type"):
         _check_inner(value, declared.optional_type.elem_type, name)
     elif isinstance(value, list):

@@ -21,7 +21,7 @@ _DEEPEST = 200
 
 
 def discover(paths: Sequence[Path]) -> list[CaseFolder]:
-    """Every case at or below the paths, once each and under distinct names. No paths means the bundled corpus."""
+    """Finds the cases at or below the paths, once each and under distinct names. No paths means the corpus."""
     found: dict[Path, CaseFolder] = {}
     for path in paths or [bundled.CORPUS]:
         top = _folder_meant_by(path)
@@ -61,7 +61,7 @@ def _folder_meant_by(path: Path) -> Path:
 
 
 def _names_near(path: Path) -> list[str]:
-    """The user's folders, and the corpus's families and cases, that the path may have been meant for."""
+    """Lists the user's folders, and the corpus's families and cases, that the path may have been meant for."""
     names = []
     for root in (Path(), bundled.CORPUS):
         found = [Path(path.anchor)]
@@ -106,7 +106,7 @@ def _named(folder: Path, top: Path, corpus: Path | None, metadata: Path | None) 
 
 
 def _with_distinct_names(cases: list[CaseFolder]) -> list[CaseFolder]:
-    """Cases that share a name get as many of their parent folders as it takes."""
+    """Lengthens each name that several cases share by as many parent folders as it takes."""
     while True:
         uses = Counter(case.name for case in cases)
         if len(uses) == len(cases):

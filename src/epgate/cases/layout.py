@@ -71,7 +71,7 @@ def is_ort_format(model: Path) -> bool:
 
 
 def value_files(data_set: Path) -> tuple[list[Path], list[Path]]:
-    """The input files and the golden files of a data set, each in the order of their numbers."""
+    """Lists the input files and the golden files of a data set, each in the order of their numbers."""
     found: dict[str, list[Path]] = {"input": [], "output": []}
     for entry in _entries(data_set):
         if role := _role_of(entry.name):
@@ -80,7 +80,7 @@ def value_files(data_set: Path) -> tuple[list[Path], list[Path]]:
 
 
 def files_of(case: Path) -> list[Path]:
-    """A case's models, data and metadata. External data is named in the model, and is not among them."""
+    """Lists a case's models, data and metadata. External data is named in the model, and is not among them."""
     try:
         listing = list_folder(case)
         data = [chain(*value_files(path)) if path.is_dir() else [path] for path in listing.data_sets]

@@ -122,6 +122,6 @@ def read_metadata(path: Path) -> Metadata:
 
 
 def encode_metadata(metadata: Metadata) -> bytes:
-    """One key to a line, so that a change to a case reads well in a diff."""
+    """Writes one key to a line, so that a change to a case reads well in a diff."""
     lines = (f"  {json.dumps(key)}: {json.dumps(value)}" for key, value in msgspec.to_builtins(metadata).items())
     return ("{\n" + ",\n".join(lines) + "\n}\n").encode()

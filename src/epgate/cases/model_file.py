@@ -19,12 +19,12 @@ PROTOBUF_LIMIT = 2048 * MIB
 
 
 def read_model(path: Path) -> ModelProto:
-    """The model without its external data, which is only checked to be there."""
+    """Reads the model without its external data, which is only checked to be there."""
     return read_model_and_data_files(path)[0]
 
 
 def read_model_and_data_files(path: Path) -> tuple[ModelProto, tuple[tuple[str, str], ...]]:
-    """With the model's name and the path of each file of external data, if a runtime may not reach them all."""
+    """Reads the model. If a runtime may not reach its files of external data, gives their names and paths too."""
     _refuse_ort_format(path)
     content = read_bytes(path, PROTOBUF_LIMIT)
     if not content:
@@ -55,7 +55,7 @@ def _refuse_ort_format(path: Path) -> None:
 
 
 def with_its_data(model: ModelProto, path: Path, limit: int | None = PROTOBUF_LIMIT) -> ModelProto:
-    """A copy that holds its external data itself. ONNX's own loader refuses links, of which a hub's cache is made."""
+    """Copies a model with its external data inside. ONNX's loader refuses links, of which a hub's cache is made."""
     _refuse_ort_format(path)
     whole = ModelProto()
     whole.CopyFrom(model)
@@ -76,7 +76,7 @@ def with_its_data(model: ModelProto, path: Path, limit: int | None = PROTOBUF_LI
 
 
 def external_tensors(model: ModelProto) -> Iterator[TensorProto]:
-    """Wherever a model can hold one: as an initializer, in a sparse tensor, or in an attribute."""
+    """Finds the tensors with external data: among initializers, in sparse tensors and in attributes."""
 
     def of_attributes(attributes: Iterable[Any]) -> Iterator[TensorProto]:
         for attribute in attributes:
@@ -105,7 +105,7 @@ def external_tensors(model: ModelProto) -> Iterator[TensorProto]:
 
 
 def graphs_in(graph: GraphProto) -> Iterator[GraphProto]:
-    """The graph, and the bodies of its control-flow nodes at any depth."""
+    """Yields the graph, and the bodies of its control-flow nodes at any depth."""
     yield graph
     for node in graph.node:
         for attribute in node.attribute:
@@ -118,7 +118,7 @@ def ops_in(graph: GraphProto) -> set[str]:
 
 
 def checker_objection(model: ModelProto | Path) -> str | None:
-    """Why ONNX's own checker calls the model invalid, if it does."""
+    """Says why ONNX's own checker calls the model invalid, if it does."""
     if isinstance(model, Path) and is_ort_format(model):
         return None
     import onnx
@@ -136,7 +136,7 @@ def checker_objection(model: ModelProto | Path) -> str | None:
 
 
 def _location_of(tensor: TensorProto, model_file: Path) -> PurePosixPath:
-    """Of two, runtimes differ on which counts, so each is checked."""
+    """Gives a tensor's location, which must be inside the case. Runtimes differ on which of two counts."""
     stated = [entry.value for entry in tensor.external_data if entry.key == "location"]
     for text in stated or [""]:
         location = PurePosixPath(os.fsdecode(text).replace("\\", "/"))
@@ -146,7 +146,7 @@ def _location_of(tensor: TensorProto, model_file: Path) -> PurePosixPath:
 
 
 def place_of(tensor: TensorProto, model_file: Path) -> tuple[Path, int, int]:
-    """The file that holds a tensor, and the offset and the length there."""
+    """Finds the file that holds a tensor, and the offset and the length there."""
     entries = {entry.key: entry.value for entry in tensor.external_data}
     file = as_on_disk(model_file.parent / _location_of(tensor, model_file))
     if not os.path.isfile(file):  # noqa: PTH113 - it never raises

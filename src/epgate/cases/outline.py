@@ -50,14 +50,14 @@ def _node(node: NodeProto) -> OutlineNode:
 
 
 def _short(text: str | bytes) -> str:
-    """Protobuf gives bytes for a name that is not UTF-8. Long names mostly differ at their ends, so both are kept."""
+    """Cuts the middle out of a long name. Protobuf gives bytes for a name that is not UTF-8."""
     text = text.decode(errors="backslashreplace") if isinstance(text, bytes) else text
     half = _LONGEST_TEXT // 2
     return text if len(text) <= _LONGEST_TEXT else f"{text[:half]}...{text[-half:]}"
 
 
 def canonical(outline: Outline) -> Outline:
-    """An optimizer's own names, and its order of nodes, can differ from one run to the next. This has neither."""
+    """Renames the inner values and sorts the nodes, since an optimizer's names and order differ between runs."""
     makers = {name: node for node in outline.nodes for name in node.outputs}
     ordered: dict[OutlineNode, None] = {}
     seen = set()

@@ -15,7 +15,7 @@ from epgate.config.project import Project
 
 
 def find_cases(paths: Sequence[Path], project: Project) -> list[CaseFolder]:
-    """Every case at or below the paths. No paths means the project's own, and the corpus unless it is turned off."""
+    """Finds the cases at or below the paths. No paths means the project's own, and the corpus unless it is off."""
     if not project.cases:
         return _under_names((case.name, case) for case in discover([as_on_disk(path) for path in paths]))
     default = [] if paths else [*([bundled.CORPUS] if project.corpus else []), *own_folders(project)]
@@ -32,7 +32,7 @@ def find_cases(paths: Sequence[Path], project: Project) -> list[CaseFolder]:
 
 
 def _under_names(cases: Iterable[tuple[str, CaseFolder]]) -> list[CaseFolder]:
-    """A name is the same on every file system, however that encodes accents."""
+    """Names the cases in NFC, so that a name is the same on every file system."""
     named: dict[str, CaseFolder] = {}
     for spelled, case in cases:
         name = composed(spelled)
@@ -47,7 +47,7 @@ def own_folders(project: Project) -> list[Path]:
 
 
 def _homes(project: Project) -> list[tuple[Path, Path]]:
-    """Each folder of cases, with its name: its path from the project's root or, outside that, its last part."""
+    """Pairs each folder of cases with its name: its path from the project's root or, outside that, its last part."""
     root = project.root
     names = {f: f.relative_to(root) if f.is_relative_to(root) else Path(f.name) for f in sorted(project.cases)}
     return [*names.items(), *((Path(os.path.realpath(folder)), name) for folder, name in names.items())]
@@ -63,7 +63,7 @@ def _name_in_corpus(case: CaseFolder) -> str:
 
 
 def _meant_by(path: Path, project: Project) -> Path:
-    """A path that does not exist here may be the name of the project's cases."""
+    """Looks up a path that does not exist here among the names of the project's cases."""
     if os.path.lexists(path):
         return path
     path = Path(composed(str(path)))

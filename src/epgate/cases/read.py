@@ -23,7 +23,7 @@ def read_case(folder: CaseFolder) -> Case:
 
 
 def read_probe() -> Case:
-    """The simplest case, which every build must be able to run."""
+    """Reads the simplest case, which every build must be able to run."""
     return read_case(CaseFolder("probe", bundled.PROBE))
 
 

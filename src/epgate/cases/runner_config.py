@@ -29,7 +29,7 @@ class RunnerConfig:
 
 
 def read_runner_config(path: Path) -> RunnerConfig:
-    """Keys are read in any letter case. Comments and other tools' lines are left alone."""
+    """Reads our keys in any letter case, and passes over comments and other tools' lines."""
     stated: dict[str, float] = {}
     for number, line in enumerate(read_text(path, _LIMIT).split("\n"), 1):
         match = _LINE.match(line.partition("#")[0])
@@ -46,7 +46,7 @@ def read_runner_config(path: Path) -> RunnerConfig:
 
 
 def with_tolerances(about: metadata.Metadata, config: RunnerConfig, path: Path) -> metadata.Metadata:
-    """The two files may complete each other, but neither overrules the other."""
+    """Merges the tolerances of the two files, and refuses two values for one."""
     for theirs, ours in _TOLERANCES.items():
         here, there = config.tolerances.get(ours), getattr(about, ours)
         if here is not None and there not in (None, here):

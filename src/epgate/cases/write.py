@@ -17,7 +17,7 @@ from epgate.tensors.encode import encode
 
 
 def case_files(model: onnx.ModelProto, data_sets: Sequence[DataSet], about: metadata.Metadata) -> dict[str, bytes]:
-    """The content of each file, by its path inside the case."""
+    """Gives the content of each file, by its path inside the case."""
     files = {
         "model.onnx": model.SerializeToString(deterministic=True),
         metadata.FILE_NAME: metadata.encode_metadata(about),
@@ -41,7 +41,7 @@ def write_files(folder: Path, files: Mapping[str, bytes]) -> None:
 
 
 def check_free(folder: Path, *, overwrite: bool) -> None:
-    """Before the long work of making a case. Only a case is ever overwritten, and never a folder of other things."""
+    """Refuses a folder that a case cannot be saved to. Only a case is ever overwritten."""
     try:
         if not os.path.lexists(folder):
             nearest = next(above for above in folder.absolute().parents if os.path.lexists(above))
@@ -78,7 +78,7 @@ def save_case(folder: Path, files: Mapping[str, bytes], *, overwrite: bool = Fal
 
 
 def _exchange(folder: Path, new: Path, old: Path) -> None:
-    """Entry by entry, since the folder may be someone's working folder."""
+    """Replaces a case entry by entry, since the folder may be someone's working folder."""
     listing, arriving = list_folder(folder), list(new.iterdir())
     leaving = {*listing.models, *listing.data_sets, *(folder / entry.name for entry in arriving)}
     leaving |= {listing.metadata} if listing.metadata else set()
@@ -98,7 +98,7 @@ def _exchange(folder: Path, new: Path, old: Path) -> None:
 
 
 def _states_something(config: Path) -> bool:
-    """The old case's tolerance must go with it, but `config.txt` may also be some other tool's."""
+    """Tells whether `config.txt` holds the old case's tolerance. It may also be some other tool's file."""
     try:
         return read_runner_config(config) != RunnerConfig()
     except FileError:

@@ -68,7 +68,7 @@ def _epgate(
 
 
 def main(release: Callable[[], None] = lambda: None) -> None:
-    """`release` lets through an interrupt that was held back while this module loaded."""
+    """Runs the command. `release` lets through an interrupt that was held back while this module loaded."""
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     gc.set_threshold(FEW_COLLECTIONS)
     atexit.register(gc.freeze)  # or the interpreter looks at every object once more before it ends
@@ -110,7 +110,7 @@ def _give_up(error: BaseException, reports: Sequence[Before]) -> None:
 
 
 def _cause_of(error: BaseException) -> str | None:
-    """Empty if it has been shown already, and None for a fault of our own."""
+    """Words an error: as empty text if it has been shown already, and as None if it is a fault of our own."""
     match error:
         case SystemExit(code=Exit.NOT_JUDGED):
             return ""

@@ -13,7 +13,7 @@ from epgate.common.errors import FileError
 
 
 def check_outputs(by_option: Mapping[str, Path | None], inputs: Iterable[Path | str | None] = ()) -> None:
-    """Before a long run, and not after it. `inputs` may hold build specs, of which some are paths."""
+    """Refuses an output that cannot be written or is an input. `inputs` may hold build specs, some of them paths."""
     named = [str(each).strip() for each in inputs if each]
     taken = {os.path.realpath(path): "an input" for each in named for path in (each, each.partition("@")[2]) if path}
     for option, file in by_option.items():
@@ -29,7 +29,7 @@ def check_outputs(by_option: Mapping[str, Path | None], inputs: Iterable[Path | 
 
 
 def _case_files_in(folder: Path) -> Iterator[Path]:
-    """With `data.json` even if there is none yet, since a case would read it."""
+    """Lists the files of a case, with `data.json` even if there is none yet, since the case would read it."""
     with suppress(FileError):
         yield from (file for files in value_files(folder) for file in files)
         listing = list_folder(folder)

@@ -21,7 +21,7 @@ _TOO_DEEP = "is nested too deeply to be read"
 
 
 def read_bytes(path: Path, limit: int) -> bytes:
-    """The content of a file of at most `limit` bytes."""
+    """Reads a file of at most `limit` bytes."""
     try:
         with open(path, "rb", buffering=0) as file:  # noqa: PTH123 - a run opens many thousands
             size = os.fstat(file.fileno()).st_size
@@ -62,7 +62,7 @@ def _decoded(content: bytes, errors: str = "strict") -> str:
 
 
 def read_json(path: Path, limit: int, *, by_hand: bool = False) -> Any:
-    """The plain data in a JSON file. In one that is written `by_hand`, a key with two values is refused."""
+    """Reads a JSON file. In one that is written `by_hand`, a key with two values is refused."""
     text = read_text(path, limit)
     if not text.strip():
         raise FileError(path, "is empty")
@@ -93,7 +93,7 @@ _WATCHFUL = json.JSONDecoder(object_pairs_hook=_once_each)
 
 
 def read_toml(path: Path, limit: int) -> dict[str, Any]:
-    """The plain data in a TOML file."""
+    """Reads a TOML file."""
     text = read_text(path, limit)
     if _DEEP_KEY.search(text):
         raise FileError(path, f"{_TOO_DEEP}: a key has more than {_MOST_DOTS} dots")

@@ -47,7 +47,7 @@ def _cpu() -> tuple[str, set[str]]:
 
 
 def _flags_from_numpy() -> set[str]:
-    """Where there is no /proc. NumPy knows the common extensions, though not AVX-VNNI."""
+    """Asks NumPy, where there is no /proc. It knows the common extensions, though not AVX-VNNI."""
     features = importlib.import_module("numpy._core._multiarray_umath").__cpu_features__
     present = {name.lower() for name, found in features.items() if found}
     return {feature for feature in CPU_FEATURES if feature.replace("_", "") in present}

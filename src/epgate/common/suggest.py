@@ -7,18 +7,18 @@ from epgate.common.errors import EpgateError
 
 
 def nearest(typed: str, names: Iterable[str], most: int, cutoff: float = 0.6) -> list[str]:
-    """The nearest first, in any letter case."""
+    """Lists the names that resemble what was typed, nearest first, in any letter case."""
     by_lower = {name.lower(): name for name in names}
     return [by_lower[name] for name in difflib.get_close_matches(typed.lower(), by_lower, most, cutoff)]
 
 
 def did_you_mean(typed: str, names: Iterable[str], cutoff: float = 0.6) -> str:
-    """A sentence to append to a message, or nothing if no name is near."""
+    """Gives a sentence to append to a message, or nothing if no name is near."""
     return "".join(f" Did you mean {name}?" for name in nearest(typed, names, 1, cutoff))
 
 
 def chosen(what: str, typed: Sequence[str], names: Sequence[str]) -> list[str]:
-    """Those of the names that were typed, in their own order. With none typed, all of them."""
+    """Picks the names that were typed, in the order of `names`. With none typed, it picks them all."""
     wanted = [name.strip().lower() for text in typed for name in text.split(",")]
     for name in wanted:
         if name not in names:

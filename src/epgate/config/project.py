@@ -117,7 +117,7 @@ def _under_tool(document: Any, file: Path) -> Any:
 
 
 def _stated_in(document: dict[str, Any], file: Path) -> Any:
-    """A table that was moved over from pyproject.toml may have kept its heading."""
+    """Finds the table in a file of ours, which may have kept the heading that it had in pyproject.toml."""
     table = _under_tool(document, file)
     return table if table is not None and len(document) == 1 else document
 

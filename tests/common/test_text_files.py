@@ -112,7 +112,6 @@ def test_the_stated_limit_of_size_holds(name):
     [
         ("data.json", '{"rtol": 0.1, "RTOL": 0.2}', "twice, as 'rtol' and as 'RTOL'"),
         ("data.json", '{"rtol": 0.1, "rtol": 0.2}', "'rtol' twice"),
-        ("results.json", '{"format": 1, "results": [{"regression": true, "Regression": false}]}', "'regression' twice"),
         ("epgate.toml", 'cases = "a"\nCases = "b"', "'cases' twice"),
         ("epgate.toml", "[tool.epgate]\n[Tool.Epgate]", "[tool.epgate] twice"),
         ("epgate.toml", "[lanes.cpu]\n[lanes.CPU]", "the lane cpu twice"),

@@ -28,7 +28,9 @@ def pytest_configure(config):
 
 
 class _QuickTier:
-    has_tried = False
+    def __init__(self):
+        self.has_tried = False
+        self.errors = []  # which a fixture that was stopped raises again in later tests
 
     def _stop(self, *_, **__):
         self.has_tried = True
@@ -51,6 +53,7 @@ class _QuickTier:
     def pytest_runtest_makereport(self, call):
         """Reports a test that was stopped as skipped, even if the code under test made another error of it."""
         report = yield
-        if call.excinfo and (self.has_tried or str(call.excinfo.value) == _REASON):
+        if call.excinfo and (self.has_tried or call.excinfo.value in self.errors):
+            self.errors.append(call.excinfo.value)
             report.outcome, report.longrepr = "skipped", (__file__, 1, _REASON)
         return report

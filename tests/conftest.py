@@ -18,12 +18,20 @@ def _environment(tmp_path_factory):
     shared = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("EPGATE_CACHE", str(shared / "cache"))
+        (shared / "no-grids").mkdir(exist_ok=True)
+        patch.setenv("EPGATE_GRIDS", str(shared / "no-grids"))
         patch.setenv("ORT_DISABLE_TELEMETRY", "1")
         patch.setenv("PYTHONPATH", str(ROOT / "src"))
         patch.setenv("PYTHONPYCACHEPREFIX", str(shared / "bytecode"))
         patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
         patch.delenv("GITHUB_ACTIONS", raising=False)
         yield
+
+
+@pytest.fixture
+def real_grids(monkeypatch):
+    """The bundled grids, in place of none."""
+    monkeypatch.delenv("EPGATE_GRIDS")
 
 
 @pytest.fixture(autouse=True)

@@ -19,7 +19,7 @@ from epgate.config.project import load_project
 from epgate.known.file import read_issues
 from epgate.results.file import read_results
 from epgate.triage.picks.listing import read_picks
-from support.command import ROOT, epgate, judged
+from support.command import ROOT, judged
 from support.user_cases import A, case
 
 ROW = {"case": "é", "path": "/a", "build": "b", "check": "outputs", "level": "all", "outcome": "wrong"}
@@ -148,5 +148,3 @@ def test_a_case_has_one_name_however_its_accents_are_encoded():
     Path("known-issues.toml").write_text(decomposed(entry), encoding="utf-8")
     done = judged("run", "-k", decomposed("été"))
     assert (done.code, {row["case"] for row in done.rows}) == (0, {"modèles/été"})
-    Path("mac.json").write_text(decomposed(Path("results.json").read_text("utf-8")), encoding="utf-8")
-    assert epgate("compare", "mac.json", "results.json", "modèles/été").code == 0

@@ -7,6 +7,7 @@ from typing import Annotated
 
 import msgspec
 
+from epgate.common.described import doc
 from epgate.common.files import MIB
 from epgate.common.spelling import load
 from epgate.common.versions import parse_range
@@ -60,9 +61,9 @@ class Profile(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fi
 class Guard(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     """A pull request that a case tests only on one lane and, if it names one, only by one check."""
 
-    pr: Annotated[int, msgspec.Meta(gt=0)]
-    lane: str
-    check: str = ""
+    pr: Annotated[int, msgspec.Meta(gt=0), doc("The pull request's number.")]
+    lane: Annotated[str, doc("The lane's name.")]
+    check: Annotated[str, doc("The check, or empty for any.")] = ""
 
 
 class OutputTolerance(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):

@@ -1,8 +1,11 @@
 """A graph in few enough words to keep in a results file, and to draw."""
 
+from typing import Annotated
+
 import msgspec
 
 from epgate.cases.graph import attribute_text, reads, tensor_text, type_text
+from epgate.common.described import doc
 from epgate.tensors.proto import GraphProto, NodeProto
 
 _MOST_NODES = 150
@@ -11,22 +14,22 @@ _LONGEST_TEXT = 200
 
 
 class OutlineNode(msgspec.Struct, frozen=True, omit_defaults=True):
-    op: str
-    inputs: tuple[str, ...]
-    """With what its bodies take from the graph around them."""
-    outputs: tuple[str, ...]
-    attributes: tuple[str, ...] = ()
+    """A node of a graph."""
+
+    op: Annotated[str, doc("The operator, after its domain if it has one.")]
+    inputs: Annotated[tuple[str, ...], doc("The names that it or its bodies read.")]
+    outputs: Annotated[tuple[str, ...], doc("The names that it writes.")]
+    attributes: Annotated[tuple[str, ...], doc("Each as `name=value`.")] = ()
 
 
 class Outline(msgspec.Struct, frozen=True, omit_defaults=True):
     """`inputs`, `constants` and `outputs` map a name to its type and shape, and a short constant to its values too."""
 
-    inputs: dict[str, str]
-    constants: dict[str, str]
-    nodes: tuple[OutlineNode, ...]
-    outputs: dict[str, str]
-    omitted: int = 0
-    """How many nodes come before `nodes`, in a graph too large to keep whole."""
+    inputs: Annotated[dict[str, str], doc("The type and shape of each input, by name.")]
+    constants: Annotated[dict[str, str], doc("Each constant's type and shape, and a short one's values.")]
+    nodes: Annotated[tuple[OutlineNode, ...], doc("The nodes, in order.")]
+    outputs: Annotated[dict[str, str], doc("The type and shape of each output, by name.")]
+    omitted: Annotated[int, doc("How many nodes come before `nodes`, in a graph too large to keep whole.")] = 0
 
 
 def outline_of(graph: GraphProto) -> Outline:

@@ -8,23 +8,17 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from epgate import __version__
-from epgate.cli.outputs import Before, write_report
+from epgate.cli.outputs import REPORTS, Before, write_report
 from epgate.common.errors import FileError
+from epgate.common.files import read_head
 
-# How each report of `Outputs` begins. A file that begins otherwise is not ours to move.
-_HEADS = {
-    "json": rb'\s*\{\s*"format":\s*\d+,\s*"epgate":',
-    "junit": rb'<\?xml [^>]*>\s*<testsuites name="epgate"',
-    "html": rb"(?s)\s*<!doctype html>.* epgate</title>",
-    "markdown": rb"## epgate: ",
-}
 _HEAD_BYTES = 4096
 _LARGEST_STAND_IN = 2**20
 _ENDED = "the command ended before it had results"
 
 
 def withdraw(reports: Sequence[Before], arguments: Sequence[str], error: BaseException, why: str) -> Iterator[str]:
-    """Sets each aside, and puts one that says "not judged" in its place. Yields what the user should be told.
+    """Sets each earlier report aside for one that says "not judged". Yields what the user should be told.
 
     The arguments may be such as do not parse, so a file that any other of them names counts as an input.
     """
@@ -64,10 +58,5 @@ def _replace(kind: str, path: Path, real: Path, why: str) -> Iterator[str]:
 
 
 def _is_ours(kind: str, file: Path) -> bool:
-    try:
-        if kind not in _HEADS or not file.is_file():
-            return False
-        with file.open("rb") as opened:
-            return bool(re.match(_HEADS[kind], opened.read(_HEAD_BYTES)))
-    except OSError:
-        return False
+    """Tells a report by how it begins. A file that begins otherwise is not ours to move."""
+    return bool(re.match(REPORTS[kind].head, read_head(file, _HEAD_BYTES)))

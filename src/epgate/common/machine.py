@@ -5,8 +5,11 @@ import os
 import platform
 import re
 from pathlib import Path
+from typing import Annotated
 
 import msgspec
+
+from epgate.common.described import doc
 
 _ARCHITECTURES = {"amd64": "x86_64", "arm64": "aarch64"}
 
@@ -19,9 +22,13 @@ CPU_FEATURES = (
 
 
 class Machine(msgspec.Struct, frozen=True):
-    system: str = ""
-    cpu: str = ""
-    cpu_features: tuple[str, ...] = ()
+    """A machine that ran cases."""
+
+    system: Annotated[str, doc("The operating system and the architecture.")] = ""
+    cpu: Annotated[str, doc("The processor's name.")] = ""
+    cpu_features: Annotated[
+        tuple[str, ...], doc("The extensions by which runtimes choose kernels, under their names in Linux.")
+    ] = ()
 
 
 def this_machine() -> Machine:

@@ -3,9 +3,11 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import Annotated
 
 import msgspec
 
+from epgate.common.described import doc
 from epgate.common.vocabulary import Exit, Level, Outcome
 from epgate.results.picks import Review, Status
 from epgate.results.schema import Results, Row
@@ -21,31 +23,29 @@ class Change(StrEnum):
 
 
 class ChangeRow(msgspec.Struct, frozen=True):
-    case: str
-    path: str
-    check: str
-    level: Level | None
-    change: Change
-    base: Outcome
-    candidate: Outcome
-    accepted: bool
-    """An entry of the `--accept` file covers it."""
-    finding: str
-    """Changes that likely have one cause share this."""
+    """One result that changed, or still fails."""
+
+    case: Annotated[str, doc("The case's name.")]
+    path: Annotated[str, doc("The case's folder.")]
+    check: Annotated[str, doc("The check's name.")]
+    level: Annotated[Level | None, doc("The graph optimization level, or null where levels do not apply.")]
+    change: Annotated[Change, doc("What the candidate changed.")]
+    base: Annotated[Outcome, doc("The base's outcome.")]
+    candidate: Annotated[Outcome, doc("The candidate's outcome.")]
+    accepted: Annotated[bool, doc("An entry of the `--accept` file covers it.")]
+    finding: Annotated[str, doc("The title of the finding that it is grouped under.")]
 
 
 @dataclass(frozen=True)
 class Finding:
     """The changes of one kind that likely have one cause."""
 
-    change: Change
-    accepted: bool
-    title: str
-    reason: str
-    """From the known issue or the accepted entry, if there is one."""
-    fixed_by: Sequence[int]
-    rows: Sequence[Row]
-    """Of the side that does not pass: the base for what is mended, and else the candidate."""
+    change: Annotated[Change, doc("What the candidate changed.")]
+    accepted: Annotated[bool, doc("An entry of the `--accept` file covers it.")]
+    title: Annotated[str, doc("The id of its known issue or accepted entry, or else a few words on its cause.")]
+    reason: Annotated[str, doc("The reason of the known issue or the accepted entry, if there is one.")]
+    fixed_by: Annotated[Sequence[int], doc("The numbers of the pull requests that fix it.")]
+    rows: Annotated[Sequence[Row], doc("The rows of the side that does not pass.")]
 
     @property
     def cases(self) -> list[str]:
@@ -60,20 +60,17 @@ def in_report_order(findings: Iterable[Finding]) -> list[Finding]:
 
 @dataclass(frozen=True)
 class Comparison:
-    base: str
-    candidate: str
+    base: Annotated[str, doc("The base's name in `builds`.")]
+    candidate: Annotated[str, doc("The candidate's name in `builds`.")]
     results: Results
     """The rows of both sides."""
-    changes: Sequence[ChangeRow]
-    findings: Sequence[Finding]
-    compared: int
-    """How many cases both sides have."""
-    notes: Sequence[str]
-    unused: Sequence[str]
-    """The entries of the `--accept` file that covered nothing. They fail it under `strict`."""
-    strict: bool
-    obstacles: Sequence[str]
-    """Why it cannot be green, even with nothing broken."""
+    changes: Annotated[Sequence[ChangeRow], doc("A row for each result that changed or still fails.")]
+    findings: Annotated[Sequence[Finding], doc("The changes, in groups that likely have one cause.")]
+    compared: Annotated[int, doc("How many cases both sides have.")]
+    notes: Annotated[Sequence[str], doc("What was pointed out.")]
+    unused: Annotated[Sequence[str], doc("The entries of the `--accept` file that covered nothing.")]
+    strict: Annotated[bool, doc("Whether `unused` fails the comparison.")]
+    obstacles: Annotated[Sequence[str], doc("What kept the comparison from judging.")]
     review: Review | None = None
     """What `--picks` found."""
 

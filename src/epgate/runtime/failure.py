@@ -1,10 +1,11 @@
 """How a case failed, as data. Its English is rendered from here, and never read back."""
 
 from enum import StrEnum
-from typing import Self
+from typing import Annotated, Self
 
 import msgspec
 
+from epgate.common.described import doc
 from epgate.common.vocabulary import Outcome
 from epgate.runtime.messages import symptom_in
 from epgate.tensors.proto import ModelProto
@@ -58,20 +59,13 @@ _OUTCOMES = {
 class Mismatch(msgspec.Struct, frozen=True, omit_defaults=True):
     """One way in which one output differs from its goldens, over all data sets."""
 
-    output: str
-    """The output's name."""
-    kind: Kind
-    """`type`, `shape` or `values`."""
-    form: str = ""
-    """The type and shape that it has, if those are wrong."""
-    wrong: int = 0
-    """How many values are wrong."""
-    size: int = 0
-    """How many values it has in the data sets where some are wrong."""
-    error: float = 0
-    """The largest finite distance of a wrong value from its golden."""
-    non_finite: int = 0
-    """How many of the wrong values are NaN or infinite."""
+    output: Annotated[str, doc("The output's name.")]
+    kind: Annotated[Kind, doc("`type`, `shape` or `values`.")]
+    form: Annotated[str, doc("The type and shape that it has, if those are wrong.")] = ""
+    wrong: Annotated[int, doc("How many values are wrong.")] = 0
+    size: Annotated[int, doc("How many values it has in the data sets where some are wrong.")] = 0
+    error: Annotated[float, doc("The largest finite distance of a wrong value from its golden.")] = 0
+    non_finite: Annotated[int, doc("How many of the wrong values are NaN or infinite.")] = 0
 
 
 class Signature(msgspec.Struct, frozen=True):
@@ -86,22 +80,15 @@ class Signature(msgspec.Struct, frozen=True):
 class Failure(msgspec.Struct, frozen=True, omit_defaults=True):
     """Why a check of a case is no pass."""
 
-    kind: Kind
-    """What went wrong. `stated` is a `wrong` of which only the words are known."""
-    message: str = ""
-    """The runtime's message, or what differs."""
-    stage: Stage | None = None
-    """`optimize` is the loading of a model that loads without the optimizer, and `end` comes after the last run."""
-    data_set: str = ""
-    """The first data set that failed."""
-    signal: str = ""
-    """The signal that ended the worker, such as `SIGSEGV`."""
-    op: str = ""
-    """The op that has no kernel, that raised, or that fell back."""
-    output: str = ""
-    """The first output that is wrong."""
-    mismatches: tuple[Mismatch, ...] = ()
-    """Every way in which outputs are wrong."""
+    kind: Annotated[Kind, doc("What went wrong. `stated` is a `wrong` of which only the words are known.")]
+    message: Annotated[str, doc("The runtime's message, or what differs.")] = ""
+    stage: Annotated[Stage | None, doc("`optimize` is a load that fails only with the optimizer.")] = None
+    data_set: Annotated[str, doc("The first data set that failed.")] = ""
+    signal: Annotated[str, doc("The signal that ended the worker, such as `SIGSEGV`.")] = ""
+    op: Annotated[str, doc("The op that has no kernel, that raised, or that fell back.")] = ""
+    output: Annotated[str, doc("The first output that is wrong.")] = ""
+    mismatches: Annotated[tuple[Mismatch, ...], doc("Every way in which outputs are wrong.")] = ()
+    breaches: Annotated[tuple[str, ...], doc("Every clause of a contract that is broken.")] = ()
 
     @classmethod
     def stated(cls, outcome: Outcome, words: str) -> Self:

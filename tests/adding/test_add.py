@@ -9,8 +9,8 @@ import pytest
 from onnx import numpy_helper
 
 from epgate.adding.generate import Generator
-from epgate.adding.input_files import given_inputs
-from epgate.adding.input_options import read_wishes
+from epgate.adding.input_files import read_inputs
+from epgate.adding.input_options import read_input_options
 from epgate.cases.case import CaseFolder
 from epgate.cases.data_sets import Signature
 from epgate.cases.read import read_case
@@ -88,7 +88,7 @@ def test_rounding_steps_widen_the_tolerance_and_that_is_said():
 
 
 def given(*texts):
-    return given_inputs(texts, Signature(user_cases.model(SUB).graph), print)
+    return read_inputs(texts, Signature(user_cases.model(SUB).graph), print)
 
 
 def test_inputs_are_bound_by_name_or_else_by_position():
@@ -127,8 +127,8 @@ def test_a_bad_file_of_inputs_is_named(text, cause):
 
 def generated(graph, *, dims=(), ranges=(), values=(), seed=0, number=0):
     model = user_cases.model(graph)
-    wishes = read_wishes(Signature(model.graph), dims, (), ranges, values)
-    inputs = Generator(model, wishes, seed, number).complete({})
+    input_options = read_input_options(Signature(model.graph), dims, (), ranges, values)
+    inputs = Generator(model, input_options, seed, number).complete({})
     return inputs, Reference(model).outputs(inputs)
 
 
@@ -164,7 +164,7 @@ def test_generated_inputs_follow_the_options_and_the_seed():
         ({"values": ["x=1,2"]}, "has 3 elements"),
     ],
 )
-def test_a_bad_wish_is_explained(options, cause):
+def test_a_bad_input_option_is_explained(options, cause):
     with pytest.raises(EpgateError, match=cause):
         generated("g (uint8[batch,3] x) => (uint8[batch,3] y) { y = Identity(x) }", **options)
 

@@ -12,7 +12,7 @@ import onnx
 import pytest
 from onnx import helper, numpy_helper
 
-from epgate.adding.input_files import given_inputs
+from epgate.adding.input_files import read_inputs
 from epgate.builds.lanes import Lane
 from epgate.cases.case import CaseFolder
 from epgate.cases.data_sets import Signature
@@ -123,4 +123,4 @@ def test_add_does_not_unpack_an_input_beyond_the_limit():
         file.writestr("a.npy", b"")
         file.getinfo("a.npy").file_size = 2**32
     with pytest.raises(FileError, match="limit of 2 GiB"):
-        given_inputs(["inputs.npz"], Signature(onnx.GraphProto()), print)
+        read_inputs(["inputs.npz"], Signature(onnx.GraphProto()), print)

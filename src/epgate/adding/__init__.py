@@ -1,1 +1,1 @@
-"""Turns a user's model into a case. `add.py` tells the whole story."""
+"""Turns a user's model into a case. `add.py` holds the steps."""

@@ -1,4 +1,4 @@
-"""Holds a new case against a build, with the judge that `run` uses, and says what a disagreement may mean."""
+"""Runs a new case on a build, with the judge that `run` uses, and says what a disagreement may mean."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ from epgate.runner import Runner
 
 
 @dataclass(frozen=True)
-class Opinion:
+class Confirmation:
     build: str
     verdicts: dict[Level | None, Verdict]
 
@@ -22,7 +22,7 @@ class Opinion:
         return all(verdict.outcome is Outcome.PASS for verdict in self.verdicts.values())
 
     def warning(self, source: str, case_path: str) -> Iterator[str]:
-        """`source` gave the goldens."""
+        """Describes the first failure and what to do about it. `source` gave the goldens."""
         level, verdict = next(pair for pair in self.verdicts.items() if pair[1].outcome is not Outcome.PASS)
         at = f" at level {level}" if level else ""
         explain = shell.join(["epgate", "explain", case_path, "--build", self.build])
@@ -39,6 +39,6 @@ class Opinion:
             yield "If the build is right, add it again with --force, and a wider --atol or --goldens-from that build."
 
 
-def opinion_of(installation: Installation, label: str, case: Case, timeout: float) -> Opinion:
+def confirm(installation: Installation, label: str, case: Case, timeout: float) -> Confirmation:
     with Runner(installation, timeout) as runner:
-        return Opinion(label, {run.level: judge_outputs(run, case) for run in runner.run(case)})
+        return Confirmation(label, {run.level: judge_outputs(run, case) for run in runner.run(case)})

@@ -1,4 +1,4 @@
-"""Makes up the inputs that no file gave."""
+"""Generates the inputs that no file gave."""
 
 import math
 import re
@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import onnx
 
-from epgate.adding.input_options import Wishes, terms_of
+from epgate.adding.input_options import InputOptions, terms_of
 from epgate.adding.roles import Role, Roles
 from epgate.cases.data_sets import Signature, check_fit
 from epgate.cases.model_file import PROTOBUF_LIMIT
@@ -21,22 +21,22 @@ _WORDS = ("gate", "green", "patch", "Red", "naïve", "release")
 
 
 class Generator:
-    """For one data set. The same seed gives an input the same values, whatever is said of the others."""
+    """Generates the inputs of one data set. An input's values depend on the seed and its name, not on other inputs."""
 
-    def __init__(self, model: onnx.ModelProto, wishes: Wishes, seed: int, number: int) -> None:
-        self._model, self._wishes, self._seed = model, wishes, (seed, number)
-        self._sizes = {name: sizes[number % len(sizes)] for name, sizes in wishes.dims.items()}
+    def __init__(self, model: onnx.ModelProto, input_options: InputOptions, seed: int, number: int) -> None:
+        self._model, self._options, self._seed = model, input_options, (seed, number)
+        self._sizes = {name: sizes[number % len(sizes)] for name, sizes in input_options.dims.items()}
         self.assumed: dict[str, int] = {}
         """The symbolic dimensions that nobody gave a size."""
         self.origins: dict[str, str] = {}
         """How each generated input was made."""
 
-    def complete(self, given: Mapping[str, Value]) -> dict[str, Value]:
+    def complete(self, from_files: Mapping[str, Value]) -> dict[str, Value]:
         signature = Signature(self._model.graph)
         wanted = {value.name for value in signature.required if not value.type.HasField("optional_type")}
-        missing = [v for v in signature.inputs if v.name not in given and v.name in wanted | self._wishes.inputs]
-        stated: dict[str, Sequence[int]] = {n: v.shape for n, v in given.items() if isinstance(v, np.ndarray)}
-        stated = {**self._wishes.shapes, **stated}
+        missing = [v for v in signature.inputs if v.name not in from_files and v.name in wanted | self._options.inputs]
+        stated: dict[str, Sequence[int]] = {n: v.shape for n, v in from_files.items() if isinstance(v, np.ndarray)}
+        stated = {**self._options.shapes, **stated}
         for value in signature.inputs:
             for dim, size in zip(value.type.tensor_type.shape.dim, stated.get(value.name, ()), strict=False):
                 self._sizes.update({dim.dim_param: size} if dim.dim_param else {})
@@ -44,13 +44,15 @@ class Generator:
         roles = Roles(self._model, shapes) if missing else None
         made = {value.name: self._make(value, shapes[value.name], roles) for value in missing if roles}
         return {
-            value.name: {**given, **made}[value.name] for value in signature.inputs if value.name in {*given, *made}
+            value.name: {**from_files, **made}[value.name]
+            for value in signature.inputs
+            if value.name in {*from_files, *made}
         }
 
     def _shape(self, declared: onnx.ValueInfoProto) -> list[int]:
         tensor, name = declared.type.tensor_type, declared.name
-        if not tensor.HasField("shape") and name in self._wishes.values:
-            return [len(self._wishes.values[name])]
+        if not tensor.HasField("shape") and name in self._options.values:
+            return [len(self._options.values[name])]
         if declared.type.HasField("tensor_type") and not tensor.HasField("shape"):
             raise EpgateError(f"the model states no shape for the input {name!r}; give one with --shape {name}=2x3")
         return [self._size(dim, axis, len(tensor.shape.dim)) for axis, dim in enumerate(tensor.shape.dim)]
@@ -79,19 +81,19 @@ class Generator:
             check_fit(array, declared)
         except (ValueError, OverflowError) as error:
             raise EpgateError(f"the input {name!r} cannot be generated: it {error}") from None
-        self.origins[name] = _in_words(role, dtype)
+        self.origins[name] = _description(role, dtype)
         return array
 
     def _role(
         self, declared: onnx.ValueInfoProto, shape: Sequence[int], dtype: np.dtype[Any], roles: Roles
     ) -> tuple[Role, Sequence[int]]:
-        """A vector of unstated length, as a shape tensor often is, takes the length of its values."""
+        """Chooses an input's role and shape. A vector of unstated length takes the length of its values."""
         name, dims = declared.name, declared.type.tensor_type.shape.dim
-        is_open = len(dims) == 1 and not _is_fixed(dims[0]) and name not in self._wishes.shapes
+        is_open = len(dims) == 1 and not _is_fixed(dims[0]) and name not in self._options.shapes
         is_open = is_open and (not dims[0].dim_param or dims[0].dim_param in self.assumed)
-        if name in self._wishes.ranges:
-            return Role("as asked", self._wishes.ranges[name]), shape
-        if values := self._wishes.values.get(name):
+        if name in self._options.ranges:
+            return Role("as asked", self._options.ranges[name]), shape
+        if values := self._options.values.get(name):
             shape = [len(values)] if is_open and len(values) > 1 else shape
             if len(values) not in (1, math.prod(shape)):
                 raise ValueError(f"has {math.prod(shape)} elements, but --value gives {len(values)}")
@@ -107,7 +109,7 @@ def _is_fixed(dim: onnx.TensorShapeProto.Dimension) -> bool:
 
 
 def _usual_size(symbol: str, axis: int, rank: int) -> int:
-    """Small, and where the model seems to take images, large enough to be halved a few times."""
+    """Picks a small size for a dimension. The side of an image is large enough to be halved a few times."""
     if "batch" in symbol.lower() or (axis == 0 and rank > 1 and not re.search("(?i)seq|len", symbol)):
         return 1
     if re.search("(?i)seq|len|past", symbol) or rank != 4:
@@ -153,7 +155,7 @@ def _draw(role: Role, shape: Sequence[int], dtype: np.dtype[Any], random: np.ran
     return np.resize(np.array(numbers, wide), shape).astype(dtype)
 
 
-def _in_words(role: Role, dtype: np.dtype[Any]) -> str:
+def _description(role: Role, dtype: np.dtype[Any]) -> str:
     if dtype.kind == "O":
         return "random words"
     if role.ends:

@@ -21,11 +21,11 @@ _LONGEST_MESSAGE = 300
 
 
 class NoGoldensError(EpgateError):
-    """The message reads on from the name of whoever could not give them."""
+    """The reference or a build gave no goldens. The message is a sentence without its subject."""
 
 
 class UnknownOpError(NoGoldensError):
-    """No other inputs would help."""
+    """The reference cannot load the model, so no other inputs would help."""
 
 
 def from_reference(model: onnx.ModelProto, data_sets: Sequence[DataSet], advance: Advance) -> list[DataSet]:
@@ -46,7 +46,7 @@ def from_reference(model: onnx.ModelProto, data_sets: Sequence[DataSet], advance
 
 
 def from_build(case: Case, installation: Installation, timeout: float) -> tuple[list[DataSet], str | None]:
-    """At level `none`, so that no optimizer's bug becomes a golden. With them, what fell back to the CPU."""
+    """Returns a build's outputs and what fell back to the CPU. Level `none` keeps optimizers' bugs out of them."""
     with Runner(installation, timeout) as runner:
         run = runner.run_once(case, Settings(Level.NONE))
     if run.fault:
@@ -60,7 +60,7 @@ def from_build(case: Case, installation: Installation, timeout: float) -> tuple[
 
 
 def _unknown_ops(model: onnx.ModelProto) -> list[str]:
-    """The evaluator stops at the first, so each op is put to it alone."""
+    """Lists the ops that the reference lacks. Each is loaded alone, since the evaluator stops at the first."""
     local = {(function.domain, function.name) for function in model.functions}
     unknown = []
     for (domain, op), node in {(node.domain, node.op_type): node for node in nodes_in(model)}.items():

@@ -25,19 +25,19 @@ _NUMPY_ERRORS = (ValueError, TypeError, EOFError, MemoryError, zipfile.BadZipFil
 
 
 @dataclass(frozen=True)
-class _Given:
+class _FileValue:
     file: Path
     name: str
-    """What the user or the file calls it, which the model may not know."""
+    """The name that the user or the file gave, which the model may not know."""
     content: Array | bytes
     """A `.pb` file cannot be decoded until its input is known."""
 
 
-def given_inputs(texts: Sequence[str], signature: Signature, notify: Notify) -> list[dict[str, Value]]:
-    """One dict per data set. It lacks the inputs that no file gave."""
+def read_inputs(texts: Sequence[str], signature: Signature, notify: Notify) -> list[dict[str, Value]]:
+    """Reads the files of `--inputs` into one dict for each data set, without the inputs that no file gave."""
     known = {value.name for value in signature.inputs}
     optional = known - {value.name for value in signature.required}
-    groups: list[list[_Given]] = []
+    groups: list[list[_FileValue]] = []
     for text in texts:
         values = list(_read(text, known))
         last = [each for each in groups[-1] if each.name not in optional] if groups else []
@@ -49,7 +49,7 @@ def given_inputs(texts: Sequence[str], signature: Signature, notify: Notify) -> 
     return [_bind(group, signature, notify) for group in groups]
 
 
-def _read(text: str, known: set[str]) -> Iterator[_Given]:
+def _read(text: str, known: set[str]) -> Iterator[_FileValue]:
     name, path = _name_and_path(text, known)
     values = [each for file in (value_files(path)[0] if path.is_dir() else [path]) for each in _read_file(file)]
     if not values:
@@ -60,7 +60,7 @@ def _read(text: str, known: set[str]) -> Iterator[_Given]:
     chosen = values if len(values) == 1 else [each for each in values if each.name == name]
     if not chosen:
         raise FileError(path, f"holds {len(values)} values, and none of them is called {name!r}")
-    yield _Given(chosen[0].file, name, chosen[0].content)
+    yield _FileValue(chosen[0].file, name, chosen[0].content)
 
 
 def _name_and_path(text: str, known: set[str]) -> tuple[str, Path]:
@@ -76,13 +76,13 @@ def _name_and_path(text: str, known: set[str]) -> tuple[str, Path]:
     )
 
 
-def _read_file(path: Path) -> list[_Given]:
-    """The content tells the format, so a wrong suffix does no harm."""
+def _read_file(path: Path) -> list[_FileValue]:
+    """Reads a file's values. A NumPy file is known by its content, so a wrong suffix does no harm."""
     content = read_bytes(path, PROTOBUF_LIMIT)
     if not content.startswith((b"\x93NUMPY", b"PK")):
         if path.suffix.lower() != ".pb":
             raise FileError(path, "is not a NumPy file (.npy, .npz) or an ONNX value (.pb)")
-        return [_Given(path, name_in(content), content)]
+        return [_FileValue(path, name_in(content), content)]
     try:
         loaded = np.load(io.BytesIO(content), allow_pickle=False)
         for member in () if isinstance(loaded, np.ndarray) else loaded.zip.infolist():
@@ -94,10 +94,10 @@ def _read_file(path: Path) -> list[_Given]:
         raise FileError(path, cause if "allow_pickle" in str(error) else f"is damaged: {error}") from None
     if not all(isinstance(array, np.ndarray) for array in arrays.values()):
         raise FileError(path, "is a zip file, but not a NumPy archive")
-    return [_Given(path, name, array) for name, array in arrays.items()]
+    return [_FileValue(path, name, array) for name, array in arrays.items()]
 
 
-def _bind(group: Sequence[_Given], signature: Signature, notify: Notify) -> dict[str, Value]:
+def _bind(group: Sequence[_FileValue], signature: Signature, notify: Notify) -> dict[str, Value]:
     by_name = {value.name: value for value in signature.inputs}
     named = {each.name for each in group}
     free = [value for value in signature.required if value.name not in named]
@@ -130,12 +130,12 @@ def _bind(group: Sequence[_Given], signature: Signature, notify: Notify) -> dict
     return bound
 
 
-def _value(given: _Given, declared: ValueInfoProto, notify: Notify) -> Value:
-    if isinstance(given.content, bytes):
-        return decode(given.content, declared.type)
+def _value(source: _FileValue, declared: ValueInfoProto, notify: Notify) -> Value:
+    if isinstance(source.content, bytes):
+        return decode(source.content, declared.type)
     if not declared.type.HasField("tensor_type"):
         raise ValueError(f"holds an array, but the input {declared.name!r} is no tensor; give it as a .pb file")
-    array, dtype = given.content, dtype_of(declared.type.tensor_type.elem_type)
+    array, dtype = source.content, dtype_of(declared.type.tensor_type.elem_type)
     if array.dtype.kind in "US":
         return array.astype(str).astype(object)
     if array.dtype == dtype or dtype.kind == "O" or array.dtype.kind not in "biuf":
@@ -147,5 +147,5 @@ def _value(given: _Given, declared: ValueInfoProto, notify: Notify) -> Value:
     if not np.array_equal(*((np.isfinite(converted), np.isfinite(array)) if is_rounding else (converted, array))):
         raise ValueError(f"holds {array.dtype.name} values that the {dtype.name} input {declared.name!r} cannot hold")
     if array.dtype.name != dtype.name:
-        notify(f"{given.file}: converted {declared.name!r} from {array.dtype.name} to {dtype.name}")
+        notify(f"{source.file}: converted {declared.name!r} from {array.dtype.name} to {dtype.name}")
     return converted

@@ -14,7 +14,7 @@ _Parsed = TypeVar("_Parsed")
 
 
 @dataclass(frozen=True)
-class Wishes:
+class InputOptions:
     dims: dict[str, list[int]]
     """The size of a symbolic dimension in each data set."""
     shapes: dict[str, list[int]]
@@ -23,17 +23,17 @@ class Wishes:
 
     @property
     def inputs(self) -> set[str]:
-        """Those that a wish names."""
+        """The inputs that an option names."""
         return {*self.shapes, *self.ranges, *self.values}
 
 
-def read_wishes(
+def read_input_options(
     signature: Signature, dims: Sequence[str], shapes: Sequence[str], ranges: Sequence[str], values: Sequence[str]
-) -> Wishes:
+) -> InputOptions:
     inputs = [value.name for value in signature.inputs]
     whole = [dim.dim_param for value in signature.inputs for dim in value.type.tensor_type.shape.dim]
     symbols = dict.fromkeys(n for name in whole for n in (name, *terms_of(name)) if n and not n.isdecimal())
-    return Wishes(
+    return InputOptions(
         _pairs("--dim", dims, symbols, "symbolic dimension", _sizes, "NAME=4, or NAME=1,4 for two data sets"),
         _pairs("--shape", shapes, inputs, "input", _shape, "NAME=1x3x224x224"),
         _pairs("--range", ranges, inputs, "input", _ends, "NAME=LOW:HIGH, the lower first"),
@@ -42,7 +42,7 @@ def read_wishes(
 
 
 def terms_of(symbol: str) -> list[str]:
-    """Exporters write a dimension that is a sum as `past_length + 1`."""
+    """Splits a dimension that is a sum, which exporters write as `past_length + 1`."""
     return [term.strip() for term in symbol.split("+")]
 
 
@@ -79,7 +79,7 @@ def _shape(text: str) -> list[int]:
 
 
 def _numbers(text: str) -> list[float]:
-    """Integers stay integers, since a float cannot hold every int64."""
+    """Parses a list of numbers. Integers stay integers, since a float cannot hold every int64."""
     parts = [part.strip().lower() for part in text.strip("[]() ").split(",")]
     parts = [{"true": "1", "false": "0"}.get(part, part) for part in parts]
     return [int(part) if re.fullmatch(r"[-+]?\d+", part) else float(part) for part in parts]

@@ -18,15 +18,15 @@ _RANDOM_OPS = ("Bernoulli", "Multinomial", "RandomNormal", "RandomNormalLike", "
 
 
 @dataclass(frozen=True)
-class UsersModel:
+class SourceModel:
     path: Path
     proto: onnx.ModelProto
-    """With its external data read in."""
+    """The model with its external data read in."""
     files: dict[str, bytes]
     """The model and its external data, byte for byte, by their paths inside the case."""
 
 
-def load_model(path: Path) -> UsersModel:
+def load_model(path: Path) -> SourceModel:
     if path.is_dir():
         raise FileError(path, "is a folder; name the .onnx file")
     proto = read_model(path)
@@ -41,13 +41,13 @@ def load_model(path: Path) -> UsersModel:
             raise FileError(path, f"keeps {tensor.name!r} in {name!r}, a name that means something else in a case")
         if name not in external:
             external[name] = read_bytes(file, _DATA_LIMIT)
-    return UsersModel(
+    return SourceModel(
         path, with_its_data(proto, path, None), {MODEL_FILE: read_bytes(path, PROTOBUF_LIMIT), **external}
     )
 
 
 def nodes_in(model: onnx.ModelProto) -> Iterator[onnx.NodeProto]:
-    """Those of subgraphs and functions too."""
+    """Yields the model's nodes, with those of subgraphs and functions."""
     for body in (model.graph, *(onnx.GraphProto(node=function.node) for function in model.functions)):
         for graph in graphs_in(body):
             yield from graph.node

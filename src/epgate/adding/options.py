@@ -1,4 +1,4 @@
-"""What `add` is asked for."""
+"""The options of `add`."""
 
 import os
 from collections.abc import Sequence
@@ -9,8 +9,8 @@ from epgate.common.vocabulary import DEFAULT_TIMEOUT
 
 
 @dataclass(frozen=True, kw_only=True)
-class Order:
-    """The options of `add`, as they were typed."""
+class AddOptions:
+    """Each option as it was typed."""
 
     model: Path
     out: Path
@@ -35,5 +35,5 @@ class Order:
 
     @property
     def case_path(self) -> str:
-        """As a word of a command."""
+        """The case's folder, spelled so that a command takes it for a path."""
         return os.path.join(os.curdir, self.out) if str(self.out).startswith(("-", "~")) else str(self.out)  # noqa: PTH118

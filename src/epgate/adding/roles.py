@@ -12,7 +12,18 @@ from epgate.cases.model_file import graphs_in
 Shape = Sequence[int]
 
 # These hand on the values of their first input.
-_CARRIERS = ("Cast", "Concat", "Expand", "Flatten", "Identity", "Reshape", "Slice", "Squeeze", "Transpose", "Unsqueeze")
+_VALUE_PRESERVING = (
+    "Cast",
+    "Concat",
+    "Expand",
+    "Flatten",
+    "Identity",
+    "Reshape",
+    "Slice",
+    "Squeeze",
+    "Transpose",
+    "Unsqueeze",
+)
 _LARGEST_SHAPE_TENSOR = 64
 
 
@@ -55,7 +66,7 @@ _BY_POSITION = {
 
 
 class Roles:
-    """For one model, with one shape for each input."""
+    """Finds the roles of the inputs of one model, at one shape for each input."""
 
     def __init__(self, model: onnx.ModelProto, shapes: Mapping[str, Shape]) -> None:
         self._shapes = _all_shapes(model, shapes)
@@ -65,7 +76,7 @@ class Roles:
                 self._readers.setdefault(name, []).append((node, position))
 
     def of(self, name: str, length: int | None, *, is_float: bool) -> Role | None:
-        """`length` is that of its last axis, if the model or the user states it."""
+        """Finds an input's role. `length` is that of its last axis, if the model or the user states it."""
         roles = [role for node, position in self._uses(name) if (role := self._role(node, position, length))]
         words = name.lower()
         if indices := [role.ends[1] for role in roles if role.meaning == "indices" and role.ends]:
@@ -83,7 +94,7 @@ class Roles:
         names = [name]
         for each in names:
             for node, position in self._readers.get(each, ()):
-                if node.op_type in _CARRIERS and (position == 0 or node.op_type == "Concat"):
+                if node.op_type in _VALUE_PRESERVING and (position == 0 or node.op_type == "Concat"):
                     names += [output for output in node.output if output not in names]
                 else:
                     yield node, position
@@ -107,7 +118,7 @@ class Roles:
 
 
 def _geometry(node: onnx.NodeProto, position: int, length: int | None, data: Shape | None) -> Role | None:
-    """`data` is the shape of the node's first input."""
+    """Finds the role of a shape, sizes, pads or axes. `data` is the shape of the node's first input."""
     is_known = data is not None and min(data, default=0) >= 0
     match node.op_type, position:
         case "Reshape", 1 if data and is_known:
@@ -138,13 +149,13 @@ def _indices(size: int) -> Role:
 
 
 def _regrouped(shape: Shape, rank: int) -> list[int]:
-    """Another shape of as many elements."""
+    """Returns another shape of as many elements."""
     padded = [*[1] * (rank - len(shape)), *reversed(shape)]
     return [*padded[: rank - 1], math.prod(padded[rank - 1 :])]
 
 
 def _all_shapes(model: onnx.ModelProto, inputs: Mapping[str, Shape]) -> dict[str, Shape]:
-    """As far as inference gets. An unknown size is -1. Weights stand in as inputs, so that none is copied."""
+    """Infers the shapes of all values; an unknown size is -1. Weights stand in as inputs, so that none is copied."""
     graph = onnx.GraphProto(node=model.graph.node)
     types = {value.name: value.type.tensor_type.elem_type for value in model.graph.input}
     shapes = {**{t.name: list(t.dims) for each in graphs_in(model.graph) for t in each.initializer}, **inputs}

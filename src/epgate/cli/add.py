@@ -67,11 +67,11 @@ def add(
       epgate add model.onnx --dim batch=1,4 --range pixels=0:1 --goldens-from 1.22.1 --out cases/mine
     """
     from epgate.adding.add import add_case
-    from epgate.adding.options import Order
+    from epgate.adding.options import AddOptions
     from epgate.cli.terminal import notify, progress, show
     from epgate.reports.addition import added_report
 
-    order = Order(
+    add_options = AddOptions(
         model=model,
         out=out,
         force=force,
@@ -93,4 +93,4 @@ def add(
         python=python,
         config=config,
     )
-    show(added_report(add_case(order, notify, progress)))
+    show(added_report(add_case(add_options, notify, progress)))

@@ -10,7 +10,7 @@ from epgate.cases.metadata import Metadata
 
 @dataclass
 class Added:
-    """Filled in as the work goes on."""
+    """The facts about a new case, which each step of `add` fills in."""
 
     out: Path
     seed: int
@@ -24,4 +24,4 @@ class Added:
     tolerance_basis: str = ""
     agreeing: list[str] = field(default_factory=list)
     warnings: list[Sequence[str]] = field(default_factory=list)
-    """Each is its lines."""
+    """The lines of each warning."""

@@ -11,14 +11,14 @@ import pytest
 
 from epgate.cases.case import Case, CaseFolder
 from epgate.cases.write import case_files
-from epgate.hunting.oracles import with_tipped_sums_forgiven
 from epgate.judging.outputs import judge_outputs
 from epgate.recipes.build_case import build_case
 from epgate.recipes.sketch import sketch
 from epgate.recipes.space.graphs import Space, plain
 from epgate.recipes.space.validity import is_defined, suits_16_bits
 from epgate.reference.evaluator import Reference
-from epgate.reference.size_limit import room_for
+from epgate.reference.rounding.allowance import with_tipped_sums_forgiven
+from epgate.reference.size_limit import size_limit
 from epgate.runtime.answers import Run
 from support.command import EPGATE, ROOT, epgate, judged
 from support.faults import accident_prone_python
@@ -41,9 +41,9 @@ def test_a_graph_is_valid_and_a_function_of_its_name():
     assert sum(graph is not None for graph in graphs) > 60
     for graph, twin in zip(graphs, again, strict=True):
         if graph:
-            onnx.checker.check_model(graph.cooked.model, full_check=True)
+            onnx.checker.check_model(graph.built.model, full_check=True)
             assert graph.moves
-            one, other = (case_files(g.cooked.model, g.cooked.data_sets, g.cooked.metadata) for g in (graph, twin))
+            one, other = (case_files(g.built.model, g.built.data_sets, g.built.metadata) for g in (graph, twin))
             assert one == other
 
 
@@ -92,22 +92,22 @@ def test_a_tensor_that_is_too_large_is_refused_before_it_is_made(node):
     model = onnx.parser.parse_model(f'<ir_version: 8, opset_import: ["": 17]> g (a, b) => (y) {{ y = {node} }}')
     inputs = {"a": np.array(1), "b": np.array(200), "n": np.array([200]), "two": np.array([0, 200])}
     assert Reference(model).outputs(inputs)["y"].size > 100
-    with room_for(100), pytest.raises(ValueError, match="too large"):
+    with size_limit(100), pytest.raises(ValueError, match="too large"):
         Reference(model).outputs(inputs)
 
 
 def test_a_dynamically_quantized_layer_is_tried_although_its_sums_are_too_large_for_float16():
-    assert not suits_16_bits(plain("dql/linear-deep").cooked.values)
-    assert suits_16_bits(plain("fusion/div-mul").cooked.values)
+    assert not suits_16_bits(plain("dql/linear-deep").built.values)
+    assert suits_16_bits(plain("fusion/div-mul").built.values)
 
 
 @pytest.mark.parametrize(("source", "error", "is_forgiven"), [("r", 36, True), ("r", 9000, False), ("x", 36, False)])
 def test_a_16_bit_lane_may_tip_a_level_only_of_what_it_computed(source, error, is_forgiven):
     nodes = f"r = Tanh(x)  q, scale, zero = DynamicQuantizeLinear({source})  y = MatMulInteger(q, w)"
-    cooked = build_case(sketch("sums", "", nodes, {"x": [[-1.0, 2.0]]}, w=np.uint8([[36], [99]])))
-    case = Case(CaseFolder("sums", Path()), Path(), cooked.model, cooked.data_sets, cooked.metadata)
-    run = Run(outputs=[[each.goldens["y"] + error] for each in case.data_sets])
-    assert (judge_outputs(with_tipped_sums_forgiven(case, run), case).outcome == "pass") == is_forgiven
+    built = build_case(sketch("sums", "", nodes, {"x": [[-1.0, 2.0]]}, w=np.uint8([[36], [99]])))
+    case = Case(CaseFolder("sums", Path()), Path(), built.model, built.data_sets, built.metadata)
+    run = Run(outputs=with_tipped_sums_forgiven(case, [[each.goldens["y"] + error] for each in case.data_sets]))
+    assert (judge_outputs(run, case).outcome == "pass") == is_forgiven
 
 
 def test_against_a_base_it_finds_a_regression_with_no_corpus_and_writes_it_as_a_case(tmp_path):

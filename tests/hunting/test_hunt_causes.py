@@ -5,20 +5,20 @@ import pytest
 from epgate.cases.read import read_case
 from epgate.engine.request import Request
 from epgate.guest.protocol import Settings
-from epgate.hunting.cause import Cause
+from epgate.hunting.fingerprint import Fingerprint
 from epgate.hunting.known_causes import KnownCauses
-from epgate.hunting.oracles import Failure
-from epgate.hunting.plan import outfit
+from epgate.hunting.oracles import FailedRun
+from epgate.hunting.plan import plan_hunt
 from epgate.runner import Runner
 from epgate.triage.reduce.reducer import Reducer
 
 
 def matches(runner, known, own):
-    reducer = Reducer(runner, read_case(own.folder), own.level)
+    reducer = Reducer(runner, read_case(own.folder), Settings(own.level))
     reducer.reduce(10)
-    case, optimizers = reducer.as_case(reducer.best), list(reducer.bug.optimizers)
-    failure = Failure(case, own.level, runner.judge(case, Settings(own.level)))
-    cause = Cause.of(failure, optimizers[-1] if optimizers else "", reducer.bug.op)
+    case, optimizers = reducer.as_case(reducer.best), list(reducer.invariant.optimizers)
+    failure = FailedRun(case, Settings(own.level), runner.judge(case, Settings(own.level)))
+    cause = Fingerprint.of(failure, optimizers[-1] if optimizers else "", reducer.invariant.op)
     others = [each for each in known if each.issue != own.issue]
     return tuple(KnownCauses(runner, some).issue_of(cause, optimizers) for some in (known, others))
 
@@ -32,7 +32,7 @@ def matches(runner, known, own):
     ],
 )
 def test_a_finding_is_known_by_its_own_issue_and_by_no_other(issue):
-    _, quarry, known = outfit(Request(builds=["1.32.0"]), None, 0, print)
+    _, target, known = plan_hunt(Request(builds=["1.32.0"]), None, 0, print)
     own = next(each for each in known if each.issue == issue)
-    with Runner(quarry.build, 30) as runner:
+    with Runner(target.build, 30) as runner:
         assert matches(runner, known, own) == (issue, None)

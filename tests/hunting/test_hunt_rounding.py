@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 from epgate.cases.case import Case, CaseFolder
-from epgate.hunting.rounding import with_room_for_rounding
 from epgate.judging.outputs import judge_outputs
 from epgate.recipes.build_case import build_case
 from epgate.recipes.data import floats
 from epgate.recipes.sketch import sketch
 from epgate.recipes.variations import in_branch, in_loop
+from epgate.reference.rounding.allowance import with_rounding_allowed
 from epgate.runtime.answers import Run
 
 X = floats(1, 32).sample("x")
@@ -18,11 +18,11 @@ SCALE = 1 / 16
 
 
 def forgives(recipe, product):
-    cooked = build_case(recipe)
-    case = Case(CaseFolder("layer", Path()), Path(), cooked.model, cooked.data_sets[:1], cooked.metadata)
+    built = build_case(recipe)
+    case = Case(CaseFolder("layer", Path()), Path(), built.model, built.data_sets[:1], built.metadata)
     (golden,) = case.data_sets[0].goldens.values()
     run = Run(outputs=[[np.full_like(golden, product.item())]])
-    return judge_outputs(run, with_room_for_rounding(case, is_coarse=False)).outcome == "pass"
+    return judge_outputs(run, with_rounding_allowed(case, is_coarse=False)).outcome == "pass"
 
 
 def in_int8(x):

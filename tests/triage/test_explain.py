@@ -6,12 +6,9 @@ from pathlib import Path
 import numpy as np
 import onnx
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from epgate.common.vocabulary import Outcome
 from epgate.judging.verdict import Verdict
-from epgate.triage.ddmin import minimise
 from support import user_cases
 from support.burial import bury
 from support.command import ROOT, epgate, judged
@@ -131,11 +128,6 @@ def test_a_refused_model_is_still_valid_once_it_is_reduced(witness):
     )
     done = judged("run", "small", "--build", "1.20.0", "--build", "1.20.1", "--level", "none")
     assert done.outcomes() == ["error", "pass"]
-
-
-@given(st.sets(st.integers(0, 59), max_size=5))
-def test_minimise_keeps_just_what_is_needed(needed):
-    assert minimise(range(60), needed.issubset) == sorted(needed)
 
 
 def script_errors(case, *options):

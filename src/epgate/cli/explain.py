@@ -37,18 +37,17 @@ def explain(
     from epgate.engine.request import Request
     from epgate.reports.explanation import explanation_report
     from epgate.results.file import write_results
-    from epgate.triage.explain.command import explain as explain_subject
-    from epgate.triage.subject import examine
+    from epgate.triage.explain.command import explain as explain_case
+    from epgate.triage.failing_case import failing_case
 
     check_outputs({"--json": json, "--markdown": markdown, "--script": script}, [build, config, *(known or ())])
     builds = [] if build is None else [build]
-    subject = examine(
-        path, Request(builds=builds, timeout=timeout, python=python, known=known or (), config=config), notify
-    )
-    found = explain_subject(subject, notify)
+    request = Request(builds=builds, timeout=timeout, python=python, known=known or (), config=config)
+    with failing_case(path, request, notify) as failing:
+        found = explain_case(failing, notify)
     try:
         if json:
-            write_results(json, subject.results, **msgspec.structs.asdict(found))
+            write_results(json, failing.results, **msgspec.structs.asdict(found))
         if markdown:
             write_atomically(markdown, found.issue.encode())
         if script and found.script:
@@ -56,4 +55,4 @@ def explain(
         elif script:
             notify(f"{script} was not written: there is a script only for the outputs of ONNX Runtime")
     finally:
-        show(explanation_report(found, subject.results, with_issue=not markdown))
+        show(explanation_report(found, failing.results, with_issue=not markdown))

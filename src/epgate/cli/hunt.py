@@ -45,11 +45,11 @@ def hunt(
     from epgate.cli.terminal import notify, progress, show
     from epgate.common.machine import usable_cores
     from epgate.engine.request import Request
-    from epgate.hunting.finding_store import SUMMARY, Bag
+    from epgate.hunting.finding_store import SUMMARY, FindingStore
     from epgate.hunting.hunt import Budget
     from epgate.hunting.hunt import hunt as run_hunt
-    from epgate.hunting.plan import outfit
-    from epgate.hunting.pool import Crew
+    from epgate.hunting.plan import plan_hunt
+    from epgate.hunting.pool import HuntPool
     from epgate.recipes.space.graphs import Space
     from epgate.reports.hunt import hunt_report
 
@@ -63,9 +63,9 @@ def hunt(
         Space(name_filter(keyword))
     builds = [] if build is None else [build]
     request = Request(builds=builds, timeout=timeout, python=python, known=known or (), config=config)
-    summary, quarry, known_cases = outfit(request, against, seed, notify)
-    crew = Crew(usable_cores() if size is None else max(size, 1), quarry, keyword, known_cases)
+    summary, target, known_cases = plan_hunt(request, against, seed, notify)
+    pool = HuntPool(usable_cores() if size is None else max(size, 1), target, keyword, known_cases)
     with progress("Graphs" if graphs else "Seconds") as advance:
-        run_hunt(crew, Bag(summary, out, notify), budget, advance)
+        run_hunt(pool, FindingStore(summary, out, notify), budget, advance)
     show(hunt_report(summary))
     raise typer.Exit(summary.exit_code())

@@ -8,63 +8,69 @@ import msgspec
 from epgate.cases.write import save_case
 from epgate.common.files import write_atomically
 from epgate.common.progress import Notify
-from epgate.hunting.cause import Cause
-from epgate.hunting.investigation import Kill, Trial
-from epgate.hunting.oracles import Excuse
-from epgate.results.hunt import Catch, Hunt
+from epgate.hunting.fingerprint import Fingerprint
+from epgate.hunting.investigation import GraphResult, ReducedFinding
+from epgate.hunting.oracles import Dismissal
+from epgate.results.hunt import Hunt, HuntFinding
 
 SUMMARY = "hunt.json"
 
-_Sighting = tuple[str, ...]
+_RoughSignature = tuple[str, ...]
 
 
-class Bag:
+class FindingStore:
     def __init__(self, hunt: Hunt, out: Path, notify: Notify) -> None:
         self.hunt, self._out, self._notify = hunt, out, notify
-        self._sightings: Counter[_Sighting] = Counter()
-        self._causes: list[tuple[Cause, Catch]] = []
-        self._latest: dict[_Sighting, Catch] = {}
+        self._occurrences: Counter[_RoughSignature] = Counter()
+        self._causes: list[tuple[Fingerprint, HuntFinding]] = []
+        self._latest: dict[_RoughSignature, HuntFinding] = {}
 
-    def note(self, trial: Trial) -> bool:
-        """Whether it is to be run down: those that look alike are, ever more rarely, in case they are not."""
+    def note(self, tried: GraphResult) -> bool:
+        """Counts a graph, and says whether to investigate it.
+
+        That is so for each power of two among the failures with one rough signature, since they may have several
+        causes, and for all of the first four until one has given a finding.
+        """
         hunt = self.hunt
         hunt.tried += 1
-        hunt.really_ran += trial.really_ran
-        for name in trial.reached:
+        hunt.really_ran += tried.really_ran
+        for name in tried.reached:
             hunt.reached[name] = hunt.reached.get(name, 0) + 1
-        if trial.excuse:
-            self.excuse(trial.excuse)
-        if trial.sighting is None:
+        if tried.dismissal:
+            self.dismiss(tried.dismissal)
+        if tried.rough_signature is None:
             return False
-        self._sightings[trial.sighting] += 1
-        if (times := self._sightings[trial.sighting]) & (times - 1) and trial.sighting in self._latest:
-            self._latest[trial.sighting].sightings += 1
+        self._occurrences[tried.rough_signature] += 1
+        times = self._occurrences[tried.rough_signature]
+        is_power_of_two = times.bit_count() == 1
+        if not is_power_of_two and tried.rough_signature in self._latest:
+            self._latest[tried.rough_signature].sightings += 1
             return False
-        return times <= 4 or not times & (times - 1)
+        return times <= 4 or is_power_of_two
 
-    def has_run_down(self, sighting: _Sighting) -> bool:
-        return sighting in self._latest
+    def has_investigated(self, rough_signature: _RoughSignature) -> bool:
+        return rough_signature in self._latest
 
-    def excuse(self, excuse: Excuse) -> None:
-        self.hunt.excused[excuse.value] = self.hunt.excused.get(excuse.value, 0) + 1
+    def dismiss(self, dismissal: Dismissal) -> None:
+        self.hunt.excused[dismissal.value] = self.hunt.excused.get(dismissal.value, 0) + 1
 
-    def add(self, sighting: _Sighting, kill: Kill) -> None:
-        """A new finding is never merged into a known one."""
-        known = kill.catch.known
-        alike = (c for cause, c in self._causes if c.known == known and (known or cause.is_like(kill.cause)))
-        if catch := next(alike, None):
-            catch.sightings += 1
+    def add(self, rough_signature: _RoughSignature, reduced: ReducedFinding) -> None:
+        """Saves a finding, or counts it with an earlier one of its cause. A new one never joins a known one."""
+        known = reduced.finding.known
+        alike = (c for cause, c in self._causes if c.known == known and (known or cause.is_like(reduced.cause)))
+        if finding := next(alike, None):
+            finding.sightings += 1
         else:
-            catch = kill.catch
-            folder = self._out / ("known" if catch.known else "new") / catch.name
+            finding = reduced.finding
+            folder = self._out / ("known" if finding.known else "new") / finding.name
             if not folder.exists():  # or an earlier hunt has found it too
-                save_case(folder, kill.files)
-            catch.path = str(folder)
-            self._causes.append((kill.cause, catch))
-            self.hunt.findings.append(catch)
-            self._notify(f"{f'known ({catch.known})' if catch.known else 'NEW'}: {catch.title}: {folder}")
+                save_case(folder, reduced.files)
+            finding.path = str(folder)
+            self._causes.append((reduced.cause, finding))
+            self.hunt.findings.append(finding)
+            self._notify(f"{f'known ({finding.known})' if finding.known else 'NEW'}: {finding.title}: {folder}")
             self.write()
-        self._latest[sighting] = catch
+        self._latest[rough_signature] = finding
 
     def write(self) -> None:
         write_atomically(self._out / SUMMARY, msgspec.json.format(msgspec.json.encode(self.hunt)) + b"\n")

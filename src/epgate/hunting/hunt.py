@@ -10,10 +10,10 @@ from typing import TypeVar
 
 from epgate.common.errors import EpgateError
 from epgate.common.progress import Advance
-from epgate.hunting.finding_store import Bag
-from epgate.hunting.investigation import Kill, Trial
-from epgate.hunting.oracles import Excuse
-from epgate.hunting.pool import Crew, StumbleError
+from epgate.hunting.finding_store import FindingStore
+from epgate.hunting.investigation import GraphResult, ReducedFinding
+from epgate.hunting.oracles import Dismissal
+from epgate.hunting.pool import HuntPool, InternalError
 from epgate.hunting.steering import Steering
 from epgate.reports.text import some_of
 
@@ -23,7 +23,7 @@ _SECONDS_TO_FINISH = 120
 _TICK = 0.2
 
 _Result = TypeVar("_Result")
-_Chases = dict[Future[Kill | Excuse], Trial]
+_Investigations = dict[Future[ReducedFinding | Dismissal], GraphResult]
 
 
 @dataclass(frozen=True)
@@ -32,68 +32,74 @@ class Budget:
     graphs: int | None
 
 
-def hunt(crew: Crew, bag: Bag, budget: Budget, advance: Advance) -> None:
-    """However it ends, `bag` has what was found, and says what was left undone."""
-    start, chases = time.monotonic(), _Chases()
-    with closing(crew):
+def hunt(pool: HuntPool, store: FindingStore, budget: Budget, advance: Advance) -> None:
+    """Searches within the budget. However it ends, `store` has what was found, and says what was left undone."""
+    start, investigations = time.monotonic(), _Investigations()
+    with closing(pool):
         try:
-            _search(crew, bag, budget, chases, advance)
+            _search(pool, store, budget, investigations, advance)
             end = time.monotonic() + _SECONDS_TO_FINISH
-            while chases and time.monotonic() < end:
-                wait(chases, _TICK)
-                _collect(chases, bag)
-            _collect(chases, bag, in_order=False)
+            while investigations and time.monotonic() < end:
+                wait(investigations, _TICK)
+                _collect(investigations, store)
+            _collect(investigations, store, in_order=False)
         except KeyboardInterrupt:
-            bag.hunt.problems.append("interrupted")
+            store.hunt.problems.append("interrupted")
         except BrokenProcessPool:
-            bag.hunt.problems.append("a hunting process died")
+            store.hunt.problems.append("a hunting process died")
         except EpgateError as error:
-            bag.hunt.problems.append(str(error))
-    if left := {t.sighting: t.name for t in chases.values() if t.sighting and not bag.has_run_down(t.sighting)}:
-        bag.hunt.problems.append(f"no time was left to run down the failure of {some_of(left.values(), 3)}")
-    bag.hunt.seconds, bag.hunt.complete = round(time.monotonic() - start, 1), not bag.hunt.problems
-    bag.write()
+            store.hunt.problems.append(str(error))
+    if left := {
+        t.rough_signature: t.name
+        for t in investigations.values()
+        if t.rough_signature and not store.has_investigated(t.rough_signature)
+    }:
+        store.hunt.problems.append(f"no time was left to investigate the failure of {some_of(left.values(), 3)}")
+    store.hunt.seconds, store.hunt.complete = round(time.monotonic() - start, 1), not store.hunt.problems
+    store.write()
 
 
-def _search(crew: Crew, bag: Bag, budget: Budget, chases: _Chases, advance: Advance) -> None:
-    """Results are taken in the order of their batches, so the same graphs are tried on any number of cores."""
-    steering, start = Steering(bag.hunt.seed), time.monotonic()
-    batches: deque[Future[list[Trial]]] = deque()
+def _search(
+    pool: HuntPool, store: FindingStore, budget: Budget, investigations: _Investigations, advance: Advance
+) -> None:
+    """Tries batches of graphs. Results are taken in order, so the same graphs are tried on any number of cores."""
+    steering, start = Steering(store.hunt.seed), time.monotonic()
+    batches: deque[Future[list[GraphResult]]] = deque()
     try:
-        while (elapsed := time.monotonic() - start) < budget.seconds and bag.hunt.tried != budget.graphs:
+        while (elapsed := time.monotonic() - start) < budget.seconds and store.hunt.tried != budget.graphs:
             while len(batches) < _AHEAD:
-                batches.append(crew.try_graphs(steering.next_batch()))
+                batches.append(pool.try_graphs(steering.next_batch()))
             if wait([batches[0]], _TICK).done:
-                for trial in (_result(batches.popleft(), bag) or [])[
-                    : budget.graphs and budget.graphs - bag.hunt.tried
+                for tried in (_result(batches.popleft(), store) or [])[
+                    : budget.graphs and budget.graphs - store.hunt.tried
                 ]:
-                    steering.tell(trial)
-                    if bag.note(trial) and trial.sighting:
-                        chases[crew.run_down(trial.name)] = trial
-            _collect(chases, bag)
-            bag.hunt.ways = steering.ways
-            advance(*((bag.hunt.tried, budget.graphs) if budget.graphs else (int(elapsed), int(budget.seconds))))
+                    steering.tell(tried)
+                    if store.note(tried) and tried.rough_signature:
+                        investigations[pool.investigate(tried.name)] = tried
+            _collect(investigations, store)
+            store.hunt.ways = steering.ways
+            advance(*((store.hunt.tried, budget.graphs) if budget.graphs else (int(elapsed), int(budget.seconds))))
     finally:
-        crew.end_the_search()
+        pool.end_the_search()
 
 
-def _collect(chases: _Chases, bag: Bag, *, in_order: bool = True) -> None:
-    """In the order in which they began, so that of two alike it is always the same that is kept."""
-    for chase in list(chases):
-        if not chase.done():
+def _collect(investigations: _Investigations, store: FindingStore, *, in_order: bool = True) -> None:
+    """Stores finished investigations in the order in which they began, so the same of two alike is always kept."""
+    for investigation in list(investigations):
+        if not investigation.done():
             if in_order:
                 return
             continue
-        if isinstance(result := _result(chase, bag), Excuse):
-            bag.excuse(result)
-        elif result and (sighting := chases[chase].sighting):
-            bag.add(sighting, result)
-        del chases[chase]
+        if isinstance(result := _result(investigation, store), Dismissal):
+            store.dismiss(result)
+        elif result and (rough_signature := investigations[investigation].rough_signature):
+            store.add(rough_signature, result)
+        del investigations[investigation]
 
 
-def _result(future: Future[_Result], bag: Bag) -> _Result | None:
+def _result(future: Future[_Result], store: FindingStore) -> _Result | None:
     try:
         return future.result()
-    except StumbleError as error:
-        bag.hunt.problems.append(str(error))
+    except InternalError as error:
+        store.hunt.problems.append(str(error))
         return None

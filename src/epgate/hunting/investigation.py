@@ -1,4 +1,4 @@
-"""The work of one hunting process: trying graphs, and running a failure down to a reduced case."""
+"""The work of one hunting process: trying graphs, and reducing a failure to a finding."""
 
 import zlib
 from collections.abc import Iterator, Sequence
@@ -7,95 +7,97 @@ from dataclasses import dataclass
 import msgspec
 import numpy as np
 
-from epgate.cases.graph import graph_lines
 from epgate.cases.metadata import Metadata
 from epgate.cases.select import name_filter
 from epgate.cases.write import case_files
 from epgate.common.errors import BuildError, EpgateError
 from epgate.common.vocabulary import Outcome
-from epgate.guest.protocol import Settings
-from epgate.hunting.cause import Cause
+from epgate.hunting.fingerprint import Fingerprint
 from epgate.hunting.known_causes import KnownCase, KnownCauses
-from epgate.hunting.oracles import Excuse, Failure, Oracles, Quarry
+from epgate.hunting.oracles import Dismissal, FailedRun, HuntTarget, Oracles
+from epgate.model.text import graph_lines
+from epgate.recipes.space.context import Move
 from epgate.recipes.space.graphs import Graph, Space, replayed
-from epgate.recipes.space.site import Move
 from epgate.recipes.space.validity import is_defined
-from epgate.results.hunt import Catch
+from epgate.results.hunt import HuntFinding
 from epgate.triage.ddmin import minimise
 from epgate.triage.explain.blame import blame
 from epgate.triage.explain.locate import locate
+from epgate.triage.reduce.evaluated import EvaluatedModel
 from epgate.triage.reduce.reducer import Reducer
-from epgate.triage.specimen import Specimen
 
 _GRAPHS_FOR_A_WORKER = 3000  # so that a runtime's leaks do not add up
 _SECONDS_TO_REDUCE = 10
 
 
 @dataclass(frozen=True)
-class Trial:
+class GraphResult:
+    """What came of trying one graph."""
+
     name: str
     really_ran: bool
     reached: frozenset[str]
     features: frozenset[int]
-    """The ways in which it reached them."""
-    excuse: Excuse | None
-    sighting: tuple[str, ...] | None
-    """What is quickly known of the cause of a failure."""
+    """Hashes of each optimizer or op that it reached, paired with each property of the graph."""
+    dismissal: Dismissal | None
+    rough_signature: tuple[str, ...] | None
+    """What is known of the cause of a failure before it is reduced. None if the graph gave no finding."""
 
 
 @dataclass(frozen=True)
-class Kill:
-    cause: Cause
-    catch: Catch
+class ReducedFinding:
+    cause: Fingerprint
+    finding: HuntFinding
     files: dict[str, bytes]
 
 
-class Tracker:
-    def __init__(self, quarry: Quarry, keyword: str, known: Sequence[KnownCase]) -> None:
+class Investigator:
+    def __init__(self, target: HuntTarget, keyword: str, known: Sequence[KnownCase]) -> None:
         self._space = Space(name_filter(keyword) if keyword.strip() else None)
-        self._oracles = Oracles(quarry)
+        self._oracles = Oracles(target)
         self._runner = self._oracles.runner
         self._known = KnownCauses(self._runner, known)
         self._tried = 0
 
-    def try_graphs(self, names: Sequence[str]) -> list[Trial]:
-        """Names that give no graph are left out."""
+    def try_graphs(self, names: Sequence[str]) -> list[GraphResult]:
+        """Runs the graph of each name. Names that give no graph are left out."""
         return [self._try(name, graph) for name in names if (graph := self._space.graph(name))]
 
-    def run_down(self, name: str) -> Kill | Excuse:
+    def investigate(self, name: str) -> ReducedFinding | Dismissal:
+        """Repeats a failure in a fresh worker, reduces it, and finds the optimizer or op behind it."""
         graph = self._space.graph(name)
         self._oracles.restart()
-        if graph is None or not isinstance(first := self._oracles.observe(graph).result, Failure):
-            return Excuse.UNREPEATED
+        if graph is None or not isinstance(first := self._oracles.observe(graph).result, FailedRun):
+            return Dismissal.UNREPEATED
         if first.verdict.outcome is Outcome.TIMEOUT:  # of which every experiment is a long wait
-            return self._kill(name, graph, first, [], "", first.case.metadata)
+            return self._finding(name, graph, first, [], "", first.case.metadata)
         graph, failure = self._with_fewest_moves(graph, first)
         try:
-            reducer = Reducer(self._runner, failure.case, failure.level, self._oracles.witness)
+            reducer = Reducer(self._runner, failure.case, failure.settings, self._oracles.witness)
         except BuildError:
             raise
         except EpgateError:
-            return Excuse.UNREPEATED
-        reducer.insist_on(lambda smaller: self._is_a_fair_case(reducer, smaller))
+            return Dismissal.UNREPEATED
+        reducer.insist_on(lambda smaller: self._is_still_a_finding(reducer, smaller))
         reducer.reduce(_SECONDS_TO_REDUCE)
-        case, bug = reducer.as_case(reducer.best), reducer.bug
+        case, kept = reducer.as_case(reducer.best), reducer.invariant
         self._oracles.restart()
-        failure = Failure(case, bug.level, self._runner.judge(case, Settings(bug.level)))
-        if failure.symptom != bug.symptom:
-            return Excuse.UNREPEATED
-        optimizers = list(blame(self._runner, case, [bug.level]).cure or bug.optimizers)
-        return self._kill(name, graph, failure, optimizers, bug.op, reducer.metadata(""))
+        failure = FailedRun(case, kept.settings, self._runner.judge(case, kept.settings))
+        if failure.symptom != kept.symptom:
+            return Dismissal.UNREPEATED
+        optimizers = list(blame(self._runner, case, [kept.settings]).cure or kept.optimizers)
+        return self._finding(name, graph, failure, optimizers, kept.op, reducer.metadata(""))
 
-    def _kill(
-        self, name: str, graph: Graph, failure: Failure, optimizers: list[str], op: str, metadata: Metadata
-    ) -> Kill:
-        cause, case = Cause.of(failure, optimizers[-1] if optimizers else "", op), failure.case
-        catch = Catch(
+    def _finding(
+        self, name: str, graph: Graph, failure: FailedRun, optimizers: list[str], op: str, metadata: Metadata
+    ) -> ReducedFinding:
+        cause, case = Fingerprint.of(failure, optimizers[-1] if optimizers else "", op), failure.case
+        finding = HuntFinding(
             name=cause.name,
             known=self._known.issue_of(cause, optimizers),
             optimizers=optimizers,
             op=cause.op,
-            level=failure.level,
+            level=failure.settings.level,
             outcome=cause.outcome,
             detail=failure.verdict.detail,
             graph=name,
@@ -103,17 +105,20 @@ class Tracker:
             model=list(graph_lines(case.model.graph)),
         )
         made = "Made" if cause.outcome is Outcome.TIMEOUT else "Reduced"
-        purpose = f"{catch.title} on {self._runner.installation.label}. {made} from {graph.story}."
+        purpose = f"{finding.title} on {self._runner.installation.label}. {made} from {graph.story}."
         metadata = msgspec.structs.replace(metadata, purpose=purpose, about=(), rewrites=(), placement=(), profiles={})
-        return Kill(cause, catch, case_files(case.model, case.data_sets, metadata))
+        return ReducedFinding(cause, finding, case_files(case.model, case.data_sets, metadata))
 
-    def _is_a_fair_case(self, reducer: Reducer, specimen: Specimen) -> bool:
-        if not is_defined(specimen.model.graph, specimen.values):
+    def _is_still_a_finding(self, reducer: Reducer, evaluated: EvaluatedModel) -> bool:
+        if not is_defined(evaluated.model.graph, evaluated.values):
             return False
-        is_wrong = reducer.bug.symptom.outcome is Outcome.WRONG
-        return not is_wrong or self._oracles.beyond_rounding(reducer.as_case(specimen), reducer.bug.level) is not None
+        is_wrong = reducer.invariant.symptom.outcome is Outcome.WRONG
+        return (
+            not is_wrong
+            or self._oracles.beyond_rounding(reducer.as_case(evaluated), reducer.invariant.settings) is not None
+        )
 
-    def _try(self, name: str, graph: Graph) -> Trial:
+    def _try(self, name: str, graph: Graph) -> GraphResult:
         self._tried += 1
         if not self._tried % _GRAPHS_FOR_A_WORKER:
             self._oracles.restart()
@@ -121,23 +126,23 @@ class Tracker:
         features = frozenset(
             zlib.crc32(f"{what} {how}".encode()) for what in seen.reached for how in _ways(graph, seen.reached)
         )
-        excuse = seen.result if isinstance(seen.result, Excuse) else None
-        sighting = self._sighting(graph, seen.result) if isinstance(seen.result, Failure) else None
-        return Trial(name, seen.really_ran, seen.reached, features, excuse, sighting)
+        dismissal = seen.result if isinstance(seen.result, Dismissal) else None
+        rough_signature = self._rough_signature(graph, seen.result) if isinstance(seen.result, FailedRun) else None
+        return GraphResult(name, seen.really_ran, seen.reached, features, dismissal, rough_signature)
 
-    def _sighting(self, graph: Graph, failure: Failure) -> tuple[str, ...]:
+    def _rough_signature(self, graph: Graph, failure: FailedRun) -> tuple[str, ...]:
         if failure.verdict.outcome is Outcome.TIMEOUT:
             return (Outcome.TIMEOUT, graph.origin)
-        cure = blame(self._runner, failure.case, [failure.level]).cure
-        site = None
+        cure = blame(self._runner, failure.case, [failure.settings]).cure
+        origin = None
         if not cure or failure.verdict.outcome is Outcome.WRONG:
-            site = locate(self._runner, failure.case, failure.level, (), [dict(v) for v in graph.cooked.values])
-        op = site.node.op_type if site else ""
-        cause = Cause.of(failure, cure[-1] if cure else "", op)
+            origin = locate(self._runner, failure.case, failure.settings, [dict(v) for v in graph.built.values])
+        op = origin.node.op_type if origin else ""
+        cause = Fingerprint.of(failure, cure[-1] if cure else "", op)
         return (*cause.head, op if cure else "", *(() if cure else cause.traits))
 
-    def _with_fewest_moves(self, graph: Graph, failure: Failure) -> tuple[Graph, Failure]:
-        """`reduce` cannot undo a move that wrapped the graph in an If, or gave it another type or opset."""
+    def _with_fewest_moves(self, graph: Graph, failure: FailedRun) -> tuple[Graph, FailedRun]:
+        """Drops the moves that the failure does not need. `reduce` cannot undo an If, or another type or opset."""
         best = graph, failure
 
         def still_fails(moves: list[Move]) -> bool:
@@ -146,8 +151,8 @@ class Tracker:
             found = fewer and self._oracles.observe(fewer).result
             if (
                 fewer
-                and isinstance(found, Failure)
-                and (found.level, found.symptom) == (failure.level, failure.symptom)
+                and isinstance(found, FailedRun)
+                and (found.settings, found.symptom) == (failure.settings, failure.symptom)
             ):
                 best = fewer, found
             return best[0] is fewer
@@ -158,7 +163,7 @@ class Tracker:
 
 def _ways(graph: Graph, reached: frozenset[str]) -> Iterator[object]:
     """The circumstances under which an optimizer fired, or a provider took an op. There are only so many."""
-    nodes = graph.cooked.model.graph.node
+    nodes = graph.built.model.graph.node
     yield from reached
     yield from {node.op_type for node in nodes}
     yield from {attribute.name for node in nodes for attribute in node.attribute}

@@ -12,9 +12,10 @@ from epgate.cases.read import read_case
 from epgate.common.errors import BuildError, EpgateError, FileError
 from epgate.common.vocabulary import Level, Outcome
 from epgate.guest.protocol import Settings
-from epgate.hunting.cause import Cause, circumstances_of, family_of, ops_of
-from epgate.hunting.oracles import Failure
+from epgate.hunting.fingerprint import Fingerprint, circumstances_of, family_of
+from epgate.hunting.oracles import FailedRun
 from epgate.known.issue import KnownIssue, Platform
+from epgate.model.graph import ops_in
 from epgate.runner import Runner
 from epgate.runtime.messages import wording_of
 from epgate.triage.explain.blame import blame
@@ -33,12 +34,12 @@ class KnownCase(msgspec.Struct, frozen=True):
     message: str = ""
 
 
-def known_cases(issues: Sequence[KnownIssue], cases: Sequence[CaseFolder], setting: Platform) -> list[KnownCase]:
+def known_cases(issues: Sequence[KnownIssue], cases: Sequence[CaseFolder], platform: Platform) -> list[KnownCase]:
     found = []
     for issue in (issue for issue in issues if issue.has_reason):
         own = [case for case in cases if issue.corpus in (None, str(case.corpus))]
         for expected in issue.expectations:
-            if expected.check == "outputs" and expected.outcome.is_failure and expected.applies_to(setting):
+            if expected.check == "outputs" and expected.outcome.is_failure and expected.applies_to(platform):
                 level = min(expected.levels, key=list(Level).index)
                 named = (case for case in own if expected.names(case.name, None if issue.corpus else str(case.path)))
                 found += [KnownCase(issue.id, case, expected.outcome, level, expected.message) for case in named]
@@ -46,13 +47,13 @@ def known_cases(issues: Sequence[KnownIssue], cases: Sequence[CaseFolder], setti
 
 
 class KnownCauses:
-    """A new bug that is taken for a known one is lost, so a finding is new wherever there is doubt."""
+    """Matches findings to known issues. In doubt a finding is new, since a new bug that passes for known is lost."""
 
     def __init__(self, runner: Runner, known: Sequence[KnownCase]) -> None:
         self._runner, self._known = runner, known
         self._failure, self._reduced = cache(self._run), cache(self._reduce)
 
-    def issue_of(self, cause: Cause, optimizers: Sequence[str]) -> str | None:
+    def issue_of(self, cause: Fingerprint, optimizers: Sequence[str]) -> str | None:
         """The known issue with a case that fails alike on this build, and needs nothing that the finding lacks."""
         is_error = cause.outcome is Outcome.ERROR
         # Where the CPU runs the optimizer's graph, that only led the provider to a fault of its own.
@@ -60,13 +61,13 @@ class KnownCauses:
         blamed = set() if is_refusal else set(map(family_of, optimizers))
         cure = [name for name in self._runner.optimizers if family_of(name) in blamed]
         alike = sorted(self._alike(cause, bool(cure)), key=lambda each: _distance(each[2], cause))
-        is_told = cause.is_told and len({self._cases[number][0].issue for number, _, _ in alike}) == 1
+        is_telling = cause.is_telling and len({self._cases[number][0].issue for number, _, _ in alike}) == 1
         reductions: Counter[str] = Counter()
         for number, failure, theirs in alike:
             issue = self._cases[number][0].issue
             if not is_refusal and not self._has_the_cure(failure, cure):
                 continue
-            if is_error and (cure or is_told or theirs.circumstances):
+            if is_error and (cure or is_telling or theirs.circumstances):
                 return issue
             if cure and _marks(theirs) <= _marks(cause):
                 return issue
@@ -75,16 +76,16 @@ class KnownCauses:
                 return issue
         return None
 
-    def _has_the_cure(self, failure: Failure, cure: Sequence[str]) -> bool:
-        """A finding that no optimizer cures is not like a case that one does."""
-        if failure.level in (None, Level.NONE):
+    def _has_the_cure(self, failure: FailedRun, cure: Sequence[str]) -> bool:
+        """Whether the finding's optimizers cure a known case too or, if the finding has none, no optimizer does."""
+        if failure.settings.level in (None, Level.NONE):
             return not cure
         if cure:
-            return self._runner.passes(failure.case, Settings(failure.level, cure))
-        return not blame(self._runner, failure.case, [failure.level]).cure
+            return self._runner.passes(failure.case, failure.settings._replace(disabled=cure))
+        return not blame(self._runner, failure.case, [failure.settings]).cure
 
-    def _alike(self, cause: Cause, has_cure: bool) -> Iterator[tuple[int, Failure, Cause]]:
-        """The cases with the finding's symptom, as they stand. The tests that need no run come first."""
+    def _alike(self, cause: Fingerprint, has_cure: bool) -> Iterator[tuple[int, FailedRun, Fingerprint]]:
+        """The known cases that have the finding's symptom before they are reduced. Tests that need no run are first."""
         is_error, wording = cause.outcome is Outcome.ERROR, wording_of(cause.detail)
         for number, (known, case) in enumerate(self._cases):
             if known.outcome is not cause.outcome:
@@ -96,34 +97,34 @@ class KnownCauses:
             # Odd data may be in a data set that the failure does not need, which a reduction will show.
             if (lacking and not has_cure) if is_error else lacking - {"empty", "extreme"}:
                 continue
-            if cause.head[1] and cause.op not in ops_of(case) and not (is_error and circumstances):
+            if cause.head[1] and cause.op not in ops_in(case.model.graph) and not (is_error and circumstances):
                 continue
             if (failure := self._failure(number)) is None:
                 continue
-            theirs = Cause.of(failure, cause.optimizer, cause.op)
+            theirs = Fingerprint.of(failure, cause.optimizer, cause.op)
             if cause.reads_like(theirs) and _could_shrink_to(theirs, cause):
                 yield number, failure, theirs
 
-    def _needs_no_more(self, number: int, cause: Cause) -> bool:
-        """A case of the corpus has more than its bug needs, until it is reduced as the finding was."""
+    def _needs_no_more(self, number: int, cause: Fingerprint) -> bool:
+        """Whether a known case, once it is reduced as the finding was, has no trait that the finding lacks."""
         if (reduced := self._reduced(number)) is None:
             return False
         failure, op = reduced
-        theirs = Cause.of(failure, cause.optimizer, op)
+        theirs = Fingerprint.of(failure, cause.optimizer, op)
         return theirs.op == cause.op and bool(cause.op or cause.traits) and _marks(theirs) <= _marks(cause)
 
-    def _reduce(self, number: int) -> tuple[Failure, str] | None:
+    def _reduce(self, number: int) -> tuple[FailedRun, str] | None:
         if (failure := self._failure(number)) is None:
             return None
         try:
-            reducer = Reducer(self._runner, failure.case, failure.level)
+            reducer = Reducer(self._runner, failure.case, failure.settings)
         except BuildError:
             raise
         except EpgateError:
             return None
         if failure.verdict.outcome is not Outcome.ERROR:  # of which only the op is wanted
             reducer.reduce(_SECONDS_TO_REDUCE)
-        return replace(failure, case=reducer.as_case(reducer.best)), reducer.bug.op
+        return replace(failure, case=reducer.as_case(reducer.best)), reducer.invariant.op
 
     @cached_property
     def _cases(self) -> list[tuple[KnownCase, Case]]:
@@ -135,23 +136,23 @@ class KnownCauses:
                 continue
         return cases
 
-    def _run(self, number: int) -> Failure | None:
+    def _run(self, number: int) -> FailedRun | None:
         known, case = self._cases[number]
         levels = self._runner.levels
         for level in levels[levels.index(known.level) if known.level in levels else 0 :]:
             if (verdict := self._runner.judge(case, Settings(level))).outcome is known.outcome:
-                return Failure(case, level, verdict)
+                return FailedRun(case, Settings(level), verdict)
         return None
 
 
-def _marks(cause: Cause) -> set[str]:
+def _marks(cause: Fingerprint) -> set[str]:
     return {*cause.traits, *cause.parts, *cause.circumstances}
 
 
-def _distance(theirs: Cause, ours: Cause) -> int:
+def _distance(theirs: Fingerprint, ours: Fingerprint) -> int:
     return len(_marks(theirs) ^ _marks(ours))
 
 
-def _could_shrink_to(theirs: Cause, ours: Cause) -> bool:
-    """The finding may have kept an op that it does not need. What is left on a kernel's node, it does need."""
+def _could_shrink_to(theirs: Fingerprint, ours: Fingerprint) -> bool:
+    """Whether a known case has the finding's traits. A finding with no kernel to blame may have spare ops too."""
     return {*ours.traits} <= {*theirs.traits} or (not ours.op and {*theirs.traits} <= {*ours.traits})

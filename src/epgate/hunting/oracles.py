@@ -1,4 +1,4 @@
-"""Puts one graph to a build, and decides whether what comes back is a failure worth a look."""
+"""Runs one graph on a build, and decides whether a failure is a finding."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -7,29 +7,24 @@ from functools import cache
 from pathlib import Path
 
 import msgspec
-import numpy as np
 
 from epgate.builds.resolve import Installation
 from epgate.cases.case import Case, CaseFolder
 from epgate.common.vocabulary import Level, Outcome
 from epgate.guest.protocol import Settings
-from epgate.hunting.rounding import is_off_by_a_step, with_room_for_rounding
 from epgate.judging.outputs import judge_outputs
 from epgate.judging.placement import idleness_in
 from epgate.judging.verdict import Symptom, Verdict
 from epgate.recipes.space.graphs import Graph, plain
 from epgate.recipes.space.validity import suits_16_bits
+from epgate.reference.rounding.allowance import is_off_by_a_step, with_rounding_allowed, with_tipped_sums_forgiven
 from epgate.runner import Runner
 from epgate.runtime.answers import Run
 from epgate.runtime.optimizers import fired_in, logs_names
-from epgate.tensors.values import Value
-
-_TIPPED = 0.1
-"""Of the largest sum: how far one may move when levels that go into it tip over."""
 
 
-class Quarry(msgspec.Struct, frozen=True):
-    """What is hunted on."""
+class HuntTarget(msgspec.Struct, frozen=True):
+    """The build that is searched for bugs, and the one that is held against it."""
 
     build: Installation
     witness: Installation | None
@@ -38,7 +33,7 @@ class Quarry(msgspec.Struct, frozen=True):
     timeout: float
 
 
-class Excuse(StrEnum):
+class Dismissal(StrEnum):
     """Why a failure is no finding."""
 
     UNSUPPORTED = "the build lacks a kernel"
@@ -50,10 +45,11 @@ class Excuse(StrEnum):
 
 
 @dataclass(frozen=True)
-class Failure:
+class FailedRun:
+    """A case, the settings under which it fails at the lowest level, and the verdict there."""
+
     case: Case
-    level: Level | None
-    """The lowest."""
+    settings: Settings
     verdict: Verdict
 
     @property
@@ -66,24 +62,24 @@ class Observation:
     really_ran: bool
     reached: frozenset[str]
     """The optimizers that fired or, on another provider, the ops that it took."""
-    result: Failure | Excuse | None
+    result: FailedRun | Dismissal | None
 
 
 class Oracles:
-    def __init__(self, quarry: Quarry) -> None:
-        self.quarry = quarry
-        self.runner = Runner(quarry.build, quarry.timeout)
-        self.witness = Runner(quarry.witness, quarry.timeout) if quarry.witness else None
-        self._lane = quarry.build.lane
+    def __init__(self, target: HuntTarget) -> None:
+        self.target = target
+        self.runner = Runner(target.build, target.timeout)
+        self.witness = Runner(target.witness, target.timeout) if target.witness else None
+        self._lane = target.build.lane
         self._is_ort_on_the_cpu = self._lane.capabilities.levels and not self._lane.capabilities.fallback
         self._is_coarse = self._lane.tolerance is not None
         self._levels = list(self.runner.levels)
         self._fails_as_it_stands = cache(self._recipe_fails)
 
     def observe(self, graph: Graph) -> Observation:
-        """The highest level comes first. If it passes, a lower one can differ only if an optimizer fired.
+        """Runs the graph at the highest level, and at the lower ones if it fails there.
 
-        Even then it seldom does, so graphs take turns at trying one of them.
+        After a pass, a lower level seldom differs and only if an optimizer fired, so graphs take turns at trying one.
         """
         case = self.case_of(graph)
         top = self.runner.run_once(case, Settings(self._levels[-1], log=self._lane.capabilities.levels))
@@ -97,56 +93,62 @@ class Oracles:
             verdicts = dict(self._up_to_a_hang(case)) | verdicts
         reached = frozenset(fired if self._is_ort_on_the_cpu else self._taken(graph, top))
         really_ran = any(verdict.outcome.really_ran and not verdict.off_provider for verdict in verdicts.values())
-        failing = ((level, v) for level, v in verdicts.items() if v.outcome not in (Outcome.PASS, Outcome.FALLBACK))
+        failing = (
+            (Settings(level), v) for level, v in verdicts.items() if v.outcome not in (Outcome.PASS, Outcome.FALLBACK)
+        )
         lowest = next(failing, None)
-        return Observation(really_ran, reached, lowest and self._weighed(graph, Failure(case, *lowest)))
+        return Observation(really_ran, reached, lowest and self._kept_or_dismissed(graph, FailedRun(case, *lowest)))
 
     def case_of(self, graph: Graph) -> Case:
-        cooked = graph.cooked
-        case = Case(CaseFolder(graph.origin, Path()), Path(), cooked.model, cooked.data_sets, cooked.metadata)
-        return case.edited(cooked.model)
+        built = graph.built
+        case = Case(CaseFolder(graph.origin, Path()), Path(), built.model, built.data_sets, built.metadata)
+        return case.edited(built.model)
 
-    def beyond_rounding(self, case: Case, level: Level | None) -> Case | None:
-        """The case with room for rounding, if its values are wrong even so."""
-        roomy = with_room_for_rounding(case, is_coarse=self._is_coarse)
-        if roomy is None:
+    def beyond_rounding(self, case: Case, settings: Settings) -> Case | None:
+        """The case with a tolerance for any rounding, if its values are wrong even so."""
+        lenient = with_rounding_allowed(case, is_coarse=self._is_coarse)
+        if lenient is None:
             return None
-        run = self.runner.run_once(roomy, Settings(level))
+        run = self.runner.run_once(lenient, settings)
         if self._is_coarse:
-            run = with_tipped_sums_forgiven(roomy, run)
-        is_wrong = judge_outputs(run, roomy).outcome is Outcome.WRONG and not is_off_by_a_step(roomy, run)
-        return roomy if is_wrong else None
+            run = replace(run, outputs=with_tipped_sums_forgiven(lenient, run.outputs))
+        is_wrong = judge_outputs(run, lenient).outcome is Outcome.WRONG
+        return (
+            lenient
+            if is_wrong and not is_off_by_a_step(lenient, run.outputs, self.runner.tolerance_of(lenient))
+            else None
+        )
 
     def restart(self) -> None:
-        """The next run gets a fresh worker."""
+        """Gives the next run a fresh worker."""
         for runner in filter(None, (self.runner, self.witness)):
             runner.worker.renew()
 
     def _up_to_a_hang(self, case: Case) -> Iterator[tuple[Level | None, Verdict]]:
-        """The verdicts below the highest level."""
+        """The verdicts below the highest level, as far as the first timeout."""
         for level in self._levels[:-1]:
             yield level, (verdict := self.runner.judge(case, Settings(level)))
             if verdict.outcome is Outcome.TIMEOUT:
                 return
 
-    def _weighed(self, graph: Graph, failure: Failure) -> Failure | Excuse:
+    def _kept_or_dismissed(self, graph: Graph, failure: FailedRun) -> FailedRun | Dismissal:
         outcome = failure.verdict.outcome
         if outcome is Outcome.INVALID:
-            return Excuse.DOUBTFUL
-        if outcome is Outcome.UNSUPPORTED and not self.quarry.is_against:
-            return Excuse.UNSUPPORTED
-        if not self.quarry.is_against and any(map(self._fails_as_it_stands, graph.recipes)):
-            return Excuse.INHERITED
+            return Dismissal.DOUBTFUL
+        if outcome is Outcome.UNSUPPORTED and not self.target.is_against:
+            return Dismissal.UNSUPPORTED
+        if not self.target.is_against and any(map(self._fails_as_it_stands, graph.recipes)):
+            return Dismissal.INHERITED
         if outcome is Outcome.WRONG:
-            if self._is_coarse and not suits_16_bits(graph.cooked.values):
-                return Excuse.ROUNDING
-            if (roomy := self.beyond_rounding(failure.case, failure.level)) is None:
-                return Excuse.ROUNDING
-            failure = Failure(roomy, failure.level, self.runner.judge(roomy, Settings(failure.level)))
+            if self._is_coarse and not suits_16_bits(graph.built.values):
+                return Dismissal.ROUNDING
+            if (lenient := self.beyond_rounding(failure.case, failure.settings)) is None:
+                return Dismissal.ROUNDING
+            failure = FailedRun(lenient, failure.settings, self.runner.judge(lenient, failure.settings))
+        level = failure.settings.level
         if self.witness:
-            passes = self.witness.passes(failure.case, Settings(failure.level or Level.NONE))
-            return failure if passes else Excuse.SHARED
-        return failure if failure.level is not Level.NONE or _is_surely_valid(graph, outcome) else Excuse.DOUBTFUL
+            return failure if self.witness.passes(failure.case, Settings(level or Level.NONE)) else Dismissal.SHARED
+        return failure if level is not Level.NONE or _is_surely_valid(graph, outcome) else Dismissal.DOUBTFUL
 
     def _recipe_fails(self, name: str) -> bool:
         graph = plain(name)
@@ -157,37 +159,10 @@ class Oracles:
     def _taken(self, graph: Graph, run: Run) -> Iterator[str]:
         if not run.fault and not idleness_in(run.placement, self.case_of(graph)):
             elsewhere = run.placement.elsewhere if run.placement else {}
-            yield from {node.op_type for node in graph.cooked.model.graph.node} - {"Constant", *elsewhere}
+            yield from {node.op_type for node in graph.built.model.graph.node} - {"Constant", *elsewhere}
 
 
 def _is_surely_valid(graph: Graph, outcome: Outcome) -> bool:
-    """No run has given the goldens. A runtime may refuse an invalid model, and the checker knows no contrib op."""
-    is_standard = not any(opset.domain for opset in graph.cooked.model.opset_import)
+    """Whether a graph that no run has passed is valid. The checker knows no contrib op, and misses faults in others."""
+    is_standard = not any(opset.domain for opset in graph.built.model.opset_import)
     return graph.is_sound or (is_standard and outcome is not Outcome.ERROR)
-
-
-def with_tipped_sums_forgiven(case: Case, run: Run) -> Run:
-    """A float that is computed in 16 bits may be quantized to the next level, which moves the integer sums over it."""
-    computed: set[str] = set()
-    tipped: set[str] = set()
-    for node in case.model.graph.node:
-        is_quantizer = node.op_type in ("QuantizeLinear", "DynamicQuantizeLinear")
-        if tipped.intersection(node.input) or (is_quantizer and node.input[0] in computed):
-            tipped.update(filter(None, node.output))
-        computed.update(node.output)
-
-    def forgiven(name: str, golden: Value, actual: Value) -> Value:
-        if not (name in tipped and isinstance(golden, np.ndarray) and isinstance(actual, np.ndarray)):
-            return actual
-        if golden.dtype != np.int32 or (actual.shape, actual.dtype) != (golden.shape, golden.dtype):
-            return actual
-        sums = golden.astype(float)
-        return golden if (np.abs(actual - sums) <= _TIPPED * np.abs(sums).max(initial=0)).all() else actual
-
-    outputs = [
-        [forgiven(*golden, actual) for golden, actual in zip(each.goldens.items(), actuals, strict=True)]
-        if len(actuals) == len(each.goldens)
-        else actuals
-        for each, actuals in zip(case.data_sets, run.outputs, strict=False)
-    ]
-    return replace(run, outputs=outputs)

@@ -13,15 +13,17 @@ from epgate.engine.build_probe import one_build, refuse_range
 from epgate.engine.plan import make_plan
 from epgate.engine.request import Request
 from epgate.hunting.known_causes import KnownCase, known_cases
-from epgate.hunting.oracles import Quarry
+from epgate.hunting.oracles import HuntTarget
 from epgate.known.issue import Platform
 from epgate.results.hunt import Hunt
 from epgate.runner import Runner
 from epgate.runtime.optimizers import RULES, logs_names
 
 
-def outfit(request: Request, against: str | None, seed: int, notify: Notify) -> tuple[Hunt, Quarry, list[KnownCase]]:
-    """Against a base, whatever that passes is a regression, known or not. So the corpus is not even read."""
+def plan_hunt(
+    request: Request, against: str | None, seed: int, notify: Notify
+) -> tuple[Hunt, HuntTarget, list[KnownCase]]:
+    """Installs the builds and lists the known cases. Against a base there are none: any finding is a regression."""
     for spec in filter(None, (*request.builds, against)):
         refuse_range(spec, request.config, "a hunt is on one build")
     if against is None:
@@ -43,11 +45,11 @@ def outfit(request: Request, against: str | None, seed: int, notify: Notify) -> 
         seed=seed,
         optimizers=optimizers,
     )
-    return hunt, Quarry(build.installation, witness, base is not None, request.timeout), known
+    return hunt, HuntTarget(build.installation, witness, base is not None, request.timeout), known
 
 
 def _cpu_beside(build: Installation, request: Request, notify: Notify) -> Installation | None:
-    """That of the same installation, which shares the optimizer's bugs. Another runtime gets the pinned release."""
+    """The CPU of the same installation, which shares its optimizer's bugs, or the pinned one for another runtime."""
     if not build.lane.capabilities.levels:
         return one_build(DEFAULT_LANE, request, notify).installation
     if not build.lane.capabilities.fallback:

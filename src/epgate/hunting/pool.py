@@ -1,4 +1,4 @@
-"""The processes that hunt, each with a tracker and a worker of its own."""
+"""The processes that hunt, each with an investigator and a worker of its own."""
 
 import ctypes
 import gc
@@ -14,53 +14,53 @@ from typing import Any
 from epgate.common.errors import EpgateError
 from epgate.common.processes import kill_descendants
 from epgate.common.vocabulary import FEW_COLLECTIONS
-from epgate.hunting.investigation import Kill, Tracker, Trial
+from epgate.hunting.investigation import GraphResult, Investigator, ReducedFinding
 from epgate.hunting.known_causes import KnownCase
-from epgate.hunting.oracles import Excuse, Quarry
+from epgate.hunting.oracles import Dismissal, HuntTarget
 
-_tracker: Tracker
+_investigator: Investigator
 _search_is_over: ctypes.c_bool
 
 
-class StumbleError(Exception):
-    """A fault of our own on one graph. It keeps the hunt from being green, and not from going on."""
+class InternalError(Exception):
+    """A fault of our own on one graph. The hunt goes on, but cannot be green."""
 
 
-class Crew:
-    def __init__(self, size: int, quarry: Quarry, keyword: str, known: Sequence[KnownCase]) -> None:
+class HuntPool:
+    def __init__(self, size: int, target: HuntTarget, keyword: str, known: Sequence[KnownCase]) -> None:
         self._scratch = tempfile.TemporaryDirectory(prefix="epgate-", ignore_cleanup_errors=True)
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         context = multiprocessing.get_context("spawn")
         self._search_is_over = context.RawValue(ctypes.c_bool, False)
-        arguments = (self._scratch.name, self._search_is_over, quarry, keyword, known)
+        arguments = (self._scratch.name, self._search_is_over, target, keyword, known)
         self._pool = ProcessPoolExecutor(size, context, _begin, arguments)
 
-    def try_graphs(self, names: Sequence[str]) -> Future[list[Trial]]:
+    def try_graphs(self, names: Sequence[str]) -> Future[list[GraphResult]]:
         return self._pool.submit(_call, "try_graphs", names)
 
-    def run_down(self, name: str) -> Future[Kill | Excuse]:
-        return self._pool.submit(_call, "run_down", name)
+    def investigate(self, name: str) -> Future[ReducedFinding | Dismissal]:
+        return self._pool.submit(_call, "investigate", name)
 
     def end_the_search(self) -> None:
-        """Batches that wait are passed over. If they were cancelled, closing would print a traceback on Python 3.11."""
+        """Makes waiting batches return nothing. Cancelling them would print a traceback on Python 3.11."""
         self._search_is_over.value = True
 
     def close(self) -> None:
-        """At once, whatever they are doing."""
+        """Kills the processes, whatever they are doing."""
         for child in multiprocessing.active_children():
             kill_descendants(child.pid)
         self._pool.shutdown(cancel_futures=True)
         self._scratch.cleanup()
 
 
-def _begin(scratch: str, is_over: ctypes.c_bool, quarry: Quarry, keyword: str, known: Sequence[KnownCase]) -> None:
-    global _tracker, _search_is_over
+def _begin(scratch: str, is_over: ctypes.c_bool, target: HuntTarget, keyword: str, known: Sequence[KnownCase]) -> None:
+    global _investigator, _search_is_over
     _search_is_over = is_over
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     gc.set_threshold(FEW_COLLECTIONS)
     tempfile.tempdir = scratch
     threading.Thread(target=_die_with_the_parent, daemon=True).start()
-    _tracker = Tracker(quarry, keyword, known)
+    _investigator = Investigator(target, keyword, known)
 
 
 def _die_with_the_parent() -> None:
@@ -73,8 +73,8 @@ def _call(method: str, argument: object) -> Any:
     if method == "try_graphs" and _search_is_over:
         return []
     try:
-        return getattr(_tracker, method)(argument)
+        return getattr(_investigator, method)(argument)
     except EpgateError as error:  # of which not every kind survives pickling
         raise EpgateError(str(error)) from None
     except Exception as error:
-        raise StumbleError(f"epgate itself failed on the graph {argument}: {error!r}") from None
+        raise InternalError(f"epgate itself failed on the graph {argument}: {error!r}") from None

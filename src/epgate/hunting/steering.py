@@ -3,7 +3,7 @@
 import heapq
 from itertools import count
 
-from epgate.hunting.investigation import Trial
+from epgate.hunting.investigation import GraphResult
 
 BATCH = 12
 _DEEPEST = 4
@@ -30,12 +30,12 @@ class Steering:
         parents = [heapq.heappop(self._parents)[2] for _ in self._parents[:2]]
         return [f"{parent}.{number}" for parent in parents for number in range(BATCH // 2)]
 
-    def tell(self, trial: Trial) -> None:
-        """A graph that fails has no variants, since they would fail alike."""
-        novelty = len(trial.features - self._seen)
-        self._seen |= trial.features
+    def tell(self, tried: GraphResult) -> None:
+        """Queues a graph for variants if it reached something new. Not one that fails: its variants would too."""
+        novelty = len(tried.features - self._seen)
+        self._seen |= tried.features
         self._told += 1
-        if novelty and not trial.sighting and not trial.excuse and trial.name.count(".") < _DEEPEST:
-            heapq.heappush(self._parents, (-novelty, self._told, trial.name))
+        if novelty and not tried.rough_signature and not tried.dismissal and tried.name.count(".") < _DEEPEST:
+            heapq.heappush(self._parents, (-novelty, self._told, tried.name))
         if len(self._parents) > _MOST_PARENTS:
             self._parents = heapq.nsmallest(_MOST_PARENTS // 2, self._parents)

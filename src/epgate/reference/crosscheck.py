@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import onnx
 
-from epgate.reference.evaluator import Step
+from epgate.reference.evaluator import TracedCall
 from epgate.reference.stock import run_stock
 from epgate.tensors.compare import difference
 from epgate.tensors.tolerance import Tolerance
@@ -23,11 +23,11 @@ class Disagreement:
     """Why the stock op is the one that is wrong, if our op says so for this call."""
 
 
-def has_stock_op(step: Step) -> bool:
+def has_stock_op(step: TracedCall) -> bool:
     return bool(onnx.defs.has(step.node.op_type, step.node.domain))
 
 
-def disagreement(step: Step) -> Disagreement | None:
+def disagreement(step: TracedCall) -> Disagreement | None:
     detail = _stock_differs(step)
     if detail is None:
         return None
@@ -35,7 +35,7 @@ def disagreement(step: Step) -> Disagreement | None:
     return Disagreement(step.op.name, detail, reason)
 
 
-def _stock_differs(step: Step) -> str | None:
+def _stock_differs(step: TracedCall) -> str | None:
     try:
         with np.errstate(all="ignore"):
             theirs = run_stock(step.node, step.call.opset, step.call.inputs)

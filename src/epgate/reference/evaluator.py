@@ -7,8 +7,8 @@ import warnings
 from collections.abc import Callable, Mapping, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass
-from functools import cache
-from typing import Any
+from functools import cache, partial
+from typing import Any, TypeAlias
 
 import numpy as np
 import onnx
@@ -16,7 +16,8 @@ from onnx import inliner
 from onnx.reference import ReferenceEvaluator
 from onnx.reference.op_run import OpRun
 
-from epgate.cases.model_file import graphs_in
+from epgate.model.edits import copy_of
+from epgate.model.graph import nodes_in
 from epgate.reference import ops
 from epgate.reference.loop import Loop
 from epgate.reference.registry import OPS, Call, ReferenceOp
@@ -26,7 +27,7 @@ from epgate.tensors.values import Value
 
 
 @dataclass(frozen=True)
-class Step:
+class TracedCall:
     """One node that an op of our own evaluated."""
 
     op: ReferenceOp
@@ -35,19 +36,26 @@ class Step:
     outputs: Sequence[Any]
 
 
-_trace: ContextVar[list[Step] | None] = ContextVar("trace", default=None)
+Step = TracedCall
+
+Hook: TypeAlias = Callable[[onnx.NodeProto, Callable[..., tuple[Any, ...]], Sequence[Any]], tuple[Any, ...]]
+"""Stands in for each node, in subgraphs too. It gets the node, the function that evaluates it, and its inputs."""
+
+_trace: ContextVar[list[TracedCall] | None] = ContextVar("trace", default=None)
 
 
 class Reference:
     """What the spec says that a model gives."""
 
-    def __init__(self, model: onnx.ModelProto) -> None:
+    def __init__(self, model: onnx.ModelProto, hook: Hook | None = None) -> None:
         self._outputs = [output.name for output in model.graph.output]
         if model.functions:  # the evaluator would run their bodies with the stock ops
             model = inliner.inline_local_functions(model)
         self._evaluator = ReferenceEvaluator(densified(_with_every_output_named(model)), new_ops=_new_ops())
+        if hook:
+            _install(hook, self._evaluator)
 
-    def tensors(self, inputs: Mapping[str, Value], trace: list[Step] | None = None) -> dict[str, Value]:
+    def tensors(self, inputs: Mapping[str, Value], trace: list[TracedCall] | None = None) -> dict[str, Value]:
         """Every value of the main graph, by name. `trace` collects what our own ops did."""
         token = _trace.set(trace)
         try:
@@ -57,7 +65,7 @@ class Reference:
             _trace.reset(token)
         return {name: _as_value(value) for name, value in values.items() if name}
 
-    def outputs(self, inputs: Mapping[str, Value], trace: list[Step] | None = None) -> dict[str, Value]:
+    def outputs(self, inputs: Mapping[str, Value], trace: list[TracedCall] | None = None) -> dict[str, Value]:
         """The graph's outputs, in order."""
         values = self.tensors(inputs, trace)
         return {name: values[name] for name in self._outputs}
@@ -70,6 +78,17 @@ def own_ops() -> Mapping[tuple[str, str], ReferenceOp]:
     return OPS
 
 
+def _install(hook: Hook, evaluator: ReferenceEvaluator) -> None:
+    def hooked(node: onnx.NodeProto, run: Callable[..., Any], *inputs: Any, **more: Any) -> tuple[Any, ...]:
+        return hook(node, partial(run, **more), inputs)
+
+    for each in evaluator.rt_nodes_:
+        each.run = partial(hooked, each.onnx_node, each.run)
+        for attribute in each.onnx_node.attribute:
+            if attribute.HasField("g"):
+                _install(hook, getattr(each, attribute.name))
+
+
 def _as_value(value: Any) -> Value:
     if isinstance(value, list):
         return [_as_value(element) for element in value]
@@ -80,15 +99,12 @@ def _as_value(value: Any) -> Value:
 
 
 def _with_every_output_named(model: onnx.ModelProto) -> onnx.ModelProto:
-    """The evaluator would store an omitted output under the empty name, and pass it on as an omitted input."""
-    copy = onnx.ModelProto()
-    copy.CopyFrom(model)
-    numbers = itertools.count()
-    for graph in graphs_in(copy.graph):
-        for node in graph.node:
-            while node.output and not node.output[-1]:
-                node.output.pop()
-            node.output[:] = [name or f"omitted output {next(numbers)}" for name in node.output]
+    """A copy with names for omitted outputs. The evaluator would pass those on as omitted inputs."""
+    copy, numbers = copy_of(model), itertools.count()
+    for node in nodes_in(copy.graph):
+        while node.output and not node.output[-1]:
+            node.output.pop()
+        node.output[:] = [name or f"omitted output {next(numbers)}" for name in node.output]
     return copy
 
 
@@ -106,7 +122,7 @@ def _run_own(node: onnx.NodeProto, call: Call) -> Sequence[Any]:
     op = OPS[node.domain, node.op_type]
     outputs = [_as_value(value) for value in op(call)[: len(node.output)]]
     if (trace := _trace.get()) is not None:
-        trace.append(Step(op, node, call, outputs))
+        trace.append(TracedCall(op, node, call, outputs))
     return outputs
 
 

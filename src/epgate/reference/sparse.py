@@ -4,7 +4,7 @@ import numpy as np
 import onnx
 from onnx import helper, numpy_helper
 
-from epgate.cases.model_file import graphs_in
+from epgate.model.graph import graphs_in
 
 
 def densified(model: onnx.ModelProto) -> onnx.ModelProto:

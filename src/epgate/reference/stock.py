@@ -39,7 +39,7 @@ def run_stock(node: onnx.NodeProto, opset: int, inputs: Sequence[Any]) -> list[A
 
 @lru_cache(maxsize=256)
 def _evaluator(graph: bytes, domain: str, opset: int) -> ReferenceEvaluator:
-    """Making one costs more than running it."""
+    """The evaluator of a graph. It is cached, since making one costs more than running it."""
     return ReferenceEvaluator(onnx.GraphProto.FromString(graph), opsets={"": opset, domain: opset})
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from epgate.reports import shell
 from epgate.reports.text import Line, count, printable, table
 from epgate.reports.view import VERDICTS
-from epgate.results.hunt import Catch, Hunt
+from epgate.results.hunt import Hunt, HuntFinding
 
 _WIDTH = 110
 _LINES_OF_A_MODEL = 16
@@ -16,7 +16,7 @@ def hunt_report(hunt: Hunt) -> Iterator[Line]:
     new, known = ([f for f in hunt.findings if (f.known is None) is is_new] for is_new in (True, False))
     if new:
         yield Line(f"New: {count(len(new), 'cause')}", "bold red")
-        yield from (line for catch in new for line in _catch(catch, hunt))
+        yield from (line for finding in new for line in _finding(finding, hunt))
     if known:
         yield from table(
             ["Known", "seen", "like the known issue"], [[f.title, f.sightings, f.known or ""] for f in known]
@@ -38,12 +38,12 @@ def hunt_report(hunt: Hunt) -> Iterator[Line]:
     yield Line(printable(f"{word}: {builds}: {outcome} (seed {hunt.seed}, {effort})"), style)
 
 
-def _catch(catch: Catch, hunt: Hunt) -> Iterator[Line]:
-    yield Line(printable(f"  {catch.title}, seen in {count(catch.sightings, 'graph')}"), "red")
-    yield Line(printable(f"    {textwrap.shorten(catch.detail, 300)}"))
-    yield from (Line(printable(f"      {line}"), "dim") for line in catch.model[:_LINES_OF_A_MODEL])
-    yield from [Line("      ...", "dim")] * (len(catch.model) > _LINES_OF_A_MODEL)
-    yield Line(printable(f"    next: {shell.join(['epgate', 'explain', catch.path, '--build', hunt.build.build])}"))
+def _finding(finding: HuntFinding, hunt: Hunt) -> Iterator[Line]:
+    yield Line(printable(f"  {finding.title}, seen in {count(finding.sightings, 'graph')}"), "red")
+    yield Line(printable(f"    {textwrap.shorten(finding.detail, 300)}"))
+    yield from (Line(printable(f"      {line}"), "dim") for line in finding.model[:_LINES_OF_A_MODEL])
+    yield from [Line("      ...", "dim")] * (len(finding.model) > _LINES_OF_A_MODEL)
+    yield Line(printable(f"    next: {shell.join(['epgate', 'explain', finding.path, '--build', hunt.build.build])}"))
     yield Line()
 
 

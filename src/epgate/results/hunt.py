@@ -7,7 +7,7 @@ from epgate.common.vocabulary import Exit, Level, Outcome
 from epgate.results.schema import BuildRecord
 
 
-class Catch(msgspec.Struct, kw_only=True):
+class HuntFinding(msgspec.Struct, kw_only=True):
     """One cause, and the reduced case that shows it."""
 
     name: str
@@ -50,7 +50,7 @@ class Hunt(msgspec.Struct, kw_only=True):
     ways: int = 0
     excused: dict[str, int] = {}
     """The failures that were no findings, by the reason."""
-    findings: list[Catch] = []
+    findings: list[HuntFinding] = []
 
     def obstacles(self) -> list[str]:
         return [*self.problems, *["no graph really ran"] * (not self.really_ran)]

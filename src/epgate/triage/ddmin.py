@@ -7,7 +7,7 @@ Item = TypeVar("Item")
 
 
 def minimise(items: Sequence[Item], suffices: Callable[[list[Item]], bool]) -> list[Item]:
-    """A part of the items that suffices, and from which no single one can be taken. All of them must suffice."""
+    """Drops items while the rest suffices, until no single one can go. The whole list must suffice."""
     kept, size = list(items), len(items)
     while kept:
         size, before = max(1, (min(size, len(kept)) + 1) // 2), len(kept)

@@ -7,7 +7,7 @@ import numpy as np
 import onnx
 
 from epgate.recipes import variations as v
-from epgate.recipes.space.site import Move, NoSuchMoveError, Site, is_float
+from epgate.recipes.space.context import Move, MoveContext, NoSuchMoveError, is_float
 from epgate.tensors.values import Array
 
 _FLAGS = (
@@ -38,10 +38,12 @@ _COMMUTATIVE = ("Add", "Mul", "Sum", "Max", "Min", "Equal")
 _SMALL = 64
 
 
-def attribute(site: Site) -> Move:
-    offered = [(node, name) for node in site.recipe.graph.node for name in _attributes_of(node, site.recipe.opset)]
-    node, name = site.dice.pick(offered)
-    rank, dice = site.array(node.input[0]).ndim, site.dice
+def attribute(context: MoveContext) -> Move:
+    offered = [
+        (node, name) for node in context.recipe.graph.node for name in _attributes_of(node, context.recipe.opset)
+    ]
+    node, name = context.dice.pick(offered)
+    rank, dice = context.array(node.input[0]).ndim, context.dice
     spatial = range(max(rank - 2, 1))
     drawn: dict[str, Callable[[], Any]] = {
         "axis": lambda: dice.pick(range(-rank, rank)),
@@ -71,32 +73,36 @@ def _attributes_of(node: onnx.NodeProto, opset: int) -> list[str]:
     return [n for n in names if node.input and (n in drawn or n in _CHOICES or f"{node.op_type}.{n}" in _CHOICES)]
 
 
-def relative(site: Site) -> Move:
-    node = site.node(lambda node: any(node.op_type in group for group in _RELATIVES))
-    op = site.dice.pick(op for group in _RELATIVES if node.op_type in group for op in group if op != node.op_type)
+def relative(context: MoveContext) -> Move:
+    node = context.node(lambda node: any(node.op_type in group for group in _RELATIVES))
+    op = context.dice.pick(op for group in _RELATIVES if node.op_type in group for op in group if op != node.op_type)
     return Move(v.with_op(node.output[0], op), is_sound=False)
 
 
-def operands(site: Site) -> Move:
-    node = site.node(lambda node: node.op_type in (*_COMMUTATIVE, "Sub", "Div", "MatMul", "Concat") and node.input[1:])
+def operands(context: MoveContext) -> Move:
+    node = context.node(
+        lambda node: node.op_type in (*_COMMUTATIVE, "Sub", "Div", "MatMul", "Concat") and node.input[1:]
+    )
     return Move(v.swapped(node.output[0]), is_sound=node.op_type in _COMMUTATIVE)
 
 
-def optional_input(site: Site) -> Move:
-    return Move(v.without_last_input(site.node(lambda node: len(node.input) > 2).output[0]), is_sound=False)
+def optional_input(context: MoveContext) -> Move:
+    return Move(v.without_last_input(context.node(lambda node: len(node.input) > 2).output[0]), is_sound=False)
 
 
-def shape(site: Site) -> Move:
-    name, dice = site.one_of([*site.fed, *site.constants], lambda value: value.size), site.dice
-    rank = site.array(name).ndim
+def shape(context: MoveContext) -> Move:
+    name, dice = context.one_of([*context.fed, *context.constants], lambda value: value.size), context.dice
+    rank = context.array(name).ndim
     options = [v.at_rank(rank + 1 + dice.below(3), name), v.scalar(name)]
     if rank:
         axis = dice.below(rank)
         options += [v.size_one(name, axis=axis), v.with_value(name, "gains a last axis", lambda x: x[..., None])]
         options += [v.with_value(name, "loses its first axis", lambda x: np.asarray(x[0]))]
-        options += [v.empty(name, axis=axis)] * (name in site.fed)
+        options += [v.empty(name, axis=axis)] * (name in context.fed)
     else:
-        width = dice.pick(sorted({size for value in map(site.array, site.fed) for size in value.shape[-2:]}) or [2])
+        width = dice.pick(
+            sorted({size for value in map(context.array, context.fed) for size in value.shape[-2:]}) or [2]
+        )
         options += [v.with_value(name, f"is a vector of {width}", lambda x: _varied(np.full(width, x)))] * 2
     return Move(dice.pick(options), is_sound=False)
 
@@ -105,48 +111,48 @@ def _varied(vector: Array) -> Array:
     return (vector * (1 + np.arange(vector.size) % 2)).astype(vector.dtype) if is_float(vector) else vector
 
 
-def size(site: Site) -> Move:
+def size(context: MoveContext) -> Move:
     """Every axis of one size gets another, across the thresholds of vector kernels and blocked layouts."""
-    names = [name for name in (*site.fed, *site.constants) if isinstance(site.values.get(name), np.ndarray)]
-    old = site.dice.pick(sorted({size for name in names for size in site.array(name).shape if size > 1}))
-    new = site.dice.pick(size for size in (1, 2, 3, 4, 5, 8, 9, 16, 17, 32, 33) if size != old)
+    names = [name for name in (*context.fed, *context.constants) if isinstance(context.values.get(name), np.ndarray)]
+    old = context.dice.pick(sorted({size for name in names for size in context.array(name).shape if size > 1}))
+    new = context.dice.pick(size for size in (1, 2, 3, 4, 5, 8, 9, 16, 17, 32, 33) if size != old)
 
     def resized(value: Array) -> Array:
         for axis in (axis for axis, size in enumerate(value.shape) if size == old):
             value = value.take((np.arange(new) * 7 + np.arange(new) // old) % old, axis)
         return value
 
-    sized = [n for n in names if old in (x := site.array(n)).shape and not (x.dtype == np.int64 and x.ndim == 1)]
+    sized = [n for n in names if old in (x := context.array(n)).shape and not (x.dtype == np.int64 and x.ndim == 1)]
     parts = [v.with_value(name, "", resized) for name in sized]
     return Move(v.together(f"size{new}", f"axes of {old} have the size {new}", parts), is_sound=False)
 
 
-def integer(site: Site) -> Move:
+def integer(context: MoveContext) -> Move:
     """A bound, an axis, an index or a size."""
-    if any(_is_large(value) for value in site.values.values()):  # beside which a small one can ask for terabytes
+    if any(_is_large(value) for value in context.values.values()):  # beside which a small one can ask for terabytes
         raise NoSuchMoveError
-    name = site.one_of(
-        [*site.fed, *site.constants], lambda x: x.dtype.kind == "i" and x.itemsize > 2 and 0 < x.size <= 8
+    name = context.one_of(
+        [*context.fed, *context.constants], lambda x: x.dtype.kind == "i" and x.itemsize > 2 and 0 < x.size <= 8
     )
-    at = site.dice.below(site.array(name).size)
-    old = int(site.array(name).flat[at])
-    number = site.dice.pick(n for n in (0, 1, -1, 2, -2, old - 1, old + 1, -old) if n != old)
+    at = context.dice.below(context.array(name).size)
+    old = int(context.array(name).flat[at])
+    number = context.dice.pick(n for n in (0, 1, -1, 2, -2, old - 1, old + 1, -old) if n != old)
     return Move(v.with_value(name, f"has {number} at {at}", lambda x: _with(x, at, number)), is_sound=False)
 
 
-def number(site: Site) -> Move:
+def number(context: MoveContext) -> Move:
     """A constant that a pattern must check, and not just find."""
-    name = site.one_of(site.constants, lambda value: is_float(value) and 0 < value.size <= 8)
-    at = site.dice.below(site.array(name).size)
-    old = float(site.array(name).flat[at])
-    new = site.dice.pick(n for n in (0.0, 1.0, -1.0, 0.5, 2.0, 3.0, -old, 2 * old, old / 2) if n != old)
+    name = context.one_of(context.constants, lambda value: is_float(value) and 0 < value.size <= 8)
+    at = context.dice.below(context.array(name).size)
+    old = float(context.array(name).flat[at])
+    new = context.dice.pick(n for n in (0.0, 1.0, -1.0, 0.5, 2.0, 3.0, -old, 2 * old, old / 2) if n != old)
     return Move(v.with_value(name, f"has {new:g} at {at}", lambda x: _with(x, at, new)), is_sound=False)
 
 
-def sharing(site: Site) -> Move:
-    names = site.dice.pick([site.fed, site.constants, site.constants])
-    kept = site.one_of(names)
-    dropped = site.one_of((n for n in names if n != kept), lambda x: _is_like(x, site.array(kept)))
+def sharing(context: MoveContext) -> Move:
+    names = context.dice.pick([context.fed, context.constants, context.constants])
+    kept = context.one_of(names)
+    dropped = context.one_of((n for n in names if n != kept), lambda x: _is_like(x, context.array(kept)))
     return Move(v.same_value(kept, dropped), is_sound=False)
 
 

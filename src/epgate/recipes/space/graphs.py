@@ -8,16 +8,15 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 
-import onnx
-
 from epgate.common.errors import EpgateError
+from epgate.model.edits import copy_of, undeclare_outputs
 from epgate.recipes.build_case import BuiltCase, build_case
 from epgate.recipes.catalog import recipes_of
 from epgate.recipes.recipe import Recipe
+from epgate.recipes.space.context import Dice, Move, MoveContext
 from epgate.recipes.space.moves import draw_move
-from epgate.recipes.space.site import Dice, Move, Site
 from epgate.recipes.space.validity import is_defined
-from epgate.reference.size_limit import room_for
+from epgate.reference.size_limit import size_limit
 
 # Each family's share. The others are about one kernel each, with inputs that no variation leaves meaningful.
 _FAMILIES = {
@@ -42,7 +41,7 @@ class Graph:
     """The recipe that it began as."""
     moves: Sequence[Move]
     recipe: Recipe
-    cooked: BuiltCase
+    built: BuiltCase
 
     @property
     def recipes(self) -> list[str]:
@@ -70,9 +69,9 @@ class Space:
                 raise EpgateError(f"-k matches no recipe of the families {', '.join(_FAMILIES)}")
         self.graph = lru_cache(maxsize=32)(self._graph)
 
-    @room_for(_ROOM)
+    @size_limit(_ROOM)
     def _graph(self, name: str) -> Graph | None:
-        """None if the dice gave nothing valid. It is never a recipe as it stands, which the corpus has."""
+        """The graph of this name: a recipe after one move or more. None if no move gave a valid graph."""
         parent, is_variant, _ = name.rpartition(".")
         dice = Dice(name)
         if is_variant:
@@ -87,7 +86,7 @@ class Space:
     def _moved(self, graph: Graph, dice: Dice) -> Graph | None:
         for _ in range(_TRIES_FOR_A_MOVE):
             try:
-                move = draw_move(Site(graph.recipe, graph.cooked.values[0], dice, self._another))
+                move = draw_move(MoveContext(graph.recipe, graph.built.values[0], dice, self._another))
             except Exception:  # most often NoSuchMoveError, but a draw may assume anything of a value
                 continue
             if moved := _after(graph, move):
@@ -101,12 +100,12 @@ class Space:
 
 @cache
 def plain(origin: str) -> Graph | None:
-    """A recipe as it stands."""
-    cooked = _cooked(_bare(origin))
-    return Graph(origin, (), _bare(origin), cooked) if cooked else None
+    """The graph of a recipe, before any move."""
+    built = _built(_bare(origin))
+    return Graph(origin, (), _bare(origin), built) if built else None
 
 
-@room_for(_ROOM)
+@size_limit(_ROOM)
 def replayed(origin: str, moves: Sequence[Move]) -> Graph | None:
     graph = plain(origin)
     for move in moves:
@@ -122,19 +121,19 @@ def _after(graph: Graph, move: Move) -> Graph | None:
     is_same = (recipe.graph, recipe.opset) == (graph.recipe.graph, graph.recipe.opset) and _data(recipe) == _data(
         graph.recipe
     )
-    cooked = None if is_same else _cooked(recipe)
-    return Graph(graph.origin, (*graph.moves, move), recipe, cooked) if cooked else None
+    built = None if is_same else _built(recipe)
+    return Graph(graph.origin, (*graph.moves, move), recipe, built) if built else None
 
 
 def _data(recipe: Recipe) -> object:
     return [{name: (value.shape, value.tobytes()) for name, value in feed.items()} for feed in recipe.feeds]
 
 
-def _cooked(recipe: Recipe) -> BuiltCase | None:
+def _built(recipe: Recipe) -> BuiltCase | None:
     try:
         with warnings.catch_warnings(action="ignore"):
-            cooked = build_case(recipe)
-            return cooked if is_defined(cooked.model.graph, cooked.values) else None
+            built = build_case(recipe)
+            return built if is_defined(built.model.graph, built.values) else None
     except Exception:  # the checker and NumPy refuse a model in any number of ways
         return None
 
@@ -151,12 +150,8 @@ def _names(family: str) -> list[str]:
 
 @cache
 def _bare(name: str) -> Recipe:
-    """Without what it says of itself, and without the declarations that a move would make false."""
-    recipe, graph = _family(name.partition("/")[0])[name], onnx.GraphProto()
-    graph.CopyFrom(recipe.graph)
-    del graph.value_info[:]
-    for output in graph.output:
-        if output.type.HasField("tensor_type"):
-            output.ClearField("type")
+    """The recipe without its metadata, and without the declarations that a move would make false."""
+    recipe = _family(name.partition("/")[0])[name]
+    undeclare_outputs(graph := copy_of(recipe.graph))
     bare = replace(recipe, graph=graph, feeds=recipe.feeds[:_MOST_DATA_SETS])
     return bare.stating(about=(), upstream=(), fixed_by=(), guards=(), rewrites=(), placement=(), purpose="")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from onnx import helper
 
-from epgate.recipes.space.site import Dice, NoSuchMoveError
+from epgate.recipes.space.context import Dice, NoSuchMoveError
 from epgate.recipes.variations.neighbours import constant_text, conv_text, qdq_text
 from epgate.tensors.values import Array
 

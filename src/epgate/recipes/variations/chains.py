@@ -4,9 +4,10 @@ from dataclasses import replace
 
 import onnx
 
-from epgate.cases.model_file import graphs_in
+from epgate.model.edits import rename_reads
+from epgate.model.graph import graphs_in
 from epgate.recipes.recipe import Recipe, Variation
-from epgate.recipes.variations.edits import insert_after, insert_before, named, rename_reads, slug
+from epgate.recipes.variations.edits import insert_after, insert_before, named, slug
 
 
 def through(name: str, what: str, text: str) -> Variation:

@@ -6,7 +6,8 @@ from typing import TypeVar
 import numpy as np
 import onnx
 
-from epgate.cases.model_file import graphs_in
+from epgate.model.edits import rename_reads
+from epgate.model.graph import nodes_in
 from epgate.recipes.build_case import tensors_of
 from epgate.recipes.recipe import Recipe
 from epgate.tensors.values import Array
@@ -29,12 +30,6 @@ def array_of(recipe: Recipe, name: str) -> Array:
     return value
 
 
-def rename_reads(graph: onnx.GraphProto, old: str, new: str) -> None:
-    for inner in graphs_in(graph):
-        for node in inner.node:
-            node.input[:] = [new if name == old else name for name in node.input]
-
-
 def insert_before(graph: onnx.GraphProto, name: str, text: str) -> None:
     """Puts nodes between an input or a constant and its readers. In the text, `$` is the value, `$new` the result."""
     fresh = _unused(graph, f"{name}_in")
@@ -55,12 +50,12 @@ def insert_after(graph: onnx.GraphProto, name: str, text: str) -> None:
 
 
 def _unused(graph: onnx.GraphProto, name: str) -> str:
-    taken = {output for inner in graphs_in(graph) for node in inner.node for output in node.output}
+    taken = {output for node in nodes_in(graph) for output in node.output}
     return next(n for n in (name, *(f"{name}{k}" for k in range(2, len(taken) + 3))) if n not in taken)
 
 
 def _nodes(text: str, old: str, new: str, prefix: str) -> Iterable[onnx.NodeProto]:
-    """Any other `$word` is a value of their own."""
+    """Parses nodes. `$` becomes `old`, `$new` becomes `new`, and any other `$word` gets the prefix."""
     nodes = list(onnx.parser.parse_graph(f"g () => () {{ {text.replace('$', '_')} }}").node)
     for names in (names for node in nodes for names in (node.input, node.output)):
         names[:] = [{"_": old, "_new": new}.get(name, prefix + name) for name in names]

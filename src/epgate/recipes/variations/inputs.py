@@ -4,9 +4,10 @@ from dataclasses import replace
 
 from onnx import numpy_helper
 
+from epgate.model.edits import rename_reads
 from epgate.recipes.data import Data, as_array
 from epgate.recipes.recipe import Recipe, Variation
-from epgate.recipes.variations.edits import are, named, rename_reads, slug
+from epgate.recipes.variations.edits import are, named, slug
 from epgate.tensors.values import Array
 
 

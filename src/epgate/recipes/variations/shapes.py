@@ -7,7 +7,7 @@ import numpy as np
 import onnx
 from onnx import helper, numpy_helper
 
-from epgate.cases.model_file import graphs_in
+from epgate.model.graph import graphs_in
 from epgate.recipes.build_case import tensors_of
 from epgate.recipes.recipe import Recipe, Variation
 from epgate.recipes.variations.edits import are, named, slug

@@ -8,7 +8,7 @@ import numpy.typing as npt
 import onnx
 from onnx import helper, numpy_helper
 
-from epgate.cases.model_file import graphs_in
+from epgate.model.graph import graphs_in
 from epgate.recipes.recipe import Recipe, Variation
 from epgate.tensors.values import Array
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from epgate.reference.ops.shape import Integers, as_ints
 from epgate.reference.registry import Call, Dissent, op
-from epgate.reference.size_limit import claim
+from epgate.reference.size_limit import check_size
 from epgate.tensors.values import Array
 
 
@@ -78,7 +78,7 @@ def pad(
     added, removed = np.maximum(widths, 0), np.maximum(-widths, 0)
     if not widths.any():
         return data
-    claim(size + sum(more) for size, more in zip(data.shape, added.tolist(), strict=True))
+    check_size(size + sum(more) for size, more in zip(data.shape, added.tolist(), strict=True))
     if mode != "constant":
         # The spec does not say whether removed elements are still mirrored. Here, as in the stock op, they are not.
         return np.asarray(np.pad(_crop(data, removed), added, mode))

@@ -10,7 +10,7 @@ import numpy as np
 
 from epgate.reference.ops.resize_geometry import HALF, Extent, extents
 from epgate.reference.registry import Call, Dissent, op
-from epgate.reference.size_limit import claim
+from epgate.reference.size_limit import check_size
 from epgate.reference.stock import is_float
 from epgate.tensors.values import Array
 
@@ -127,7 +127,7 @@ def resize(
     named = extents(
         x.shape, roi if rule == "tf_crop_and_resize" else None, scales, sizes, axes, keep_aspect_ratio_policy
     )
-    claim(extent.resized for extent in named)
+    check_size(extent.resized for extent in named)
 
     y = x if mode == "nearest" else x.astype(np.float64)
     for extent in named:

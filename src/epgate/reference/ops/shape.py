@@ -11,7 +11,7 @@ from typing import TypeAlias
 import numpy as np
 
 from epgate.reference.registry import Call, Dissent, op
-from epgate.reference.size_limit import claim
+from epgate.reference.size_limit import check_size
 from epgate.tensors.values import Array
 
 Integers: TypeAlias = Array | Sequence[int]
@@ -78,7 +78,7 @@ def unsqueeze(data: Array, axes: Integers) -> Array:
 def expand(data: Array, shape: Array) -> Array:
     """Broadcasts both ways, so a 1 in `shape` keeps the input's dimension."""
     sizes = np.broadcast_shapes(data.shape, tuple(as_ints(shape)))
-    claim(sizes)
+    check_size(sizes)
     return np.broadcast_to(data, sizes).copy()
 
 
@@ -87,7 +87,7 @@ def tile(data: Array, repeats: Array) -> Array:
     """Copies of the input, side by side. There is one count for each axis."""
     if repeats.shape != (data.ndim,):
         raise ValueError(f"Tile needs {data.ndim} repeats, not {repeats.tolist()}")
-    claim(size * count for size, count in zip(data.shape, as_ints(repeats), strict=True))
+    check_size(size * count for size, count in zip(data.shape, as_ints(repeats), strict=True))
     return np.tile(data, as_ints(repeats))
 
 
@@ -95,7 +95,7 @@ def tile(data: Array, repeats: Array) -> Array:
 def constant_of_shape(shape: Array, *, value: Array | None = None) -> Array:
     """The one element of `value` everywhere, or else a float32 zero."""
     element = np.zeros((), np.float32) if value is None else value.reshape(())
-    claim(as_ints(shape))
+    check_size(as_ints(shape))
     return np.full(as_ints(shape), element, element.dtype)
 
 
@@ -104,5 +104,5 @@ def range_of(start: Array, limit: Array, delta: Array, *, stash_type: int = 1) -
     """start + i * delta, for each i below ceil((limit - start) / delta). Integers are exact, and floats round once."""
     first, last, step = start.item(), limit.item(), delta.item()
     count = math.ceil(Fraction(last - first, step) if isinstance(step, int) else (last - first) / step)
-    claim([count])
+    check_size([count])
     return np.array([first + i * step for i in range(count)], start.dtype)

@@ -6,52 +6,52 @@ from contextlib import suppress
 import onnx
 
 from epgate.cases.case import Case
-from epgate.cases.graph import graph_lines, node_line
 from epgate.common.errors import EpgateError, FileError
 from epgate.common.progress import Notify
 from epgate.common.vocabulary import Level, Outcome
 from epgate.guest.protocol import Settings
+from epgate.model.edits import copy_of
+from epgate.model.text import graph_lines, node_line
 from epgate.reports.bug_report import bug_report
 from epgate.results.explanation import Explanation
 from epgate.runner import Runner
-from epgate.triage.explain.blame import Blame, blame
+from epgate.triage.explain.blame import Blame, blame, without
 from epgate.triage.explain.locate import locate
 from epgate.triage.explain.script import beyond_a_script, script_for
-from epgate.triage.specimen import copy_of
-from epgate.triage.subject import Subject
-from epgate.triage.truth import DoubtfulGoldenError, NoTruthError, Values, true_values
+from epgate.triage.failing_case import FailingCase
+from epgate.triage.reference_values import DoubtfulGoldenError, NoReferenceError, Values, reference_values
 
 
-def explain(subject: Subject, notify: Notify) -> Explanation:
-    row = subject.failures[0]
+def explain(failing: FailingCase, notify: Notify) -> Explanation:
+    row, runner, case = failing.row, failing.runner, failing.case
     found = Explanation(
         case=row.case, build=row.build, check=row.check, level=row.level, outcome=row.outcome, detail=row.detail
     )
-    with Runner(subject.build.installation, subject.timeout) as runner:
-        if row.check == "outputs":
-            _explain_outputs(runner, subject.case, [failure.level for failure in subject.failures], found, notify)
-        else:
-            _explain_contract(runner, subject.case, found)
-    if beyond := beyond_a_script(subject.case):
+    if row.check == "outputs":
+        _explain_outputs(runner, case, failing.settings, found, notify)
+    else:
+        _explain_contract(runner, case, found)
+    if beyond := beyond_a_script(case):
         found.notes.append(f"No script can pass {beyond}, so the folder of the case must go with a report.")
-    found.script = script_for(subject.case, subject.build.installation.lane, found, subject.timeout)
-    found.issue = bug_report(found, subject.results)
+    found.script = script_for(case, runner.lane, found, runner.timeout)
+    found.issue = bug_report(found, failing.results)
     return found
 
 
 def _explain_outputs(
-    runner: Runner, case: Case, levels: Sequence[Level | None], found: Explanation, notify: Notify
+    runner: Runner, case: Case, failing: Sequence[Settings], found: Explanation, notify: Notify
 ) -> None:
-    if runner.passes(case, Settings(levels[0])):
+    settings = failing[0]
+    if runner.passes(case, settings):
         raise EpgateError(f"{found.case} failed on {found.build} and then passed, so no experiment on it would hold")
     notify("Switching optimizers off")
-    lowest = blame(runner, case, levels[:1])
-    at_every_level = blame(runner, case, levels) if lowest.cure and len(levels) > 1 else lowest
+    lowest = blame(runner, case, [settings])
+    at_every_level = blame(runner, case, failing) if lowest.cure and len(failing) > 1 else lowest
     chosen = at_every_level if at_every_level.cure else lowest
     found.optimizers, found.also_cured_by = list(chosen.cure), list(chosen.others)
-    found.workarounds = list(_workarounds(runner, levels, at_every_level))
+    found.workarounds = list(_workarounds([each.level for each in failing], at_every_level))
     if lowest.cure and not at_every_level.cure:
-        found.notes.append(f"That cures it at {levels[0]} only. At a higher level, something else fails too.")
+        found.notes.append(f"That cures it at {settings.level} only. At a higher level, something else fails too.")
     try:
         case = case.whole()
     except FileError as error:
@@ -60,28 +60,28 @@ def _explain_outputs(
     notify("Looking for the first tensor that goes wrong")
     if lowest.needed:
         found.rewrite = next((name for name in reversed(lowest.needed) if name in lowest.cure), lowest.needed[-1])
-        _show_rewrite(runner, case, lowest, found)
+        _show_rewrite(runner, case, settings, lowest, found)
     else:
-        _show_what_is_always_done(runner, case, found)
-    if site := locate(runner, case, levels[0], lowest.idle, _truth(runner, case, found)):
+        _show_what_is_always_done(runner, case, settings, found)
+    if origin := locate(runner, case, without(settings, lowest.idle), _checked_values(runner, case, found)):
         own = {name for node in case.model.graph.node for name in (*node.input, *node.output)}
-        if site.tensor and (unchecked := [name for name in site.node.input[:1] if name not in own]):
+        if origin.tensor and (unchecked := [name for name in origin.node.input[:1] if name not in own]):
             found.notes.append(
                 f"It may begin before that: the model has no {unchecked[0]!r} to hold the runtime's against."
             )
-        named = f"  # {site.node.name}" if site.node.name else ""
-        found.node, found.op = node_line(site.node) + named, site.node.op_type
-        found.tensor, found.tensor_detail = site.tensor, site.detail
+        named = f"  # {origin.node.name}" if origin.node.name else ""
+        found.node, found.op = node_line(origin.node) + named, origin.node.op_type
+        found.tensor, found.tensor_detail = origin.tensor, origin.detail
 
 
-def _truth(runner: Runner, case: Case, found: Explanation) -> list[Values] | None:
+def _checked_values(runner: Runner, case: Case, found: Explanation) -> list[Values] | None:
     try:
-        return true_values(case, runner.timeout)
+        return reference_values(case, runner.timeout)
     except DoubtfulGoldenError as doubt:
         found.golden_in_doubt = True
         doubted = "golden" if found.outcome is Outcome.WRONG else "inputs and the golden"
         found.notes.append(f"Check the {doubted} before you blame the build: {doubt}.")
-    except NoTruthError as error:
+    except NoReferenceError as error:
         found.notes.append(f"The goldens were not checked: {error}.")
         if found.level in (None, Level.NONE) and found.outcome is not Outcome.WRONG:
             found.notes.append(
@@ -92,16 +92,16 @@ def _truth(runner: Runner, case: Case, found: Explanation) -> list[Values] | Non
     return None
 
 
-def _show_rewrite(runner: Runner, case: Case, blamed: Blame, found: Explanation) -> None:
-    """With every optimizer off that has no part in it, the two graphs differ by that one rewrite."""
-    before = runner.optimize_once(case, Settings(found.level, [*blamed.idle, found.rewrite])).model or case.model
-    after = runner.optimize_once(case, Settings(found.level, blamed.idle)).model
+def _show_rewrite(runner: Runner, case: Case, settings: Settings, blamed: Blame, found: Explanation) -> None:
+    """Records the graph without and with the blamed optimizer. Idle ones are off, so that is all the difference."""
+    before = runner.optimize_once(case, without(settings, [*blamed.idle, found.rewrite])).model or case.model
+    after = runner.optimize_once(case, without(settings, blamed.idle)).model
     _show_difference(before, after, found)
 
 
-def _show_what_is_always_done(runner: Runner, case: Case, found: Explanation) -> None:
-    """A runtime drops some nodes whatever is switched off, and then the kernel that comes next is not to blame."""
-    if after := runner.optimize_once(case, Settings(found.level, runner.optimizers)).model:
+def _show_what_is_always_done(runner: Runner, case: Case, settings: Settings, found: Explanation) -> None:
+    """Records the nodes that the runtime drops whatever is switched off, since the next kernel may be innocent."""
+    if after := runner.optimize_once(case, without(settings, runner.optimizers)).model:
         ops = {node.op_type for node in case.model.graph.node} - {node.op_type for node in after.graph.node}
         if gone := sorted(ops - {"Constant"}):
             _show_difference(case.model, after, found)
@@ -118,7 +118,7 @@ def _show_difference(before: onnx.ModelProto, after: onnx.ModelProto | None, fou
 
 
 def _lines(model: onnx.ModelProto) -> list[str]:
-    """Without attributes that have their defaults, which ONNX Runtime writes out once it has changed a graph."""
+    """The graph as text, without default attributes, which ONNX Runtime writes out once it has changed a graph."""
     plain, opsets = copy_of(model), {opset.domain: opset.version for opset in model.opset_import}
     for node in plain.graph.node:
         with suppress(onnx.defs.SchemaError):
@@ -135,7 +135,7 @@ def _explain_contract(runner: Runner, case: Case, found: Explanation) -> None:
         found.before, found.after = list(graph_lines(case.model.graph)), list(graph_lines(optimized.graph))
 
 
-def _workarounds(runner: Runner, levels: Sequence[Level | None], blamed: Blame) -> Iterator[str]:
+def _workarounds(levels: Sequence[Level | None], blamed: Blame) -> Iterator[str]:
     if blamed.cure:
         yield f"InferenceSession(model, disabled_optimizers={list(blamed.cure)!r})"
     if levels[0] is not None:

@@ -13,10 +13,11 @@ import onnx
 from epgate.builds.lanes import Lane
 from epgate.cases.case import Case
 from epgate.cases.layout import is_ort_format, value_files
-from epgate.cases.model_file import PROTOBUF_LIMIT, external_tensors, graphs_in
+from epgate.cases.model_file import PROTOBUF_LIMIT, external_tensors
 from epgate.common.files import read_bytes
 from epgate.common.vocabulary import DEFAULT_TIMEOUT, Level, Outcome
 from epgate.guest.wire import narrow_type
+from epgate.model.graph import graphs_in
 from epgate.reports.text import printable
 from epgate.results.explanation import Explanation
 from epgate.tensors.compare import is_inexact
@@ -35,7 +36,7 @@ _MODULES = ("base64", "ctypes", "faulthandler", "os", "shutil", "tempfile", "zli
 
 
 def script_for(case: Case, lane: Lane, found: Explanation, timeout: float = DEFAULT_TIMEOUT) -> str:
-    """A small case is inside the script. A large one is read from its folder. Empty where there can be none."""
+    """The script, which holds a small case and reads a large one from its folder. Empty if there can be none."""
     if lane.runtime != "onnxruntime" or found.check != "outputs" or beyond_a_script(case):
         return ""
     data = _inside(case) or "\n".join(_beside(case))
@@ -131,7 +132,7 @@ def _beside(case: Case) -> Iterator[str]:
 
 
 def _reads(files: Sequence[Path], declared: Sequence[onnx.ValueInfoProto], names: Sequence[str]) -> str:
-    """A file is for the value that it names, or else for the next that no file names."""
+    """Code that reads each value from the file that names it, or else from the next file that names none."""
     kinds = {value.name: _READERS.get(value.type.WhichOneof("value"), "") for value in declared}
     stated = [name_in(read_bytes(file, PROTOBUF_LIMIT)) for file in files]
     unclaimed = iter([name for name in names if name not in stated])
@@ -141,7 +142,7 @@ def _reads(files: Sequence[Path], declared: Sequence[onnx.ValueInfoProto], names
 
 
 def _model(model: onnx.ModelProto) -> str:
-    """As text that a person can read, if the parser gives the same model back."""
+    """Code that gives the model: as readable text if the parser gives the same model back, or else packed."""
     try:
         text = onnx.printer.to_text(model)
         is_plain = '"""' not in text and "\\" not in text and all(printable(x) == x for x in text.split("\n"))

@@ -5,20 +5,20 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from epgate.cases import runner_config
-from epgate.cases.graph import graph_lines
 from epgate.cases.write import case_files, check_free, save_case
 from epgate.common.errors import EpgateError, FileError
 from epgate.common.progress import Notify, Progress
 from epgate.engine.build_probe import one_build
 from epgate.engine.request import Request
+from epgate.model.text import graph_lines
 from epgate.reports import shell
 from epgate.results.reduction import Reduction, Size
 from epgate.results.schema import Row
 from epgate.runner import Runner
-from epgate.triage.reduce.edits import Daring
-from epgate.triage.reduce.reducer import Bug, Reducer
-from epgate.triage.specimen import Specimen
-from epgate.triage.subject import examine
+from epgate.triage.failing_case import failing_case
+from epgate.triage.reduce.edits import ShrinkPolicy
+from epgate.triage.reduce.evaluated import EvaluatedModel
+from epgate.triage.reduce.reducer import Invariant, Reducer
 
 _OUT_OF_TIME, _INTERRUPTED = "Out of time", "Interrupted"
 
@@ -34,26 +34,21 @@ def reduce_case(
     passes_on: str | None = None,
     overwrite: bool = False,
 ) -> Reduction:
-    """The smallest so far is written also when the time runs out, and after Ctrl-C."""
+    """Reduces a case and writes it. When the time runs out, and after Ctrl-C, that is the smallest so far."""
     check_free(out, overwrite=overwrite)
-    subject = examine(path, request, notify)
-    row = subject.failures[0]
-    if out.resolve().is_relative_to(subject.case.folder.path.resolve()):
-        raise FileError(out, "is the case itself, or inside it; name another folder")
-    if row.check != "outputs":
-        raise EpgateError(
-            f"{row.case} gives the right outputs. It fails `{row.check}`, which no other graph could show"
-        )
-    with ExitStack() as runners:
-        runner, witness = runners.enter_context(Runner(subject.build.installation, request.timeout)), None
+    with failing_case(path, request, notify) as failing, ExitStack() as runners:
+        row, witness = failing.row, None
+        if out.resolve().is_relative_to(failing.case.folder.path.resolve()):
+            raise FileError(out, "is the case itself, or inside it; name another folder")
+        if row.check != "outputs":
+            raise EpgateError(f"{row.case} gives the right outputs. No other graph could fail `{row.check}` as it does")
         if passes_on is not None:
-            good = one_build(passes_on, request, notify)
-            witness = runners.enter_context(Runner(good.installation, request.timeout))
+            witness = runners.enter_context(Runner(one_build(passes_on, request, notify).installation, request.timeout))
         notify("Finding out what the failure is")
-        reducer = Reducer(runner, subject.case, row.level, witness)
+        reducer = Reducer(failing.runner, failing.case, failing.settings[0], witness)
         before = _size(reducer.best)
         stopped = _shrink(reducer, seconds, progress)
-    best, failure = reducer.best, _failure(row, reducer.bug)
+    best, failure = reducer.best, _failure(row, reducer.invariant)
     metadata = reducer.metadata(f"Reduced from {row.case}: {failure}.")
     files = case_files(best.model, best.data_sets(), metadata)
     if reducer.as_case(best).clamps_to_pixels:
@@ -71,7 +66,7 @@ def reduce_case(
 
 
 def _shrink(reducer: Reducer, seconds: float, progress: Progress) -> str:
-    """Why it stopped short, if it did."""
+    """Runs the reducer, and says why it stopped short, if it did."""
     total = len(reducer.best.nodes)
     try:
         with progress("Nodes removed") as advance:
@@ -80,15 +75,15 @@ def _shrink(reducer: Reducer, seconds: float, progress: Progress) -> str:
         return _INTERRUPTED
 
 
-def _size(specimen: Specimen) -> Size:
-    return Size(len(specimen.nodes), len(specimen.outputs), len(specimen.feeds), specimen.elements)
+def _size(evaluated: EvaluatedModel) -> Size:
+    return Size(len(evaluated.nodes), len(evaluated.outputs), len(evaluated.feeds), evaluated.elements)
 
 
-def _failure(row: Row, bug: Bug) -> str:
+def _failure(row: Row, kept: Invariant) -> str:
     where = f"{row.outcome} on {row.build}" + (f" at {row.level}" if row.level else "")
-    if bug.optimizers:
-        return f"{where}, in {' and '.join(bug.optimizers)}"
-    return f"{where}, first seen in {bug.op}" if bug.op else where
+    if kept.optimizers:
+        return f"{where}, in {' and '.join(kept.optimizers)}"
+    return f"{where}, first seen in {kept.op}" if kept.op else where
 
 
 def _notes(reducer: Reducer, stopped: str) -> Iterator[str]:
@@ -96,7 +91,7 @@ def _notes(reducer: Reducer, stopped: str) -> Iterator[str]:
         yield f"{stopped}: this is the smallest so far. Reduce it again to go on."
     if reducer.limit:
         yield f"Only outputs and data sets could go, since {reducer.limit}."
-    elif reducer.daring is Daring.CAREFUL:
+    elif reducer.policy is ShrinkPolicy.CAREFUL:
         yield "No run shows that the model is still valid, so its sizes were cut with care. --passes-on goes further."
 
 

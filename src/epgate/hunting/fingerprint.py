@@ -9,9 +9,9 @@ import msgspec
 import numpy as np
 
 from epgate.cases.case import Case
-from epgate.cases.model_file import graphs_in
 from epgate.common.vocabulary import Outcome
-from epgate.hunting.oracles import Failure
+from epgate.hunting.oracles import FailedRun
+from epgate.model.graph import nodes_in, ops_in
 from epgate.runtime.messages import without_ops, words_in
 from epgate.tensors.proto import NodeProto
 
@@ -22,7 +22,9 @@ _TELLING = 70
 _RARE_TYPES = frozenset({"bfloat16", "float16", "float64"})
 
 
-class Cause(msgspec.Struct, frozen=True):
+class Fingerprint(msgspec.Struct, frozen=True):
+    """What a failure shows of its cause."""
+
     optimizer: str
     op: str
     """Where no optimizer is to blame."""
@@ -38,20 +40,20 @@ class Cause(msgspec.Struct, frozen=True):
     """The failure as the gate words it, which is no part of the name."""
 
     @classmethod
-    def of(cls, failure: Failure, optimizer: str, op: str) -> Self:
+    def of(cls, failure: FailedRun, optimizer: str, op: str) -> Self:
         symptom, outcome, case = symptom_of(failure), failure.verdict.outcome, failure.case
         if optimizer:  # which may hand its faulty graph to any kernel
             symptom = without_ops(symptom)
-        ops = ops_of(case)
+        ops, every_node = ops_in(case.model.graph), list(nodes_in(case.model.graph))
         parts = ops - _GLUE
         if outcome in (Outcome.ERROR, Outcome.UNSUPPORTED):
             traits, parts = set[str](), set()
             symptom = " ".join("OP" if word in ops else word for word in symptom.split())
         elif optimizer or not op:
             traits = set(parts)
-            parts |= {f"{n.op_type}.{a}" for n in _nodes(case) if n.op_type in traits for a in _attributes(n)}
+            parts |= {f"{n.op_type}.{a}" for n in every_node if n.op_type in traits for a in _attributes(n)}
         else:
-            nodes = [node for node in _nodes(case) if node.op_type == op]
+            nodes = [node for node in every_node if node.op_type == op]
             traits = {attribute for node in nodes for attribute in _attributes(node)}
             if symptom != "shape":  # which no type explains
                 traits |= {name for node in nodes for name in _unusual_type(node, case)}
@@ -68,10 +70,10 @@ class Cause(msgspec.Struct, frozen=True):
 
     @property
     def head(self) -> tuple[str, ...]:
-        return self.optimizer, "" if self.is_told else self.op, self.outcome, self.symptom
+        return self.optimizer, "" if self.is_telling else self.op, self.outcome, self.symptom
 
     @property
-    def is_told(self) -> bool:
+    def is_telling(self) -> bool:
         return len(self.symptom) >= _TELLING
 
     @property
@@ -82,31 +84,27 @@ class Cause(msgspec.Struct, frozen=True):
         digest = hashlib.sha256(msgspec.json.encode(msgspec.structs.replace(self, detail=""))).hexdigest()
         return f"{words.strip('-')}-{self.outcome}-{digest[:6]}"
 
-    def reads_like(self, other: "Cause") -> bool:
-        """Where a circumstance explains two long messages, they may differ in one word: the name of a kernel."""
+    def reads_like(self, other: "Fingerprint") -> bool:
+        """Whether the symptoms are equal. Long messages that share a circumstance may differ in a kernel's name."""
         ours, theirs = self.symptom.split(), other.symptom.split()
-        leeway = self.is_told and bool({*self.circumstances} & {*other.circumstances})
+        leeway = self.is_telling and bool({*self.circumstances} & {*other.circumstances})
         return len(ours) == len(theirs) and sum(a != b for a, b in zip(ours, theirs, strict=True)) <= leeway
 
-    def is_like(self, other: "Cause") -> bool:
-        """Both are reduced. One may have kept more than it needs, so what either has must be among the other's."""
+    def is_like(self, other: "Fingerprint") -> bool:
+        """Whether two reduced failures have one cause. One may have kept more traits than it needs."""
         if (self.optimizer, self.outcome) != (other.optimizer, other.outcome) or not self.reads_like(other):
             return False
         if self.outcome is Outcome.ERROR and not self.optimizer:
             shared = {*self.circumstances} & {*other.circumstances}
             return bool(shared) or (
-                self.head == other.head and (self.is_told or self.circumstances == other.circumstances)
+                self.head == other.head and (self.is_telling or self.circumstances == other.circumstances)
             )
         ours, theirs = ({*c.traits, *(() if c.optimizer else (*c.parts, *c.circumstances))} for c in (self, other))
         return self.op == other.op and (ours <= theirs or theirs <= ours)
 
 
-def ops_of(case: Case) -> set[str]:
-    return {node.op_type for node in _nodes(case)}
-
-
 def circumstances_of(case: Case) -> set[str]:
-    """What few models have, so that it can explain a failure of any op."""
+    """The rare properties of a case, each of which can explain a failure of any op."""
     graph = case.model.graph
     tensors = [
         value
@@ -120,18 +118,18 @@ def circumstances_of(case: Case) -> set[str]:
         "no inputs": not graph.input,
         "overridable": bool({value.name for value in graph.input} & {tensor.name for tensor in graph.initializer}),
         "sparse": bool(graph.sparse_initializer)
-        or any(attribute.HasField("sparse_tensor") for node in _nodes(case) for attribute in node.attribute),
+        or any(attribute.HasField("sparse_tensor") for node in nodes_in(graph) for attribute in node.attribute),
         "subgraph": any(attribute.HasField("g") for node in graph.node for attribute in node.attribute),
     }
     return {name for name, held in holds.items() if held} | _RARE_TYPES & {tensor.dtype.name for tensor in tensors}
 
 
 def family_of(optimizer: str) -> str:
-    """An optimizer that runs at two levels has two names."""
+    """An optimizer's name without the suffix of its level or provider."""
     return re.sub(r"L\d$|_\w+Provider$", "", optimizer)
 
 
-def symptom_of(failure: Failure) -> str:
+def symptom_of(failure: FailedRun) -> str:
     found = failure.verdict.failure
     assert found
     if found.outcome is Outcome.WRONG:
@@ -140,13 +138,13 @@ def symptom_of(failure: Failure) -> str:
 
 
 def _is_extreme(value: object) -> bool:
-    """It holds NaN, an infinity, or a number beyond 32-bit integers."""
+    """Whether it holds NaN, an infinity, or a number beyond 32-bit integers."""
     is_numeric = isinstance(value, np.ndarray) and value.dtype.kind in "fiu"
     return is_numeric and not (np.abs(np.asarray(value, np.float64)) < 2**31 - 1).all()
 
 
-def _unseen(failure: Failure) -> set[str]:
-    """A model that fails at load has met no data, so a tensor of open size is not yet empty."""
+def _unseen(failure: FailedRun) -> set[str]:
+    """The circumstances that cannot explain a failure at load, since the model has met no data by then."""
     dims = (dim for value in failure.case.model.graph.input for dim in value.type.tensor_type.shape.dim)
     is_open = any(not dim.HasField("dim_value") for dim in dims)
     if not (failure.verdict.failure and failure.verdict.failure.is_at_load):
@@ -154,16 +152,12 @@ def _unseen(failure: Failure) -> set[str]:
     return {"extreme", "empty"} if is_open else {"extreme"}
 
 
-def _nodes(case: Case) -> Iterator[NodeProto]:
-    return (node for graph in graphs_in(case.model.graph) for node in graph.node)
-
-
 def _attributes(node: NodeProto) -> Iterator[str]:
     return (f"{a.name}={a.s.decode()}" if a.name.endswith("mode") else a.name for a in node.attribute)
 
 
 def _unusual_type(node: NodeProto, case: Case) -> Iterator[str]:
-    """That of its first input or, where another node makes that, of its result."""
+    """The type of a node's first input or else of its result, unless that is float32."""
     values = (
         each.inputs.get(name, each.goldens.get(node.output[0])) for each in case.data_sets for name in node.input[:1]
     )

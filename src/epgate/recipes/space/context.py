@@ -1,4 +1,4 @@
-"""What a move can see of a graph, and the dice that it throws."""
+"""A move is one random change to a graph. This is what it can see of the graph, and its source of chance."""
 
 import random
 from collections.abc import Callable, Iterable, Mapping
@@ -15,7 +15,7 @@ Option = TypeVar("Option")
 
 
 class NoSuchMoveError(Exception):
-    """The graph has no place for it."""
+    """The graph has no place for the move that was drawn."""
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Move:
 
 
 class Dice:
-    """Python promises that `random()` gives the same stream in every release, and promises nothing else."""
+    """Random choices, all made from `random()`: Python keeps no other stream the same in every release."""
 
     def __init__(self, seed: str) -> None:
         self._next = random.Random(seed).random
@@ -56,7 +56,7 @@ class Dice:
 
 
 @dataclass(frozen=True)
-class Site:
+class MoveContext:
     recipe: Recipe
     values: Mapping[str, Value]
     """Of the first data set."""

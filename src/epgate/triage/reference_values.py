@@ -6,6 +6,8 @@ import threading
 from collections.abc import Iterator, Mapping, Sequence
 
 from epgate.cases.case import Case
+from epgate.cases.weights import weights_of
+from epgate.model.weights import with_weights_as_inputs
 from epgate.reference.evaluator import Reference
 from epgate.tensors.compare import difference
 from epgate.tensors.proto import ModelProto
@@ -14,36 +16,36 @@ from epgate.tensors.values import Value
 Values = dict[str, Value]
 
 
-class NoTruthError(Exception):
+class NoReferenceError(Exception):
     """The reference cannot say what a model gives. The message says why."""
 
 
-class DoubtfulGoldenError(NoTruthError):
+class DoubtfulGoldenError(NoReferenceError):
     """The reference does not give the case's goldens."""
 
 
 class _TooSlow(BaseException):
-    """Not an Exception, which the evaluator would catch and wrap."""
+    """The time is up. It is no Exception, which the evaluator would catch and wrap."""
 
 
-def evaluate(model: ModelProto, feeds: Sequence[Mapping[str, Value]], seconds: float) -> list[Values]:
-    """Every value of the main graph, for each of the feeds."""
+def evaluate(model: ModelProto, feeds: Sequence[Values], weights: Mapping[str, Value], seconds: float) -> list[Values]:
+    """Every value of the main graph, for each of the feeds. `weights` are the model's external initializers."""
     try:
         with _within(seconds):
-            reference = Reference(model)
-            return [reference.tensors(feed) for feed in feeds]
+            reference = Reference(with_weights_as_inputs(model, weights))
+            return [reference.tensors({**weights, **feed}) for feed in feeds]
     except _TooSlow:
-        raise NoTruthError(f"the reference did not finish within {seconds:g} s") from None
+        raise NoReferenceError(f"the reference did not finish within {seconds:g} s") from None
     except Exception as error:  # an op raises whatever NumPy does
         cause = str(error).strip().partition("\n")[0][:200] or type(error).__name__
-        raise NoTruthError(f"the reference cannot evaluate the model ({cause})") from None
+        raise NoReferenceError(f"the reference cannot evaluate the model ({cause})") from None
 
 
-def true_values(case: Case, seconds: float) -> list[Values]:
+def reference_values(case: Case, seconds: float) -> list[Values]:
     """Every value of each data set, provided that the reference agrees with the goldens."""
     if any(value.type.HasField("sparse_tensor_type") for value in case.model.graph.output):
-        raise NoTruthError("the reference gives no sparse tensors")
-    values = evaluate(case.model, [data_set.inputs for data_set in case.data_sets], seconds)
+        raise NoReferenceError("the reference gives no sparse tensors")
+    values = evaluate(case.model, [data_set.inputs for data_set in case.data_sets], weights_of(case), seconds)
     for data_set, own in zip(case.data_sets, values, strict=True):
         for name, golden in data_set.goldens.items():
             if found := difference(own.get(name), golden, case.tolerance):

@@ -1,0 +1,44 @@
+"""A case whose graph can be edited while its large weights stay in their files."""
+
+import math
+from pathlib import Path
+
+from epgate.cases.case import Case
+from epgate.cases.model_file import external_tensors, place_of, with_its_data
+from epgate.model.edits import copy_of
+from epgate.tensors.proto import ModelProto, TensorProto
+from epgate.tensors.values import Array
+
+_MOST_VALUES_INLINED = 1024  # shape inference reads shapes and axes, and only from inside a model
+
+
+def editable(case: Case) -> Case:
+    """The case with all of its external data inside its model, but for the large initializers of the main graph."""
+    if case.is_edited:
+        return case
+    model = copy_of(case.model)
+    large = [at for at, t in enumerate(model.graph.initializer) if _is_large(t) and t.data_location == t.EXTERNAL]
+    for at in large:
+        model.graph.initializer[at].ClearField("data_location")
+    model = with_its_data(model, case.model_file)
+    for at in large:
+        model.graph.initializer[at].data_location = TensorProto.EXTERNAL
+    return case.edited(model)
+
+
+def weights_of(case: Case) -> dict[str, Array]:
+    """The external initializers of the main graph, mapped from their files."""
+    from epgate.model.weights import mapped
+
+    outside = (tensor for tensor in case.model.graph.initializer if tensor.data_location == tensor.EXTERNAL)
+    return {tensor.name: mapped(tensor, *place_of(tensor, case.model_file)) for tensor in outside}
+
+
+def data_files_of(model: ModelProto, model_file: Path) -> dict[str, Path]:
+    """Each file of external data, under the name by which the model knows it."""
+    by_name = {e.value: t for t in external_tensors(model) for e in t.external_data if e.key == "location"}
+    return {name: place_of(tensor, model_file)[0] for name, tensor in by_name.items()}
+
+
+def _is_large(tensor: TensorProto) -> bool:
+    return math.prod(tensor.dims) > _MOST_VALUES_INLINED

@@ -72,7 +72,7 @@ class Kernels:
         try:
             return Run(outputs=[[*Reference(case.model, self._hook).outputs(case.data_sets[0].inputs).values()]])
         except ZeroDivisionError:
-            return Run(fault=Failure(Kind.ERROR, "it divides by zero", Stage.RUN))
+            return Run(outputs=[], fault=Failure(Kind.ERROR, "it divides by zero", Stage.RUN))
 
     def symptom(self, case, settings):
         return Verdict.of(self.run_once(case, settings).fault or Failure(Kind.VALUES)).symptom(case.model)

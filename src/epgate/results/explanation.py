@@ -1,36 +1,33 @@
 """What `explain` finds. Its fields are the keys that it adds to a results file."""
 
+from typing import Annotated
+
 import msgspec
 
+from epgate.common.described import doc
 from epgate.common.vocabulary import Level, Outcome
 
 
 class Explanation(msgspec.Struct, kw_only=True):
-    case: str
-    build: str
-    check: str
-    level: Level | None
-    """The lowest that fails."""
-    outcome: Outcome
-    detail: str
-    optimizers: list[str] = []
-    """The fewest whose removal cures it at every level. Empty for a kernel bug."""
-    also_cured_by: list[str] = []
-    rewrite: str = ""
-    """The optimizer that `before` and `after` lie either side of."""
-    before: list[str] = []
-    after: list[str] | None = None
-    """Only the lines that differ. None if the optimizer gives no graph."""
-    node: str = ""
-    op: str = ""
-    tensor: str = ""
-    """The first that goes wrong."""
-    tensor_detail: str = ""
-    notes: list[str] = []
-    golden_in_doubt: bool = False
-    """The reference does not give the case's goldens."""
-    workarounds: list[str] = []
-    script: str = ""
-    """Repeats the failure with only onnx, NumPy and onnxruntime."""
-    issue: str = ""
-    """Markdown for an upstream report."""
+    """The keys that `explain` adds."""
+
+    case: Annotated[str, doc("The case's name.")]
+    build: Annotated[str, doc("The build's name in `builds`.")]
+    check: Annotated[str, doc("The check's name.")]
+    level: Annotated[Level | None, doc("The lowest level that fails.")]
+    outcome: Annotated[Outcome, doc("What became of the check.")]
+    detail: Annotated[str, doc("What went wrong, or what was measured.")]
+    optimizers: Annotated[list[str], doc("The fewest whose removal cures it. Empty for a kernel bug.")] = []
+    also_cured_by: Annotated[list[str], doc("Other optimizers whose removal cures it.")] = []
+    rewrite: Annotated[str, doc("The optimizer that `before` and `after` lie either side of.")] = ""
+    before: Annotated[list[str], doc("The lines of the graph that the optimizer `rewrite` replaces.")] = []
+    after: Annotated[list[str] | None, doc("Only the lines that differ. None if the optimizer gives no graph.")] = None
+    node: Annotated[str, doc("The node that first goes wrong.")] = ""
+    op: Annotated[str, doc("That node's operator.")] = ""
+    tensor: Annotated[str, doc("The first tensor that goes wrong.")] = ""
+    tensor_detail: Annotated[str, doc("How that tensor is wrong.")] = ""
+    notes: Annotated[list[str], doc("What was pointed out.")] = []
+    golden_in_doubt: Annotated[bool, doc("The reference does not give the case's goldens.")] = False
+    workarounds: Annotated[list[str], doc("Ways to avoid the failure.")] = []
+    script: Annotated[str, doc("Repeats the failure with only onnx, NumPy and onnxruntime.")] = ""
+    issue: Annotated[str, doc("Markdown for an upstream report.")] = ""

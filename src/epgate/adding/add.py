@@ -28,11 +28,11 @@ from epgate.common.progress import Notify, Progress
 from epgate.common.vocabulary import Outcome
 from epgate.engine.build_probe import PlannedBuild, one_build
 from epgate.engine.request import Request
+from epgate.reference.rounding.tolerances import TRIALS, measure, outputs_with_nan, too_wide_for
 from epgate.reports import shell
 from epgate.results.addition import Added
 from epgate.tensors.compare import difference
 from epgate.tensors.tolerance import Tolerance
-from epgate.triage.conditioning import TRIALS, measure, outputs_with_nan, too_wide_for
 
 REFERENCE = "reference"
 

@@ -4,8 +4,9 @@ from typing import Annotated
 
 import msgspec
 
-from epgate.cases.graph import attribute_text, reads, tensor_text, type_text
 from epgate.common.described import doc
+from epgate.model.graph import reads
+from epgate.model.text import attribute_text, tensor_text, type_text
 from epgate.tensors.proto import GraphProto, NodeProto
 
 _MOST_NODES = 150

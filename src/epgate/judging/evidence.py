@@ -1,11 +1,13 @@
 """What a failure leaves in the results file, so that a report can show it with no case and no build at hand."""
 
 import hashlib
+from typing import Annotated
 
 import msgspec
 import numpy as np
 
 from epgate.cases.outline import Outline, canonical, outline_of
+from epgate.common.described import doc
 from epgate.tensors.compare import difference, show, wrong_values
 from epgate.tensors.picture import Picture, Spread, picture_of_both, picture_of_errors, spreads
 from epgate.tensors.proto import GraphProto
@@ -18,31 +20,29 @@ _WORST_KEPT = 8
 class WrongValue(msgspec.Struct, frozen=True):
     """The values are text, since JSON has no NaN, no infinity and no exact 64-bit integer."""
 
-    index: tuple[int, ...]
-    golden: str
-    actual: str
+    index: Annotated[tuple[int, ...], doc("Its place in the tensor.")]
+    golden: Annotated[str, doc("The right value.")]
+    actual: Annotated[str, doc("The build's value.")]
 
 
 class WrongOutput(msgspec.Struct, frozen=True, omit_defaults=True):
     """The first output that differs from its golden."""
 
-    data_set: str
-    name: str
-    golden: str
-    """Its type and shape."""
-    actual: str
-    wrong: int = 0
-    """How many values differ. 0 if the type or the shape does."""
-    worst: tuple[WrongValue, ...] = ()
-    spreads: tuple[Spread, ...] = ()
-    """One for each axis."""
-    picture: Picture | None = None
+    data_set: Annotated[str, doc("The data set's name.")]
+    name: Annotated[str, doc("The output's name.")]
+    golden: Annotated[str, doc("The golden's type and shape.")]
+    actual: Annotated[str, doc("The type and shape that the build gave.")]
+    wrong: Annotated[int, doc("How many values differ. 0 if the type or the shape does.")] = 0
+    worst: Annotated[tuple[WrongValue, ...], doc("The worst values, the worst first.")] = ()
+    spreads: Annotated[tuple[Spread, ...], doc("Where the wrong values lie along each axis.")] = ()
+    picture: Annotated[Picture | None, doc("A plane of the tensor.")] = None
 
 
 class FailureEvidence(msgspec.Struct, frozen=True, omit_defaults=True):
-    output: WrongOutput | None = None
-    optimized: Outline | None = None
-    """The graph that broke a `rewrites` contract."""
+    """What a report shows of a failure."""
+
+    output: Annotated[WrongOutput | None, doc("The first output that differs.")] = None
+    optimized: Annotated[Outline | None, doc("The graph that broke a `rewrites` contract.")] = None
 
     def key(self) -> str:
         """Equal failures, at any level and on any build, have one key."""

@@ -11,7 +11,7 @@ import numpy as np
 from epgate.builds.lanes import Options
 from epgate.builds.resolve import Installation
 from epgate.cases.case import Case
-from epgate.cases.model_file import ops_in
+from epgate.cases.model_file import data_files_of
 from epgate.cases.read import read_probe
 from epgate.common.errors import FileError
 from epgate.common.vocabulary import Level, Outcome
@@ -19,6 +19,7 @@ from epgate.guest import wire
 from epgate.guest.protocol import Answer, Model, Request, Settings
 from epgate.judging.outputs import judge_outputs
 from epgate.judging.verdict import Symptom, Verdict
+from epgate.model.graph import ops_in
 from epgate.runtime.answers import Attempt, Optimized, Placement, Run, Timing
 from epgate.runtime.optimizers import optimizers_in
 from epgate.runtime.worker import Worker
@@ -104,7 +105,7 @@ class Runner:
     ) -> list[_Attempt]:
         if not self._has_levels:
             settings = [each._replace(level=None) for each in settings]
-        model = Model(str(self._file_of(case)), case.data_files, task == "run" and _is_large(case))
+        model = Model(str(self._file_of(case)), _data_files(case), task == "run" and _is_large(case))
         inputs = [] if task == "optimize" else [wire.pack(data_set.inputs) for data_set in case.data_sets]
         memory = self.lane.corpus_memory_gib * 2**30 if case.folder.corpus else 0
         names = [data_set.name for data_set in case.data_sets]
@@ -148,6 +149,11 @@ def _as_optimized(answer: Answer, **attempt: Any) -> Optimized:
 
 def _as_timing(answer: Answer, **attempt: Any) -> Timing:
     return Timing(wall=[wall for wall, _ in answer.times], cpu=[cpu for _, cpu in answer.times], **attempt)
+
+
+def _data_files(case: Case) -> tuple[tuple[str, str], ...]:
+    """The files of external data that are not beside the model as plain files, as none are beside an edited one."""
+    return data_files_of(case.model, case.model_file) if case.is_edited else case.data_files
 
 
 def _is_large(case: Case) -> bool:

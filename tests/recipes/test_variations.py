@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from epgate.cases.model_file import graphs_in
 from epgate.cases.write import case_files, write_files
+from epgate.model.graph import graphs_in
 from epgate.recipes import variations as v
 from epgate.recipes.build_case import build_case
 from epgate.recipes.data import floats

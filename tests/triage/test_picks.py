@@ -11,12 +11,17 @@ from epgate.common import bundled
 from epgate.common.errors import FileError
 from epgate.reports.screen import last_screen
 from epgate.reports.view import view_of
-from epgate.results.comparison_file import read_comparison
+from epgate.results.comparison_file import comparison_in
+from epgate.results.file import read_document
 from support.command import epgate, judged
 from support.gpu import stand_in
 
 BIAS = "layernorm/skip-simplified-bias"
 HEAD = "dds/placement-head"
+
+
+def read_comparison(path):
+    return comparison_in(read_document(path), path)
 
 
 def picked(numbers, *arguments):

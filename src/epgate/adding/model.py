@@ -7,9 +7,10 @@ from pathlib import Path
 import onnx
 
 from epgate.cases import metadata
-from epgate.cases.model_file import PROTOBUF_LIMIT, external_tensors, graphs_in, place_of, read_model, with_its_data
+from epgate.cases.model_file import PROTOBUF_LIMIT, external_tensors, place_of, read_model, with_its_data
 from epgate.common.errors import FileError
 from epgate.common.files import MIB, read_bytes
+from epgate.model.graph import graphs_in
 
 MODEL_FILE = "model.onnx"
 

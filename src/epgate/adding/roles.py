@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import onnx
 
-from epgate.cases.model_file import graphs_in
+from epgate.model.graph import graphs_in
 
 Shape = Sequence[int]
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from epgate.cases.metadata import Metadata
-from epgate.cases.model_file import checker_objection, with_its_data
+from epgate.cases.model_file import checker_objection
 from epgate.tensors.proto import ModelProto
 from epgate.tensors.tolerance import Tolerance
 from epgate.tensors.values import Value
@@ -54,13 +54,9 @@ class Case:
         return Tolerance(self.metadata.rtol, self.metadata.atol, clamps_to_pixels=self.clamps_to_pixels)
 
     def edited(self, model: ModelProto, data_sets: Sequence[DataSet] | None = None) -> "Case":
-        """The case with another model, which holds its own data and must not be changed once it has run."""
+        """The case with another model, which must not be changed once it has run. It shares the external data."""
         data = self.data_sets if data_sets is None else tuple(data_sets)
-        return replace(self, model=model, data_sets=data, data_files=(), is_edited=True)
-
-    def whole(self) -> "Case":
-        """The case with its external data inside its model, so that it can be edited."""
-        return self if self.is_edited else self.edited(with_its_data(self.model, self.model_file))
+        return replace(self, model=model, data_sets=data, is_edited=True)
 
     def checker_objection(self) -> str | None:
         return checker_objection(self.model if self.is_edited else self.model_file)

@@ -37,10 +37,14 @@ def read_model_and_data_files(path: Path) -> tuple[ModelProto, tuple[tuple[str, 
         raise FileError(path, "has no graph with outputs: it is truncated, or is not an ONNX model")
     if not model.opset_import and model.ir_version >= 3:
         raise FileError(path, "imports no opset: it is truncated, or was written without one")
-    files = {_location_of(tensor, path): place_of(tensor, path)[0] for tensor in external_tensors(model)}
-    if all(_is_plain(file, path.parent.resolve() / name) and not path.is_symlink() for name, file in files.items()):
-        return model, ()
-    return model, tuple((str(name), str(file)) for name, file in files.items())
+    files, folder = data_files_of(model, path), path.parent
+    are_plain = all(_is_plain(Path(file), folder.resolve() / name) and not path.is_symlink() for name, file in files)
+    return model, () if are_plain else files
+
+
+def data_files_of(model: ModelProto, path: Path) -> tuple[tuple[str, str], ...]:
+    """Pairs the model's name for each file of external data with the path of that file."""
+    return tuple({str(_location_of(t, path)): str(place_of(t, path)[0]) for t in external_tensors(model)}.items())
 
 
 def _is_plain(file: Path, expected: Path) -> bool:
@@ -102,19 +106,6 @@ def external_tensors(model: ModelProto) -> Iterator[TensorProto]:
     in_functions = (chain(of_nodes(each.node), of_attributes(each.attribute_proto)) for each in model.functions)
     tensors = chain(of_graph(model.graph), *in_functions)
     return (tensor for tensor in tensors if tensor.data_location == TensorProto.EXTERNAL)
-
-
-def graphs_in(graph: GraphProto) -> Iterator[GraphProto]:
-    """Yields the graph, and the bodies of its control-flow nodes at any depth."""
-    yield graph
-    for node in graph.node:
-        for attribute in node.attribute:
-            if attribute.HasField("g"):
-                yield from graphs_in(attribute.g)
-
-
-def ops_in(graph: GraphProto) -> set[str]:
-    return {node.op_type for each in graphs_in(graph) for node in each.node}
 
 
 def checker_objection(model: ModelProto | Path) -> str | None:

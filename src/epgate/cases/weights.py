@@ -1,12 +1,11 @@
 """A case whose graph can be edited while its large weights stay in their files."""
 
 import math
-from pathlib import Path
 
 from epgate.cases.case import Case
-from epgate.cases.model_file import external_tensors, place_of, with_its_data
+from epgate.cases.model_file import place_of, with_its_data
 from epgate.model.edits import copy_of
-from epgate.tensors.proto import ModelProto, TensorProto
+from epgate.tensors.proto import TensorProto
 from epgate.tensors.values import Array
 
 _MOST_VALUES_INLINED = 1024  # shape inference reads shapes and axes, and only from inside a model
@@ -32,12 +31,6 @@ def weights_of(case: Case) -> dict[str, Array]:
 
     outside = (tensor for tensor in case.model.graph.initializer if tensor.data_location == tensor.EXTERNAL)
     return {tensor.name: mapped(tensor, *place_of(tensor, case.model_file)) for tensor in outside}
-
-
-def data_files_of(model: ModelProto, model_file: Path) -> dict[str, Path]:
-    """Each file of external data, under the name by which the model knows it."""
-    by_name = {e.value: t for t in external_tensors(model) for e in t.external_data if e.key == "location"}
-    return {name: place_of(tensor, model_file)[0] for name, tensor in by_name.items()}
 
 
 def _is_large(tensor: TensorProto) -> bool:

@@ -3,13 +3,16 @@
 from collections.abc import Sequence
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from epgate.cli import options
+from epgate.cli.request_options import SELECTION, SETUP, with_request
 from epgate.common.errors import EpgateError
-from epgate.common.vocabulary import DEFAULT_TIMEOUT
+
+if TYPE_CHECKING:
+    from epgate.engine.request import Request
 
 GIT_ABORT = 128
 """Ends `git bisect run`, which would take our exit 2 for a bad commit."""
@@ -25,6 +28,7 @@ def runs_under_git(arguments: Sequence[str]) -> bool:
     return "bisect" in arguments and any(word.partition("=")[0] == "--git" for word in arguments)
 
 
+@with_request(*SELECTION, *SETUP)
 def bisect(
     paths: Annotated[
         list[Path],
@@ -45,18 +49,10 @@ def bisect(
     find: Annotated[
         Goal | None, typer.Option(help="With --git: the commit to look for. Default: break.", case_sensitive=False)
     ] = None,
-    checks: options.Checks = None,
-    levels: options.Levels = None,
-    modes: options.Modes = None,
-    quick: options.Quick = False,
-    keyword: options.Keyword = "",
     processes: options.Processes = "auto",
-    timeout: options.Timeout = DEFAULT_TIMEOUT,
-    python: options.Python = None,
-    known: options.Known = None,
-    config: options.Config = None,
-    allow_unsupported: options.AllowUnsupported = False,
     json: options.Json = None,
+    *,
+    request: "Request",
 ) -> None:
     """Find every build at which a case broke or was fixed.
 
@@ -69,7 +65,6 @@ def bisect(
     from epgate.cli.overwriting import check_outputs
     from epgate.cli.terminal import notify, progress, show
     from epgate.engine.gate import Gate
-    from epgate.engine.request import Request
     from epgate.reports.bisection import bisection_report
     from epgate.results.bisection import exit_code
     from epgate.results.file import write_results
@@ -78,22 +73,9 @@ def bisect(
 
     if find and not git:
         raise EpgateError("--find goes with --git; without it, bisect finds both breaks and fixes")
-    check_outputs({"--json": json}, [*builds, config, *(known or ())])
+    check_outputs({"--json": json}, [*builds, request.config, *request.known])
     gate = Gate(notify, progress, options.process_count(processes))
-    request = Request(
-        paths=paths,
-        builds=builds,
-        checks=checks or (),
-        levels=levels or (),
-        modes=modes or (),
-        quick=quick,
-        keyword=keyword,
-        timeout=timeout,
-        python=python,
-        known=known or (),
-        config=config,
-        allow_unsupported=allow_unsupported,
-    )
+    request = request.but(paths=paths, builds=builds)
     if git:
         step = take_step(request, gate, seek_fix=find is Goal.FIX)
         if json and step.results:

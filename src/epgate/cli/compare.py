@@ -1,17 +1,21 @@
 """`epgate compare`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from epgate.cli import options
 from epgate.cli.outputs import Outputs, with_report_options
+from epgate.cli.request_options import SELECTION, SETUP, with_request
 from epgate.common.errors import EpgateError
-from epgate.common.vocabulary import DEFAULT_TIMEOUT
+
+if TYPE_CHECKING:
+    from epgate.engine.request import Request
 
 
 @with_report_options
+@with_request(*SELECTION, *SETUP, "shard")
 def compare(
     base: Annotated[str, typer.Argument(metavar="BASE", help="A build, or the results file of one.")],
     candidate: Annotated[str, typer.Argument(metavar="CANDIDATE", help="A build, or the results file of one.")],
@@ -24,22 +28,12 @@ def compare(
         typer.Option(metavar="FILE", help="Cherry-picks to validate: a PR's description, a table, links or a git log."),
     ] = None,
     require_proven: Annotated[bool, typer.Option("--require-proven", help="Fail unless every pick is proven.")] = False,
-    checks: options.Checks = None,
-    levels: options.Levels = None,
-    modes: options.Modes = None,
-    quick: options.Quick = False,
-    keyword: options.Keyword = "",
     processes: options.Processes = "auto",
-    timeout: options.Timeout = DEFAULT_TIMEOUT,
-    python: options.Python = None,
-    known: options.Known = None,
     strict: Annotated[bool, typer.Option("--strict", help="Fail when an accepted change did not happen.")] = False,
-    config: options.Config = None,
-    allow_unsupported: options.AllowUnsupported = False,
     tx: options.Tx = None,
-    shard: options.Shard = None,
     verbose: options.Verbose = False,
     *,
+    request: "Request",
     outputs: Outputs,
 ) -> None:
     """Show what a candidate fixed, broke and left broken. Something broken fails it, as does a pick not fixed.
@@ -52,7 +46,6 @@ def compare(
     """
     from epgate.cli.terminal import notify, progress
     from epgate.engine.gate import Gate
-    from epgate.engine.request import Request
     from epgate.known.file import load_issues, users_files
     from epgate.triage.compare.changes import compare as compare_sides
     from epgate.triage.compare.sides import gather_sides
@@ -60,10 +53,10 @@ def compare(
     from epgate.triage.picks.listing import read_picks
     from epgate.triage.picks.review import with_picks
 
-    outputs.check([base, candidate, picks, *(accept or ()), *(known or ()), config])
+    outputs.check([base, candidate, picks, *(accept or ()), *request.known, request.config])
     if require_proven and not picks:
         raise EpgateError("--require-proven needs --picks FILE, which names the picks to prove")
-    if shard is not None and (picks or strict):
+    if request.shard is not None and (picks or strict):
         raise EpgateError(
             "--picks and --strict need every case: shard a run of each build, merge them with `epgate report`, "
             "and compare the two files"
@@ -71,23 +64,10 @@ def compare(
     listed = read_picks(picks) if picks else None
     gate = Gate(notify, progress, options.process_count(processes), tx or ())
     accepted = load_issues([], accept or [])
-    request = Request(
-        paths=paths or (),
-        checks=checks or (),
-        levels=levels or (),
-        modes=modes or (),
-        quick=quick,
-        keyword=keyword,
-        timeout=timeout,
-        python=python,
-        known=known or (),
-        config=config,
-        allow_unsupported=allow_unsupported,
-        shard=shard,
-    )
+    request = request.but(paths=paths)
     sides = gather_sides(base, candidate, request, gate)
     comparison = compare_sides(*sides, accepted, strict=strict)
     if listed:
-        catalog = Catalog(comparison.results, request.paths, users_files(request.known, config), config)
+        catalog = Catalog(comparison.results, request.paths, users_files(request.known, request.config), request.config)
         comparison = with_picks(comparison, *sides, listed, catalog, require_proven=require_proven)
     outputs.deliver(comparison, verbose=verbose)

@@ -1,15 +1,19 @@
 """`epgate run`."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from epgate.cli import options
 from epgate.cli.outputs import Outputs, with_report_options
-from epgate.common.vocabulary import DEFAULT_TIMEOUT
+from epgate.cli.request_options import SELECTION, SETUP, with_request
+
+if TYPE_CHECKING:
+    from epgate.engine.request import Request
 
 
 @with_report_options
+@with_request(*SELECTION, *SETUP, "shard")
 def run(
     paths: options.Paths = None,
     builds: Annotated[
@@ -21,24 +25,14 @@ def run(
             "virtual environment. Repeatable. Default: the pinned release.",
         ),
     ] = None,
-    checks: options.Checks = None,
-    levels: options.Levels = None,
-    modes: options.Modes = None,
-    quick: options.Quick = False,
-    keyword: options.Keyword = "",
     processes: options.Processes = "auto",
-    timeout: options.Timeout = DEFAULT_TIMEOUT,
-    python: options.Python = None,
-    known: options.Known = None,
     strict: options.Strict = False,
-    config: options.Config = None,
-    allow_unsupported: options.AllowUnsupported = False,
     allow_fallback: Annotated[
         bool, typer.Option("--allow-fallback", help="Do not fail a case that the provider left to the CPU.")
     ] = False,
     tx: options.Tx = None,
-    shard: options.Shard = None,
     *,
+    request: "Request",
     outputs: Outputs,
 ) -> None:
     """Run cases on builds, and fail on any regression.
@@ -52,25 +46,8 @@ def run(
     """
     from epgate.cli.terminal import notify, progress
     from epgate.engine.gate import Gate
-    from epgate.engine.request import Request
 
-    outputs.check([*(builds or ()), *(known or ()), config])
+    outputs.check([*(builds or ()), *request.known, request.config])
     gate = Gate(notify, progress, options.process_count(processes), tx or ())
-    request = Request(
-        paths=paths or (),
-        builds=builds or (),
-        checks=checks or (),
-        levels=levels or (),
-        modes=modes or (),
-        quick=quick,
-        keyword=keyword,
-        timeout=timeout,
-        python=python,
-        known=known or (),
-        strict=strict,
-        config=config,
-        allow_unsupported=allow_unsupported,
-        allow_fallback=allow_fallback,
-        shard=shard,
-    )
+    request = request.but(paths=paths, builds=builds, strict=strict, allow_fallback=allow_fallback)
     outputs.deliver(gate.run(gate.plan(request)))

@@ -12,7 +12,6 @@ from onnx import helper
 
 from epgate.cases.case import Case
 from epgate.cases.discover import CORPUS_MARKER, discover
-from epgate.cases.model_file import graphs_in
 from epgate.cases.read import read_case
 from epgate.common.files import MIB, read_json
 from epgate.common.versions import in_range
@@ -21,6 +20,7 @@ from epgate.corpus.page_text import NO_REPORT, NOTICE, escaped, spans_of, table
 from epgate.corpus.unreported import unreported_pages
 from epgate.known.file import load_issues
 from epgate.known.issue import Expectation, KnownIssue
+from epgate.model.graph import graphs_in
 
 _PULL = "https://github.com/microsoft/onnxruntime/pull"
 

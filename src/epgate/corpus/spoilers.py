@@ -8,7 +8,7 @@ import onnx
 from onnx import helper
 
 from epgate.cases.case import Case
-from epgate.cases.model_file import graphs_in
+from epgate.model.graph import graphs_in
 from epgate.recipes.variations.edits import insert_after
 
 Edit = Callable[[onnx.NodeProto, onnx.GraphProto, Mapping[str, onnx.TypeProto.Tensor]], bool]

@@ -10,13 +10,13 @@ from urllib.parse import quote
 
 from epgate.builds.lanes import DEFAULT_LANE
 from epgate.cases.case import Case
-from epgate.cases.model_file import graphs_in
 from epgate.common.errors import FileError
 from epgate.common.versions import in_range
 from epgate.common.vocabulary import Level, Outcome
 from epgate.corpus.page_text import NO_REPORT, NOTICE, escaped, spans_of, table
 from epgate.known.file import CORPUS_FOLDER
 from epgate.known.issue import Expectation, KnownIssue
+from epgate.model.graph import graphs_in
 from epgate.model.text import graph_lines
 from epgate.tensors.values import Value
 

@@ -3,8 +3,8 @@
 from epgate.builds.lanes import Lane
 from epgate.cases.case import Case
 from epgate.cases.metadata import Metadata, PlacementContract
-from epgate.cases.model_file import ops_in
 from epgate.common.versions import in_range
+from epgate.model.graph import ops_in
 from epgate.runtime.answers import Placement
 from epgate.runtime.failure import Failure, Kind
 

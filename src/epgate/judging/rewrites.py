@@ -6,11 +6,11 @@ from functools import partial
 from epgate.builds.lanes import Lane
 from epgate.cases.case import Case
 from epgate.cases.metadata import Metadata
-from epgate.cases.model_file import graphs_in
 from epgate.common.vocabulary import Level
 from epgate.judging.evidence import evidence_of_graph
 from epgate.judging.faults import judge_fault
 from epgate.judging.verdict import PASS, Verdict
+from epgate.model.graph import graphs_in
 from epgate.runtime.answers import Optimized
 from epgate.runtime.failure import Failure, Kind
 

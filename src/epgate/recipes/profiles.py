@@ -7,7 +7,7 @@ import numpy as np
 import onnx
 
 from epgate.cases.metadata import Guard, Metadata, Profile
-from epgate.cases.model_file import graphs_in
+from epgate.model.graph import graphs_in
 from epgate.tensors.values import Array
 
 # The inputs whose values decide an output's shape.

@@ -8,7 +8,7 @@ import msgspec
 
 from epgate.common.errors import FileError
 from epgate.results.changes import Comparison
-from epgate.results.file import read_document, results_in
+from epgate.results.file import results_in
 
 KEYS = {
     field.name: "strict_accept" if field.name == "strict" else field.name  # the run has a `strict` of its own
@@ -24,12 +24,8 @@ def added_keys(comparison: Comparison) -> dict[str, object]:
     return {**own, **review, "exit_code": comparison.exit_code()}
 
 
-def read_comparison(path: Path) -> Comparison | None:
-    """The comparison in a results file, or None for the results of a plain run."""
-    return comparison_in(read_document(path), path)
-
-
 def comparison_in(document: dict[str, Any], path: Path) -> Comparison | None:
+    """The comparison in a results file, or None for the results of a plain run."""
     if "changes" not in document:
         return None
     fields = {name: document[key] for name, key in KEYS.items() if key in document}

@@ -2,7 +2,7 @@
 
 import re
 
-from epgate.cases.model_file import graphs_in
+from epgate.model.graph import graphs_in
 from epgate.tensors.proto import ModelProto
 
 _SYMPTOM_LENGTH = 300

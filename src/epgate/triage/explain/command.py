@@ -6,6 +6,7 @@ from contextlib import suppress
 import onnx
 
 from epgate.cases.case import Case
+from epgate.cases.weights import editable
 from epgate.common.errors import EpgateError, FileError
 from epgate.common.progress import Notify
 from epgate.common.vocabulary import Level, Outcome
@@ -53,7 +54,7 @@ def _explain_outputs(
     if lowest.cure and not at_every_level.cure:
         found.notes.append(f"That cures it at {settings.level} only. At a higher level, something else fails too.")
     try:
-        case = case.whole()
+        case = editable(case)
     except FileError as error:
         found.notes.append(f"The graph was not searched: {error}.")
         return

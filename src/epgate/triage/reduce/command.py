@@ -5,6 +5,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from epgate.cases import runner_config
+from epgate.cases.model_file import with_its_data
 from epgate.cases.write import case_files, check_free, save_case
 from epgate.common.errors import EpgateError, FileError
 from epgate.common.progress import Notify, Progress
@@ -50,7 +51,7 @@ def reduce_case(
         stopped = _shrink(reducer, seconds, progress)
     best, failure = reducer.best, _failure(row, reducer.invariant)
     metadata = reducer.metadata(f"Reduced from {row.case}: {failure}.")
-    files = case_files(best.model, best.data_sets(), metadata)
+    files = case_files(with_its_data(best.model, failing.case.model_file), best.data_sets(), metadata)
     if reducer.as_case(best).clamps_to_pixels:
         files[runner_config.FILE_NAME] = runner_config.CLAMPING
     save_case(out, files, overwrite=overwrite)

@@ -10,7 +10,7 @@ import onnx
 from epgate.cases.case import Case
 from epgate.cases.metadata import Metadata
 from epgate.cases.model_file import checker_objection
-from epgate.cases.weights import weights_of
+from epgate.cases.weights import editable, weights_of
 from epgate.common.errors import EpgateError
 from epgate.common.vocabulary import Level, Outcome
 from epgate.guest.protocol import Settings
@@ -48,7 +48,7 @@ class Reducer:
 
     def __init__(self, runner: Runner, case: Case, settings: Settings, witness: Runner | None = None) -> None:
         """`witness` is a build that passes the case, and must go on passing it."""
-        self._runner, self._case, self._witness = runner, case.whole(), witness
+        self._runner, self._case, self._witness = runner, editable(case), witness
         if not self._is_witnessed(self._case, settings):
             raise EpgateError(f"{case.folder.name} does not pass on {witness and witness.installation.label}")
         symptom = runner.symptom(self._case, settings)

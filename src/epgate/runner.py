@@ -6,8 +6,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, Self, TypeVar
 
-import numpy as np
-
 from epgate.builds.lanes import Options
 from epgate.builds.resolve import Installation
 from epgate.cases.case import Case
@@ -105,7 +103,8 @@ class Runner:
     ) -> list[_Attempt]:
         if not self._has_levels:
             settings = [each._replace(level=None) for each in settings]
-        model = Model(str(self._file_of(case)), _data_files(case), task == "run" and _is_large(case))
+        is_large = task == "run" and any(tensor.nbytes >= wire.LARGE for tensor in case.tensors())
+        model = Model(str(self._file_of(case)), _data_files(case), is_large)
         inputs = [] if task == "optimize" else [wire.pack(data_set.inputs) for data_set in case.data_sets]
         memory = self.lane.corpus_memory_gib * 2**30 if case.folder.corpus else 0
         names = [data_set.name for data_set in case.data_sets]
@@ -154,8 +153,3 @@ def _as_timing(answer: Answer, **attempt: Any) -> Timing:
 def _data_files(case: Case) -> tuple[tuple[str, str], ...]:
     """The files of external data that are not beside the model as plain files, as none are beside an edited one."""
     return data_files_of(case.model, case.model_file) if case.is_edited else case.data_files
-
-
-def _is_large(case: Case) -> bool:
-    values = (value for each in case.data_sets for half in (each.inputs, each.goldens) for value in half.values())
-    return any(isinstance(value, np.ndarray) and value.nbytes >= wire.LARGE for value in values)

@@ -20,11 +20,11 @@ from epgate.cases.read import read_case
 from epgate.cases.write import case_files, write_files
 from epgate.common.errors import FileError
 from epgate.guest import wire
+from epgate.guest.wire import marked_sparse
 from epgate.tensors.compare import difference
 from epgate.tensors.decode import decode, dtype_of, name_in
 from epgate.tensors.encode import encode
 from epgate.tensors.tolerance import Tolerance
-from epgate.tensors.values import marked_sparse
 from support.command import judged
 from support.forms import WORDS, X, in_ort_format, write
 from support.user_cases import A, B, case, with_external_weights

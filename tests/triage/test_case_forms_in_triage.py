@@ -20,8 +20,8 @@ from epgate.cases.read import read_case
 from epgate.common.errors import FileError
 from epgate.common.vocabulary import Level, Outcome
 from epgate.guest.adapters.onnxruntime import CPU_PROVIDER
+from epgate.guest.wire import marked_sparse
 from epgate.results.explanation import Explanation
-from epgate.tensors.values import marked_sparse
 from epgate.triage.explain.script import script_for
 from support.command import ROOT, epgate, judged
 from support.forms import WORDS, X, in_ort_format, write

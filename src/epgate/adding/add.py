@@ -16,6 +16,7 @@ from epgate.adding.input_files import read_inputs
 from epgate.adding.input_options import read_input_options
 from epgate.adding.model import MODEL_FILE, SourceModel, load_model
 from epgate.adding.options import AddOptions
+from epgate.adding.summary import Added
 from epgate.builds.lanes import DEFAULT_LANE
 from epgate.cases import metadata
 from epgate.cases.case import Case, CaseFolder, DataSet
@@ -30,7 +31,6 @@ from epgate.engine.build_probe import PlannedBuild, one_build
 from epgate.engine.request import Request
 from epgate.reference.rounding.tolerances import TRIALS, measure, outputs_with_nan, too_wide_for
 from epgate.reports import shell
-from epgate.results.addition import Added
 from epgate.tensors.compare import difference
 from epgate.tensors.tolerance import Tolerance
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import onnx
 
-from epgate.adding.model import nodes_in
+from epgate.adding.model import all_nodes
 from epgate.builds.resolve import Installation
 from epgate.cases.case import Case, DataSet
 from epgate.common.errors import EpgateError
@@ -63,7 +63,7 @@ def _unknown_ops(model: onnx.ModelProto) -> list[str]:
     """Lists the ops that the reference lacks. Each is loaded alone, since the evaluator stops at the first."""
     local = {(function.domain, function.name) for function in model.functions}
     unknown = []
-    for (domain, op), node in {(node.domain, node.op_type): node for node in nodes_in(model)}.items():
+    for (domain, op), node in {(node.domain, node.op_type): node for node in all_nodes(model)}.items():
         if (domain, op) in local or any(attribute.HasField("g") for attribute in node.attribute):
             continue
         try:

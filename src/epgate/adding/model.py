@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 import onnx
@@ -10,7 +11,7 @@ from epgate.cases import metadata
 from epgate.cases.model_file import PROTOBUF_LIMIT, external_tensors, place_of, read_model, with_its_data
 from epgate.common.errors import FileError
 from epgate.common.files import MIB, read_bytes
-from epgate.model.graph import graphs_in
+from epgate.model.graph import nodes_in
 
 MODEL_FILE = "model.onnx"
 
@@ -31,7 +32,7 @@ def load_model(path: Path) -> SourceModel:
     if path.is_dir():
         raise FileError(path, "is a folder; name the .onnx file")
     proto = read_model(path)
-    if random := sorted({node.op_type for node in nodes_in(proto) if node.op_type in _RANDOM_OPS}):
+    if random := sorted({node.op_type for node in all_nodes(proto) if node.op_type in _RANDOM_OPS}):
         raise FileError(path, f"draws random numbers ({', '.join(random)}), so it has no goldens; make them inputs")
     external: dict[str, bytes] = {}
     for tensor in external_tensors(proto):
@@ -47,8 +48,6 @@ def load_model(path: Path) -> SourceModel:
     )
 
 
-def nodes_in(model: onnx.ModelProto) -> Iterator[onnx.NodeProto]:
-    """Yields the model's nodes, with those of subgraphs and functions."""
-    for body in (model.graph, *(onnx.GraphProto(node=function.node) for function in model.functions)):
-        for graph in graphs_in(body):
-            yield from graph.node
+def all_nodes(model: onnx.ModelProto) -> Iterator[onnx.NodeProto]:
+    """The model's nodes, with those of subgraphs and functions."""
+    return chain(nodes_in(model.graph), *(nodes_in(onnx.GraphProto(node=each.node)) for each in model.functions))

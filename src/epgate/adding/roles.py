@@ -13,16 +13,8 @@ Shape = Sequence[int]
 
 # These hand on the values of their first input.
 _VALUE_PRESERVING = (
-    "Cast",
-    "Concat",
-    "Expand",
-    "Flatten",
-    "Identity",
-    "Reshape",
-    "Slice",
-    "Squeeze",
-    "Transpose",
-    "Unsqueeze",
+    *("Cast", "Concat", "Expand", "Flatten", "Identity"),
+    *("Reshape", "Slice", "Squeeze", "Transpose", "Unsqueeze"),
 )
 _LARGEST_SHAPE_TENSOR = 64
 

@@ -1,14 +1,13 @@
 """A case, before and after it is read."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from epgate.cases.metadata import Metadata
-from epgate.cases.model_file import checker_objection
 from epgate.tensors.proto import ModelProto
 from epgate.tensors.tolerance import Tolerance
-from epgate.tensors.values import Value
+from epgate.tensors.values import Array, Value, tensors_in
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,5 +57,6 @@ class Case:
         data = self.data_sets if data_sets is None else tuple(data_sets)
         return replace(self, model=model, data_sets=data, is_edited=True)
 
-    def checker_objection(self) -> str | None:
-        return checker_objection(self.model if self.is_edited else self.model_file)
+    def tensors(self) -> Iterator[Array]:
+        """Every tensor of the inputs and the goldens."""
+        return tensors_in([[each.inputs, each.goldens] for each in self.data_sets])

@@ -53,9 +53,7 @@ def _is_plain(file: Path, expected: Path) -> bool:
 
 def _refuse_ort_format(path: Path) -> None:
     if is_ort_format(path):
-        raise FileError(
-            path, "is in ORT format, which can be run but not edited; use the .onnx file that it was made from"
-        )
+        raise FileError(path, "is in ORT format, which can be run but not edited; use the .onnx file it was made from")
 
 
 def with_its_data(model: ModelProto, path: Path, limit: int | None = PROTOBUF_LIMIT) -> ModelProto:

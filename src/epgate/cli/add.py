@@ -66,31 +66,11 @@ def add(
       epgate add model.onnx --inputs first.npz --inputs second.npz --pr 22862 --out cases/mine
       epgate add model.onnx --dim batch=1,4 --range pixels=0:1 --goldens-from 1.22.1 --out cases/mine
     """
+    given = {name: value for name, value in locals().items() if value is not None}
+
     from epgate.adding.add import add_case
     from epgate.adding.options import AddOptions
+    from epgate.adding.summary import added_report
     from epgate.cli.terminal import notify, progress, show
-    from epgate.reports.addition import added_report
 
-    add_options = AddOptions(
-        model=model,
-        out=out,
-        force=force,
-        inputs=inputs or (),
-        fill=fill,
-        seed=seed,
-        data_sets=data_sets,
-        dims=dims or (),
-        shapes=shapes or (),
-        ranges=ranges or (),
-        values=values or (),
-        goldens_from=goldens_from,
-        build=build,
-        prs=prs or (),
-        purpose=purpose,
-        rtol=rtol,
-        atol=atol,
-        timeout=timeout,
-        python=python,
-        config=config,
-    )
-    show(added_report(add_case(add_options, notify, progress)))
+    show(added_report(add_case(AddOptions(**given), notify, progress)))

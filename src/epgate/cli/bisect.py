@@ -1,6 +1,7 @@
 """`epgate bisect`."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -75,7 +76,7 @@ def bisect(
         raise EpgateError("--find goes with --git; without it, bisect finds both breaks and fixes")
     check_outputs({"--json": json}, [*builds, request.config, *request.known])
     gate = Gate(notify, progress, options.process_count(processes))
-    request = request.but(paths=paths, builds=builds)
+    request = replace(request, paths=paths, builds=builds)
     if git:
         step = take_step(request, gate, seek_fix=find is Goal.FIX)
         if json and step.results:

@@ -1,5 +1,6 @@
 """`epgate compare`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -64,7 +65,7 @@ def compare(
     listed = read_picks(picks) if picks else None
     gate = Gate(notify, progress, options.process_count(processes), tx or ())
     accepted = load_issues([], accept or [])
-    request = request.but(paths=paths)
+    request = replace(request, paths=paths or ())
     sides = gather_sides(base, candidate, request, gate)
     comparison = compare_sides(*sides, accepted, strict=strict)
     if listed:

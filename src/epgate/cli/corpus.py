@@ -117,10 +117,7 @@ def verify(families: Families = None, corpus: Folder = None) -> None:
         show([Line("Where they do not, and why", "bold"), *reasons])
     if problems:
         show(
-            [
-                *(Line(problem, "red") for problem in problems),
-                Line(f"FAILED: {count(len(problems), 'problem')}", "bold red"),
-            ]
+            [*(Line(each, "red") for each in problems), Line(f"FAILED: {count(len(problems), 'problem')}", "bold red")]
         )
         raise typer.Exit(Exit.REGRESSION)
     show([Line("PASSED: the corpus is what its recipes give", "bold green")])

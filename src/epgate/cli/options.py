@@ -1,12 +1,17 @@
 """The options that several commands share."""
 
+import functools
+import inspect
 import os
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from epgate.common.errors import EpgateError, FileError
+
+Command = Callable[..., None]
 
 
 def _as_cases_are_named(text: str) -> str:
@@ -29,19 +34,6 @@ OneCase = Annotated[
 OneBuild = Annotated[
     str | None,
     typer.Option("--build", metavar="SPEC", help="The build on which it fails. Default: the pinned release."),
-]
-Checks = Annotated[list[str] | None, typer.Option("--check", metavar="NAME", help="Run this check only. Repeatable.")]
-Levels = Annotated[
-    list[str] | None,
-    typer.Option("--level", metavar="NAME", help="none, basic, extended or all. Repeatable. Default: each of them."),
-]
-Modes = Annotated[
-    list[str] | None,
-    typer.Option("--mode", metavar="NAME", help="Use the runtime in this way, such as `threads`. Repeatable."),
-]
-Quick = Annotated[bool, typer.Option("--quick", help="Leave out modes and generated cases.")]
-AllowUnsupported = Annotated[
-    bool, typer.Option("--allow-unsupported", help="Do not fail a case of yours for which the build has no kernel.")
 ]
 Keyword = Annotated[
     str,
@@ -73,11 +65,7 @@ Config = Annotated[
         help="Your cases, known issues and lanes. Default: the nearest epgate.toml or [tool.epgate].",
     ),
 ]
-Strict = Annotated[bool, typer.Option("--strict", help="Fail when a known issue no longer fails.")]
 Json = Annotated[Path | None, typer.Option("--json", metavar="FILE", help="Write the results file.")]
-Shard = Annotated[
-    str | None, typer.Option("--shard", metavar="I/N", help="Run one part in N, from 1. `epgate report` merges them.")
-]
 Tx = Annotated[
     list[str] | None,
     typer.Option(
@@ -85,6 +73,26 @@ Tx = Annotated[
     ),
 ]
 Verbose = Annotated[bool, typer.Option("--verbose", "-v", help="List every finding and every case.")]
+
+
+def with_options(
+    argument: str, options: Mapping[str, tuple[Any, object]], gather: Callable[[dict[str, Any]], object]
+) -> Callable[[Command], Command]:
+    """Replaces a command's argument with options, each a type and a default. `gather` makes it of those not None."""
+
+    def decorate(command: Command) -> Command:
+        @functools.wraps(command)
+        def gathering(**arguments: Any) -> None:
+            given = {name: value for name in options if (value := arguments.pop(name)) is not None}
+            command(**arguments, **{argument: gather(given)})
+
+        kept = dict(inspect.signature(command).parameters)
+        old = kept.pop(argument)
+        added = [old.replace(name=name, annotation=kind, default=default) for name, (kind, default) in options.items()]
+        vars(gathering)["__signature__"] = inspect.Signature([*kept.values(), *added])  # which Typer reads
+        return gathering
+
+    return decorate
 
 
 def process_count(text: str) -> int | None:

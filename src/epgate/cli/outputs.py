@@ -1,17 +1,16 @@
 """Writes the reports that a command was asked for, and its last screen."""
 
-import functools
 import importlib
-import inspect
 import os
 import tomllib
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, NamedTuple, NoReturn
 
 import typer
 
+from epgate.cli.options import Command, with_options
 from epgate.common.errors import EpgateError, FileError
 
 if TYPE_CHECKING:
@@ -105,22 +104,12 @@ class Outputs:
         raise typer.Exit(view.exit_code)
 
 
-def with_report_options(command: Callable[..., None]) -> Callable[..., None]:
+def with_report_options(command: Command) -> Command:
     """Gives a command an option for each of `REPORTS`, and hands it their files as its argument `outputs`."""
-    kinds = {kind.replace("-", "_"): kind for kind in REPORTS}
-
-    @functools.wraps(command)
-    def with_options(**arguments: Path | None) -> None:
-        files = {kind: path for name, kind in kinds.items() if (path := arguments.pop(name))}
-        command(**arguments, outputs=Outputs(files))
-
-    parameters = dict(inspect.signature(command).parameters)
-    outputs = parameters.pop("outputs")
-    for name, kind in kinds.items():
-        option = typer.Option(f"--{kind}", metavar="FILE", help=REPORTS[kind].help)
-        parameters[name] = outputs.replace(name=name, default=None, annotation=Annotated[Path | None, option])
-    vars(with_options)["__signature__"] = inspect.Signature(list(parameters.values()))  # which Typer reads
-    return with_options
+    flags = {kind: typer.Option(f"--{kind}", metavar="FILE", help=line.help) for kind, line in REPORTS.items()}
+    added = {kind.replace("-", "_"): (Annotated[Path | None, flag], None) for kind, flag in flags.items()}
+    decorate = with_options("outputs", added, lambda given: Outputs({k.replace("_", "-"): given[k] for k in given}))
+    return decorate(command)
 
 
 def write_report(kind: str, path: Path, results: "Results") -> None:

@@ -6,7 +6,6 @@ from typing import Annotated
 import typer
 
 from epgate.cli import options
-from epgate.common.errors import EpgateError
 from epgate.common.vocabulary import DEFAULT_TIMEOUT
 
 
@@ -34,11 +33,8 @@ def reduce(
     """
     from epgate.cli.terminal import notify, progress, show
     from epgate.engine.request import Request
-    from epgate.reports.reduction import reduction_report
     from epgate.triage.reduce.command import reduce_case
 
     request = Request(builds=[] if build is None else [build], timeout=timeout, python=python, config=config)
-    done = reduce_case(path, request, out, notify, progress, seconds=seconds, passes_on=passes_on, overwrite=force)
-    show(reduction_report(done))
-    if done.interrupted:
-        raise EpgateError("interrupted")
+    for line in reduce_case(path, request, out, notify, progress, seconds, passes_on, overwrite=force):
+        show([line])

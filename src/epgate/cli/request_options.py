@@ -1,21 +1,35 @@
 """The options that make a `Request`. Each is declared here once, and a command names those that it takes."""
 
-import functools
-import inspect
 from collections.abc import Callable
-from typing import Any
+from typing import Annotated, Any
+
+import typer
 
 from epgate.cli import options
+from epgate.cli.options import Command, with_options
 from epgate.common.vocabulary import DEFAULT_TIMEOUT
 
+_SHARD = "Run one part in N, from 1. `epgate report` merges them."
+
+
+def _repeatable(flag: str, text: str) -> Any:
+    return Annotated[list[str] | None, typer.Option(flag, metavar="NAME", help=f"{text} Repeatable.")]
+
+
+def _flag(flag: str, text: str) -> Any:
+    return Annotated[bool, typer.Option(flag, help=text)]
+
+
 _OPTIONS: dict[str, tuple[Any, object]] = {
-    "checks": (options.Checks, None),
-    "levels": (options.Levels, None),
-    "modes": (options.Modes, None),
-    "quick": (options.Quick, False),
+    "checks": (_repeatable("--check", "Run this check only."), None),
+    "levels": (_repeatable("--level", "none, basic, extended or all. Default: each of them."), None),
+    "modes": (_repeatable("--mode", "Use the runtime in this way, such as `threads`."), None),
+    "quick": (_flag("--quick", "Leave out modes and generated cases."), False),
     "keyword": (options.Keyword, ""),
-    "allow_unsupported": (options.AllowUnsupported, False),
-    "shard": (options.Shard, None),
+    "allow_unsupported": (_flag("--allow-unsupported", "Do not fail a case of yours that lacks a kernel."), False),
+    "allow_fallback": (_flag("--allow-fallback", "Do not fail a case that the provider left to the CPU."), False),
+    "strict": (_flag("--strict", "Fail when a known issue no longer fails."), False),
+    "shard": (Annotated[str | None, typer.Option(metavar="I/N", help=_SHARD)], None),
     "timeout": (options.Timeout, DEFAULT_TIMEOUT),
     "python": (options.Python, None),
     "known": (options.Known, None),
@@ -25,21 +39,12 @@ SELECTION = ("checks", "levels", "modes", "quick", "keyword", "allow_unsupported
 SETUP = ("timeout", "python", "known", "config")
 
 
-def with_request(*names: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+def with_request(*names: str) -> Callable[[Command], Command]:
     """Gives a command these options, and hands it their values as its argument `request`."""
+    return with_options("request", {name: _OPTIONS[name] for name in names}, _request)
 
-    def decorate(command: Callable[..., None]) -> Callable[..., None]:
-        @functools.wraps(command)
-        def with_options(**arguments: Any) -> None:
-            from epgate.engine.request import Request
 
-            given = {name: value for name in names if (value := arguments.pop(name)) is not None}
-            command(**arguments, request=Request(**given))
+def _request(given: dict[str, Any]) -> object:
+    from epgate.engine.request import Request
 
-        parameters = dict(inspect.signature(command).parameters)
-        request = parameters.pop("request")
-        added = [request.replace(name=name, annotation=_OPTIONS[name][0], default=_OPTIONS[name][1]) for name in names]
-        vars(with_options)["__signature__"] = inspect.Signature([*parameters.values(), *added])  # which Typer reads
-        return with_options
-
-    return decorate
+    return Request(**given)

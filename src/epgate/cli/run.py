@@ -1,5 +1,6 @@
 """`epgate run`."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -13,7 +14,7 @@ if TYPE_CHECKING:
 
 
 @with_report_options
-@with_request(*SELECTION, *SETUP, "shard")
+@with_request(*SELECTION, *SETUP, "strict", "allow_fallback", "shard")
 def run(
     paths: options.Paths = None,
     builds: Annotated[
@@ -26,10 +27,6 @@ def run(
         ),
     ] = None,
     processes: options.Processes = "auto",
-    strict: options.Strict = False,
-    allow_fallback: Annotated[
-        bool, typer.Option("--allow-fallback", help="Do not fail a case that the provider left to the CPU.")
-    ] = False,
     tx: options.Tx = None,
     *,
     request: "Request",
@@ -49,5 +46,4 @@ def run(
 
     outputs.check([*(builds or ()), *request.known, request.config])
     gate = Gate(notify, progress, options.process_count(processes), tx or ())
-    request = request.but(paths=paths, builds=builds, strict=strict, allow_fallback=allow_fallback)
-    outputs.deliver(gate.run(gate.plan(request)))
+    outputs.deliver(gate.run(gate.plan(replace(request, paths=paths or (), builds=builds or ()))))

@@ -9,7 +9,7 @@ from epgate.common.errors import EpgateError
 from epgate.common.files import read_bytes
 from epgate.recipes.build_case import BuiltCase, build_case
 from epgate.recipes.recipe import Recipe
-from epgate.reference.evaluator import Step
+from epgate.reference.evaluator import TracedCall
 from epgate.tensors.compare import difference
 from epgate.tensors.decode import decode, name_in
 from epgate.tensors.tolerance import Tolerance
@@ -19,7 +19,7 @@ from epgate.tensors.tolerance import Tolerance
 _GOLDEN_SLACK = 1 / 20
 
 
-def build_named(name: str, recipe: Recipe, trace: list[Step] | None = None) -> BuiltCase:
+def build_named(name: str, recipe: Recipe, trace: list[TracedCall] | None = None) -> BuiltCase:
     """Builds a case. An error of the recipe becomes a message that names the case."""
     try:
         return build_case(recipe, trace)

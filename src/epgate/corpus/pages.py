@@ -6,33 +6,26 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-import msgspec
 import onnx
 from onnx import helper
 
 from epgate.cases.case import Case
-from epgate.cases.discover import CORPUS_MARKER, discover
+from epgate.cases.discover import discover
 from epgate.cases.read import read_case
-from epgate.common.files import MIB, read_json
 from epgate.common.versions import in_range
 from epgate.common.vocabulary import Outcome
 from epgate.corpus.page_text import NO_REPORT, NOTICE, escaped, spans_of, table
 from epgate.corpus.unreported import unreported_pages
-from epgate.known.file import load_issues
+from epgate.known.file import checked_releases, load_issues
 from epgate.known.issue import Expectation, KnownIssue
 from epgate.model.graph import graphs_in
 
 _PULL = "https://github.com/microsoft/onnxruntime/pull"
 
 
-class _Manifest(msgspec.Struct):
-    releases: list[str]
-    """The releases on which the known issues have been checked, oldest first."""
-
-
 def pages(corpus: Path) -> dict[str, str]:
     """The text of each page, by its path in the manual."""
-    releases = msgspec.convert(read_json(corpus / CORPUS_MARKER, MIB), _Manifest).releases
+    releases = checked_releases(corpus)
     cases = [read_case(folder) for folder in discover([corpus])]
     return {
         "bugs.md": "\n".join(_bugs(load_issues([corpus], [], []), releases)),

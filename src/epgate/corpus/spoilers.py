@@ -10,6 +10,7 @@ from onnx import helper
 from epgate.cases.case import Case
 from epgate.model.graph import graphs_in
 from epgate.recipes.variations.edits import insert_after
+from epgate.tensors.values import Value
 
 Edit = Callable[[onnx.NodeProto, onnx.GraphProto, Mapping[str, onnx.TypeProto.Tensor]], bool]
 """Spoils one node, given its graph and the types of the values, and says whether it could."""
@@ -104,11 +105,8 @@ def _drop_bias(node: onnx.NodeProto, _: onnx.GraphProto, types: Mapping[str, onn
     elif node.op_type == "Add" and all(name in types for name in node.input):
         ranks = [len(types[name].shape.dim) for name in node.input]
         if min(ranks) == 1 < max(ranks):
-            node.op_type, node.input[:], position = (
-                "Identity",
-                sorted(node.input, key=lambda n: -len(types[n].shape.dim)),
-                1,
-            )
+            node.input[:] = sorted(node.input, key=lambda name: -len(types[name].shape.dim))
+            node.op_type, position = "Identity", 1
     if position is None or not any(node.input[position:]):
         return False
     del node.input[position:]
@@ -128,13 +126,10 @@ def _move_zero_point(node: onnx.NodeProto, graph: onnx.GraphProto, types: Mappin
 
 
 def _zero_goldens(case: Case) -> Case | None:
-    zeroed = [
-        replace(
-            each, goldens={n: np.zeros_like(v) if isinstance(v, np.ndarray) else v for n, v in each.goldens.items()}
-        )
-        for each in case.data_sets
-    ]
-    return replace(case, data_sets=tuple(zeroed))
+    def zeroed(goldens: dict[str, Value]) -> dict[str, Value]:
+        return {name: np.zeros_like(v) if isinstance(v, np.ndarray) else v for name, v in goldens.items()}
+
+    return replace(case, data_sets=tuple(replace(each, goldens=zeroed(each.goldens)) for each in case.data_sets))
 
 
 def _stale_inputs(case: Case) -> Case | None:

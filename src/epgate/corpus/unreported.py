@@ -18,7 +18,7 @@ from epgate.known.file import CORPUS_FOLDER
 from epgate.known.issue import Expectation, KnownIssue
 from epgate.model.graph import graphs_in
 from epgate.model.text import graph_lines
-from epgate.tensors.values import Value
+from epgate.tensors.values import tensors_in
 
 _WORST_FIRST = tuple(dict.fromkeys((Outcome.CRASH, Outcome.WRONG, Outcome.ERROR, *Outcome)))
 _LINES_SHOWN = 40
@@ -98,14 +98,8 @@ def _size(case: Case) -> tuple[int, int]:
     """Its nodes, and the elements of its constants and inputs."""
     graphs = list(graphs_in(case.model.graph))
     constants = sum(math.prod(tensor.dims) for graph in graphs for tensor in graph.initializer)
-    inputs = sum(_elements(value) for data_set in case.data_sets for value in data_set.inputs.values())
+    inputs = sum(tensor.size for data_set in case.data_sets for tensor in tensors_in(data_set.inputs))
     return sum(len(graph.node) for graph in graphs), constants + inputs
-
-
-def _elements(value: Value) -> int:
-    if isinstance(value, list | dict):
-        return sum(map(_elements, value.values() if isinstance(value, dict) else value))
-    return 0 if value is None else value.size
 
 
 def _index(bugs: Sequence[_Bug]) -> Iterator[str]:
@@ -113,17 +107,8 @@ def _index(bugs: Sequence[_Bug]) -> Iterator[str]:
     yield f"epgate found the faults of these {len(bugs)} entries, and a search upstream found no report of them."
     yield from ("Each links to its smallest model. Crashes and wrong values come first.", "", _METHOD)
     for lane in dict.fromkeys(bug.way.lane for bug in bugs):
-        rows = [
-            [
-                f"[{b.issue.id}]({b.page}#{b.issue.id})",
-                b.family,
-                b.outcome,
-                escaped(b.releases),
-                escaped(b.issue.reason),
-            ]
-            for b in bugs
-            if b.way.lane == lane
-        ]
+        links = ((f"[{b.issue.id}]({b.page}#{b.issue.id})", b) for b in bugs if b.way.lane == lane)
+        rows = [[link, b.family, b.outcome, escaped(b.releases), escaped(b.issue.reason)] for link, b in links]
         yield from ("", f"## {lane}", "")
         yield from table(["Issue", "Family", "Shows as", "Releases", "Cause"], rows)
 

@@ -11,7 +11,7 @@ from epgate.corpus.mismatch import build_named, mismatch
 from epgate.known.file import CORPUS_FOLDER
 from epgate.recipes.catalog import family_names, recipes_of
 from epgate.reference.crosscheck import disagreement, has_stock_op
-from epgate.reference.evaluator import Step
+from epgate.reference.evaluator import TracedCall
 
 
 @dataclass
@@ -28,7 +28,7 @@ def verify_family(family: str, corpus: Path) -> Verified:
     recipes = recipes_of(family)
     verified = Verified(cases=len(recipes))
     for name, recipe in recipes.items():
-        trace: list[Step] = []
+        trace: list[TracedCall] = []
         try:
             found = mismatch(corpus / name, build_named(name, recipe, trace))
         except EpgateError as error:
@@ -48,7 +48,7 @@ def stray_families(corpus: Path) -> list[str]:
     return [f"{folder.name}: no family of recipes gives it" for folder in folders if folder.name not in known]
 
 
-def _cross_check(name: str, trace: list[Step], verified: Verified) -> None:
+def _cross_check(name: str, trace: list[TracedCall], verified: Verified) -> None:
     unexplained: dict[str, str] = {}
     for step in filter(has_stock_op, trace):
         found = disagreement(step)

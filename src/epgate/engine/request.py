@@ -1,9 +1,8 @@
 """What the user asked for, whether of the command or of pytest."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from epgate.common.errors import EpgateError
 from epgate.common.suggest import chosen
@@ -31,10 +30,6 @@ class Request:
     quick: bool = False
     shard: str | None = None
     """`I/N`."""
-
-    def but(self, **changes: Any) -> "Request":
-        """The request with other values. None leaves one as it is."""
-        return replace(self, **{name: value for name, value in changes.items() if value is not None})
 
     def repeated_options(self) -> list[str]:
         """The options that another command needs, to run a case as this one does."""

@@ -25,16 +25,7 @@ _ITEMS_WORTH_A_PROCESS = 200
 _WEIGHT_OF_A_PROVIDER = 10  # which compiles each model
 _LARGEST_BATCH = 25
 _BATCHES_FOR_A_PROCESS = 40  # at least, so that all of them end at about the same time
-_UNUSED_PLUGINS = (
-    "cacheprovider",
-    "doctest",
-    "faulthandler",
-    "junitxml",
-    "logging",
-    "pastebin",
-    "stepwise",
-    "terminal",
-)
+_UNUSED_PLUGINS = "cacheprovider doctest faulthandler junitxml logging pastebin stepwise terminal"
 _PYTEST_VARIABLES = ("PYTEST_ADDOPTS", "PYTEST_PLUGINS")
 
 
@@ -80,7 +71,7 @@ def _common_arguments() -> list[str]:
     return [
         *(f"--config-file={os.devnull}", "--noconftest", "--import-mode=importlib"),
         *("--disable-plugin-autoload", "--assert=plain", "--capture=no", "-pepgate.plugin"),
-        *(f"-pno:{plugin}" for plugin in _UNUSED_PLUGINS),
+        *(f"-pno:{plugin}" for plugin in _UNUSED_PLUGINS.split()),
     ]
 
 

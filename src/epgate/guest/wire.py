@@ -107,7 +107,7 @@ def narrow_type(array: Any) -> str:
 
 
 def marked_sparse(dense: Any) -> Any:
-    """A sparse tensor is held dense, with the mark that `epgate.tensors.values` also knows."""
+    """A sparse tensor is held dense, with a mark on its type."""
     return dense.astype(np.dtype(dense.dtype, metadata={"sparse": True}))
 
 

@@ -106,12 +106,7 @@ class Fingerprint(msgspec.Struct, frozen=True):
 def circumstances_of(case: Case) -> set[str]:
     """The rare properties of a case, each of which can explain a failure of any op."""
     graph = case.model.graph
-    tensors = [
-        value
-        for each in case.data_sets
-        for value in (*each.inputs.values(), *each.goldens.values())
-        if isinstance(value, np.ndarray)
-    ]
+    tensors = list(case.tensors())
     holds = {
         "empty": any(not tensor.size for tensor in tensors),
         "extreme": any(_is_extreme(value) for each in case.data_sets for value in each.inputs.values()),

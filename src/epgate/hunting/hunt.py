@@ -49,12 +49,9 @@ def hunt(pool: HuntPool, store: FindingStore, budget: Budget, advance: Advance) 
             store.hunt.problems.append("a hunting process died")
         except EpgateError as error:
             store.hunt.problems.append(str(error))
-    if left := {
-        t.rough_signature: t.name
-        for t in investigations.values()
-        if t.rough_signature and not store.has_investigated(t.rough_signature)
-    }:
-        store.hunt.problems.append(f"no time was left to investigate the failure of {some_of(left.values(), 3)}")
+    open_ones = {tried.rough_signature: tried.name for tried in investigations.values() if tried.rough_signature}
+    if left := [name for signature, name in open_ones.items() if not store.has_investigated(signature)]:
+        store.hunt.problems.append(f"no time was left to investigate the failure of {some_of(left, 3)}")
     store.hunt.seconds, store.hunt.complete = round(time.monotonic() - start, 1), not store.hunt.problems
     store.write()
 

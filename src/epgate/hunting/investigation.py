@@ -10,7 +10,6 @@ import numpy as np
 from epgate.cases.metadata import Metadata
 from epgate.cases.select import name_filter
 from epgate.cases.write import case_files
-from epgate.common.errors import BuildError, EpgateError
 from epgate.common.vocabulary import Outcome
 from epgate.hunting.fingerprint import Fingerprint
 from epgate.hunting.known_causes import KnownCase, KnownCauses
@@ -24,7 +23,7 @@ from epgate.triage.ddmin import minimise
 from epgate.triage.explain.blame import blame
 from epgate.triage.explain.locate import locate
 from epgate.triage.reduce.evaluated import EvaluatedModel
-from epgate.triage.reduce.reducer import Reducer
+from epgate.triage.reduce.reducer import NotReducibleError, Reducer
 
 _GRAPHS_FOR_A_WORKER = 3000  # so that a runtime's leaks do not add up
 _SECONDS_TO_REDUCE = 10
@@ -74,9 +73,7 @@ class Investigator:
         graph, failure = self._with_fewest_moves(graph, first)
         try:
             reducer = Reducer(self._runner, failure.case, failure.settings, self._oracles.witness)
-        except BuildError:
-            raise
-        except EpgateError:
+        except NotReducibleError:
             return Dismissal.UNREPEATED
         reducer.insist_on(lambda smaller: self._is_still_a_finding(reducer, smaller))
         reducer.reduce(_SECONDS_TO_REDUCE)
@@ -149,11 +146,8 @@ class Investigator:
             nonlocal best
             fewer = replayed(graph.origin, moves)
             found = fewer and self._oracles.observe(fewer).result
-            if (
-                fewer
-                and isinstance(found, FailedRun)
-                and (found.settings, found.symptom) == (failure.settings, failure.symptom)
-            ):
+            is_alike = isinstance(found, FailedRun) and found.settings == failure.settings
+            if fewer and isinstance(found, FailedRun) and is_alike and found.symptom == failure.symptom:
                 best = fewer, found
             return best[0] is fewer
 

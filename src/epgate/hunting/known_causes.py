@@ -9,7 +9,7 @@ import msgspec
 
 from epgate.cases.case import Case, CaseFolder
 from epgate.cases.read import read_case
-from epgate.common.errors import BuildError, EpgateError, FileError
+from epgate.common.errors import FileError
 from epgate.common.vocabulary import Level, Outcome
 from epgate.guest.protocol import Settings
 from epgate.hunting.fingerprint import Fingerprint, circumstances_of, family_of
@@ -19,7 +19,7 @@ from epgate.model.graph import ops_in
 from epgate.runner import Runner
 from epgate.runtime.messages import wording_of
 from epgate.triage.explain.blame import blame
-from epgate.triage.reduce.reducer import Reducer
+from epgate.triage.reduce.reducer import NotReducibleError, Reducer
 
 _SECONDS_TO_REDUCE = 10
 _REDUCTIONS_FOR_AN_ISSUE = 2
@@ -118,9 +118,7 @@ class KnownCauses:
             return None
         try:
             reducer = Reducer(self._runner, failure.case, failure.settings)
-        except BuildError:
-            raise
-        except EpgateError:
+        except NotReducibleError:
             return None
         if failure.verdict.outcome is not Outcome.ERROR:  # of which only the op is wanted
             reducer.reduce(_SECONDS_TO_REDUCE)

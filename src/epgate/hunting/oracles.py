@@ -113,11 +113,8 @@ class Oracles:
         if self._is_coarse:
             run = replace(run, outputs=with_tipped_sums_forgiven(lenient, run.outputs))
         is_wrong = judge_outputs(run, lenient).outcome is Outcome.WRONG
-        return (
-            lenient
-            if is_wrong and not is_off_by_a_step(lenient, run.outputs, self.runner.tolerance_of(lenient))
-            else None
-        )
+        is_beyond = is_wrong and not is_off_by_a_step(lenient, run.outputs, self.runner.tolerance_of(lenient))
+        return lenient if is_beyond else None
 
     def restart(self) -> None:
         """Gives the next run a fresh worker."""

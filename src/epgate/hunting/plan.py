@@ -38,13 +38,8 @@ def plan_hunt(
     if lane.capabilities.levels and not lane.capabilities.fallback and logs_names(lane.version):
         with Runner(build.installation, request.timeout) as runner:
             optimizers = [name for name in runner.optimizers if name not in RULES]
-    hunt = Hunt(
-        build=build.record,
-        against=base.record if base else None,
-        machine=this_machine(),
-        seed=seed,
-        optimizers=optimizers,
-    )
+    other = base.record if base else None
+    hunt = Hunt(build=build.record, against=other, machine=this_machine(), seed=seed, optimizers=optimizers)
     return hunt, HuntTarget(build.installation, witness, base is not None, request.timeout), known
 
 

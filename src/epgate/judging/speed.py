@@ -93,11 +93,11 @@ def _verdict(rounds: Sequence[Round], others: str) -> Verdict:
     times = f"{duration(ours)} against {duration(theirs)}, noise {_figure(noise)}x"
     detail = f"{_figure(ours / theirs)}x {others} time ({times})"
     if not pooled.looks_slower:
-        return Verdict(Outcome.PASS, detail)
+        return Verdict(Outcome.PASS, detail, time_ratio=ours / theirs)
     tally = f"beyond the noise in {_confirmed(rounds)} of {len(rounds)} rounds"
     if _confirmed(rounds) >= CONFIRMATIONS:
-        return Verdict.of(Failure(Kind.SLOWER, f"slower: {detail}, {tally}"))
-    return Verdict(Outcome.PASS, f"too noisy to tell: {detail}, {tally}")
+        return Verdict.of(Failure(Kind.SLOWER, f"slower: {detail}, {tally}"), time_ratio=ours / theirs)
+    return Verdict(Outcome.PASS, f"too noisy to tell: {detail}, {tally}", time_ratio=ours / theirs)
 
 
 def _is_large(fast: float, slow: float) -> bool:

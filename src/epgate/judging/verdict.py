@@ -26,6 +26,7 @@ class Verdict:
     """Every verdict but a pass has one. By default it is the outcome and the detail."""
     off_provider: bool = False
     """It is wrong, but the provider under test did not run what the case is about."""
+    time_ratio: float | None = None
     evidence: Callable[[], FailureEvidence] | None = field(default=None, compare=False, repr=False)
     """Gathers what a report shows of the failure. Only a verdict that becomes a row pays for it."""
 

@@ -7,9 +7,11 @@ from typing import Any
 import msgspec
 from msgspec.structs import fields
 
+from epgate.cases.discover import CORPUS_MARKER
 from epgate.common.errors import EpgateError, FileError
-from epgate.common.files import MIB, read_toml
+from epgate.common.files import MIB, read_json, read_toml
 from epgate.common.spelling import composed, mistakes_in, plain_key, tidied
+from epgate.common.versions import release_of
 from epgate.config.project import Project, load_project
 from epgate.known.issue import Expectation, KnownIssue
 
@@ -67,6 +69,13 @@ def load_issues(corpora: Iterable[Path], files: Sequence[Path], lanes: Iterable[
             if (twin := issues.setdefault((issue.corpus, issue.id), issue)) is not issue:
                 raise FileError(file, f"the id {issue.id!r} is already used in {twin.file}")
     return list(issues.values())
+
+
+def checked_releases(corpus: Path) -> list[str]:
+    """The releases on which the known issues of a corpus have been checked, oldest first."""
+    with mistakes_in(corpus / CORPUS_MARKER, "`releases` must be a list of versions"):
+        stated = msgspec.convert(read_json(corpus / CORPUS_MARKER, MIB), dict[str, Any])
+        return sorted(msgspec.convert(stated.get("releases", []), list[str]), key=release_of)
 
 
 def read_issues(path: Path, corpus: Path | None = None) -> list[KnownIssue]:

@@ -14,7 +14,7 @@ from epgate.model.graph import graphs_in
 from epgate.recipes.profiles import with_profiles
 from epgate.recipes.recipe import Recipe
 from epgate.recipes.signature import contradiction, declare_inputs, declare_outputs
-from epgate.reference.evaluator import Reference, Step
+from epgate.reference.evaluator import Reference, TracedCall
 from epgate.tensors.values import Value
 
 _ML_DOMAIN = "ai.onnx.ml"
@@ -37,7 +37,7 @@ class BuiltCase:
     """Every value of the main graph, in each data set."""
 
 
-def build_case(recipe: Recipe, trace: list[Step] | None = None) -> BuiltCase:
+def build_case(recipe: Recipe, trace: list[TracedCall] | None = None) -> BuiltCase:
     """Evaluates a recipe on each of its data sets. `trace` collects what our own reference ops did."""
     model = _model_of(recipe)
     if recipe.metadata.refused:

@@ -36,8 +36,6 @@ class TracedCall:
     outputs: Sequence[Any]
 
 
-Step = TracedCall
-
 Hook: TypeAlias = Callable[[onnx.NodeProto, Callable[..., tuple[Any, ...]], Sequence[Any]], tuple[Any, ...]]
 """Stands in for each node, in subgraphs too. It gets the node, the function that evaluates it, and its inputs."""
 

@@ -1,10 +1,10 @@
 """Sparse Constants and initializers, which stand for dense tensors but which ONNX's evaluator leaves sparse."""
 
-import numpy as np
 import onnx
 from onnx import helper, numpy_helper
 
 from epgate.model.graph import graphs_in
+from epgate.tensors.decode import dense_values
 
 
 def densified(model: onnx.ModelProto) -> onnx.ModelProto:
@@ -19,10 +19,4 @@ def densified(model: onnx.ModelProto) -> onnx.ModelProto:
 
 
 def _dense(sparse: onnx.SparseTensorProto) -> onnx.TensorProto:
-    """An index is a place in row-major order, or a row of coordinates. The rest is zero, or the empty string."""
-    values = numpy_helper.to_array(sparse.values)
-    dense = np.full(tuple(sparse.dims), "" if values.dtype == object else 0, values.dtype)
-    if values.size:
-        indices = numpy_helper.to_array(sparse.indices)
-        dense.flat[indices if indices.ndim == 1 else np.ravel_multi_index(tuple(indices.T), dense.shape)] = values
-    return numpy_helper.from_array(dense, sparse.values.name)
+    return numpy_helper.from_array(dense_values(sparse), sparse.values.name)

@@ -83,3 +83,10 @@ class Comparison:
         if self.obstacles:
             return Exit.NOT_JUDGED
         return Exit.REGRESSION if self.review and self.review.lacks_proof else Exit.GREEN
+
+
+def nothing_compared(results: Results, base: str, candidate: str) -> list[str]:
+    """The obstacle of a comparison that compared nothing. That is a fact of all its rows, so a merge asks again."""
+    before, after = ({row.key: row for row in results.results if row.build == side} for side in (base, candidate))
+    ran = any(row.really_ran or before[key].really_ran for key, row in after.items() if key in before)
+    return [] if ran else ["no case that both sides have really ran"]

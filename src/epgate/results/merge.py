@@ -7,8 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from epgate.common.errors import FileError
-from epgate.results.changes import Comparison, Finding, in_report_order
-from epgate.results.compared import nothing_compared
+from epgate.results.changes import Comparison, Finding, in_report_order, nothing_compared
 from epgate.results.comparison_file import comparison_in
 from epgate.results.file import read_document, results_in
 from epgate.results.schema import BuildRecord, Results

@@ -6,8 +6,9 @@ from typing import Any, Literal
 
 import numpy as np
 
+from epgate.guest.wire import is_sparse
 from epgate.tensors.tolerance import Tolerance
-from epgate.tensors.values import Array, Value, describe, is_sparse, type_name
+from epgate.tensors.values import Array, Value, describe, type_name
 
 _PIECE = 2**16
 

@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from google.protobuf.message import DecodeError
 
+from epgate.guest.wire import marked_sparse
 from epgate.tensors.proto import TensorProto, TypeProto
-from epgate.tensors.values import Array, Value, describe, marked_sparse
+from epgate.tensors.values import Array, Value, describe
 
 _PLAIN_DTYPES: dict[int, np.dtype[Any]] = {
     TensorProto.FLOAT: np.dtype("<f4"),
@@ -185,7 +186,7 @@ def _container(content: bytes, declared: TypeProto) -> Value:
             return _READERS[kind](message, declared)
         value = _parsed(content)
     if kind == "sparse_tensor":
-        return marked_sparse(_array(*value))
+        return cast(Array, marked_sparse(_array(*value)))
     if declared.optional_type.elem_type.HasField("tensor_type"):
         return _as_declared(_array(*value), declared.optional_type.elem_type)
     raise ValueError(f"holds {describe(_array(*value))}, but the model declares a value of the kind {kind}")
@@ -195,21 +196,19 @@ def _tensor(tensor: TensorProto, declared: TypeProto) -> Array:
     return _as_declared(_array(tensor), declared)
 
 
-def _sparse(sparse: Any, _: TypeProto) -> Array:
+def dense_values(sparse: Any) -> Array:
+    """An index is a place in row-major order, or a row of coordinates. The rest is zero, or the empty string."""
     values, shape = _array(sparse.values).ravel(), _checked_shape(sparse.dims)
     _check_size(shape, values.dtype)
     dense = np.full(shape, "" if values.dtype.kind == "O" else 0, values.dtype)
     if values.size:
         indices = _array(sparse.indices)
-        places = (
-            indices
-            if indices.ndim == 1
-            else np.ravel_multi_index(tuple(np.atleast_2d(indices).T.astype(np.int64)), shape)
-        )
+        coordinates = tuple(np.atleast_2d(indices).T.astype(np.int64))
+        places = indices if indices.ndim == 1 else np.ravel_multi_index(coordinates, shape)
         if places.dtype.kind != "i" or places.size != values.size or places.min() < 0 or places.max() >= dense.size:
             raise ValueError(f"has indices that do not place {values.size} values in {list(shape)}")
         dense.flat[places] = values
-    return marked_sparse(dense)
+    return dense
 
 
 def _sequence_of(sequence: Any, element: TypeProto) -> list[Value]:
@@ -242,7 +241,7 @@ def _optional(optional: Any, declared: TypeProto) -> Value:
 
 _READERS: dict[str, Callable[[Any, TypeProto], Value]] = {
     "tensor": _tensor,
-    "sparse_tensor": _sparse,
+    "sparse_tensor": lambda sparse, _: marked_sparse(dense_values(sparse)),
     "sequence": _sequence,
     "map": _map,
     "optional": _optional,

@@ -6,7 +6,8 @@ import numpy as np
 import onnx
 from onnx import numpy_helper
 
-from epgate.tensors.values import Array, Value, is_sparse
+from epgate.guest.wire import is_sparse
+from epgate.tensors.values import Array, Value
 
 
 def encode(name: str, value: Value, declared: onnx.TypeProto) -> bytes:

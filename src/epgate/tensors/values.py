@@ -1,9 +1,12 @@
 """Values in memory."""
 
+from collections.abc import Iterator
 from typing import Any, TypeAlias
 
 import numpy as np
 import numpy.typing as npt
+
+from epgate.guest.wire import is_sparse
 
 Array: TypeAlias = npt.NDArray[Any]
 
@@ -11,13 +14,13 @@ Value: TypeAlias = "Array | list[Value] | dict[Any, Value] | None"
 """A tensor, a sequence, a map, or an optional that holds nothing. Strings are arrays of `str` objects."""
 
 
-def marked_sparse(dense: Array) -> Array:
-    """A sparse tensor is held dense, with a mark on its type, which the worker's pipe also knows."""
-    return dense.astype(np.dtype(dense.dtype, metadata={"sparse": True}))
-
-
-def is_sparse(array: Array) -> bool:
-    return "sparse" in (array.dtype.metadata or ())
+def tensors_in(value: Value) -> Iterator[Array]:
+    """The tensors of a value, at any depth."""
+    if isinstance(value, list | dict):
+        for element in value.values() if isinstance(value, dict) else value:
+            yield from tensors_in(element)
+    elif value is not None:
+        yield np.asarray(value)
 
 
 def type_name(array: Array) -> str:

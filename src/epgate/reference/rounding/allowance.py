@@ -13,7 +13,7 @@ from epgate.model.graph import descendants, graphs_in, nodes_in, ops_in
 from epgate.reference.rounding.noise import EIGHT_BIT_PRODUCTS, with_eight_bit_products, with_other_rounding
 from epgate.reference.rounding.tolerances import measure_with
 from epgate.tensors.tolerance import Tolerance
-from epgate.tensors.values import Value
+from epgate.tensors.values import Value, tensors_in
 
 Outputs: TypeAlias = Sequence[Sequence[Value]]
 """What a build gave for each data set."""
@@ -36,9 +36,7 @@ def with_rounding_allowed(case: Case, *, is_coarse: bool) -> Case | None:
     conditioning = measure_with(with_other_rounding(case.model), case.data_sets)
     if conditioning.unstable:
         return None
-    floats = [
-        g for each in case.data_sets for g in each.goldens.values() if isinstance(g, np.ndarray) and g.dtype.kind == "f"
-    ]
+    floats = [g for g in tensors_in([each.goldens for each in case.data_sets]) if g.dtype.kind == "f"]
     largest = max((float(np.abs(golden).max(initial=0)) for golden in floats), default=0)
     share = _QUANTIZED if _quantizes(case) else _COARSE if is_coarse or _has_16_bits(case) else _FINE
     spread = max(conditioning.spread, _spread_in_8_bits(case))
@@ -79,10 +77,8 @@ def with_tipped_sums_forgiven(case: Case, outputs: Outputs) -> list[list[Value]]
         sums = golden.astype(float)
         return golden if (np.abs(actual - sums) <= _TIPPED * np.abs(sums).max(initial=0)).all() else actual
 
-    return [
-        [*map(forgiven, each.goldens.items(), actuals), *actuals[len(each.goldens) :]]
-        for each, actuals in zip(case.data_sets, outputs, strict=False)
-    ]
+    runs = zip(case.data_sets, outputs, strict=False)
+    return [[*map(forgiven, each.goldens.items(), actuals), *actuals[len(each.goldens) :]] for each, actuals in runs]
 
 
 def _are_alike(actual: Any, golden: Any) -> bool:

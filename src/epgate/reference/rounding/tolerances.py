@@ -12,7 +12,7 @@ from epgate.common.progress import Advance
 from epgate.reference.rounding.noise import Evaluate, with_other_rounding
 from epgate.reference.stock import is_float
 from epgate.tensors.tolerance import Tolerance
-from epgate.tensors.values import Array, Value
+from epgate.tensors.values import Array, Value, tensors_in
 
 TRIALS = 6
 
@@ -53,7 +53,7 @@ def measure_with(
         except Exception:  # an op may raise anything, once a size or an index that came from a float has moved
             outputs = {}
         for name, value in data_set.goldens.items():
-            goldens, others = list(_arrays(value)), list(_arrays(outputs.get(name)))
+            goldens, others = list(tensors_in(value)), list(tensors_in(outputs.get(name)))
             if len(goldens) != len(others) or not all(map(_is_comparable, goldens, others)):
                 unstable[name] = None
                 continue
@@ -103,15 +103,7 @@ def _is_comparable(golden: Array, other: Array) -> bool:
 def _float_goldens(data_sets: Sequence[DataSet]) -> Iterator[tuple[str, Array]]:
     for data_set in data_sets:
         for name, value in data_set.goldens.items():
-            yield from ((name, array) for array in _arrays(value) if is_float(array))
-
-
-def _arrays(value: Value) -> Iterator[Array]:
-    if isinstance(value, list | dict):
-        for element in value.values() if isinstance(value, dict) else value:
-            yield from _arrays(element)
-    elif value is not None:
-        yield np.asarray(value)
+            yield from ((name, array) for array in tensors_in(value) if is_float(array))
 
 
 def _finite(array: Array) -> Array:

@@ -10,8 +10,9 @@ from epgate.known.issue import KnownIssue, Platform
 from epgate.known.matching import KnownIssues
 from epgate.reports.text import count, some_of
 from epgate.results.cause import NO_NODE, cause_of
-from epgate.results.changes import Change, ChangeRow, Comparison, Finding, in_report_order
-from epgate.results.schema import Corpus, IssueRecord, Results, Row, RowKey, add_cases
+from epgate.results.changes import Change, ChangeRow, Comparison, Finding, in_report_order, nothing_compared
+from epgate.results.schema import IssueRecord, Results, Row, RowKey
+from epgate.results.union import union
 from epgate.triage.compare.sides import Side
 
 
@@ -54,7 +55,7 @@ def compare(base: Side, candidate: Side, accept: Sequence[KnownIssue] = (), *, s
         Finding(change, accepted, title, record.reason, record.fixed_by, rows)
         for (change, accepted, _), (title, record, rows) in groups.items()
     ]
-    merged = _merged(base, candidate)
+    merged, labels = _merged(base, candidate), (base.build.build, candidate.build.build)
     used = {finding.title for finding in findings if finding.accepted}
     return Comparison(
         base=base.build.build,
@@ -66,7 +67,7 @@ def compare(base: Side, candidate: Side, accept: Sequence[KnownIssue] = (), *, s
         notes=list(_notes(base, candidate, accept)),
         unused=[issue.id for issue in accept if issue.has_reason and issue.id not in used],
         strict=strict,
-        obstacles=list(merged.obstacles()) or list(_obstacles(before, after)),
+        obstacles=list(merged.obstacles()) or [*nothing_compared(merged, *labels), *_obstacles(before, after)],
     )
 
 
@@ -84,21 +85,14 @@ def _explained(row: Row, results: Results, accepted: KnownIssue | None) -> tuple
         return "too new", "a newer opset or IR version", IssueRecord("")
     cause = cause_of(row, results)
     if row.outcome is Outcome.FALLBACK:
-        return (
-            cause,
-            f"{cause.symptom} on the provider"
-            if cause.symptom == NO_NODE
-            else f"{cause.symptom or 'a node'} off the provider",
-            IssueRecord(""),
-        )
+        where = "on" if cause.symptom == NO_NODE else "off"
+        return cause, f"{cause.symptom or 'a node'} {where} the provider", IssueRecord("")
     ops = cause.symptom if row.outcome not in (Outcome.ERROR, Outcome.UNSUPPORTED) else ""
     where = f"{cause.family or row.case} ({some_of(ops.split(', '), 4)})" if ops else cause.family or row.case
     return cause, f"{cause.outcome} in {where}", IssueRecord("")
 
 
 def _obstacles(before: dict[RowKey, Row], after: dict[RowKey, Row]) -> Iterator[str]:
-    if not any(row.really_ran or before[key].really_ran for key, row in after.items() if key in before):
-        yield "no case that both sides have really ran"
     if unmatched := dict.fromkeys(row.case for key, row in after.items() if row.regression and key not in before):
         yield f"the candidate fails where the base has no result: {some_of(unmatched, 3)}"
     if unmatched := dict.fromkeys(row.case for key, row in before.items() if key not in after):
@@ -133,17 +127,7 @@ def _merged(base: Side, candidate: Side) -> Results:
     old, new = base.results, candidate.results
     if old is new:
         return new
-    shard = new.shard or old.shard
-    return msgspec.structs.replace(
-        new,
-        complete=old.complete and new.complete,
-        interrupted=old.interrupted or new.interrupted,
-        problems=[*old.problems, *new.problems],
-        merge_faults=[*old.merge_faults, *new.merge_faults],
-        shard=shard and msgspec.structs.replace(shard, rows=len(base.rows) + len(candidate.rows)),
-        builds=[base.build, candidate.build],
-        corpus=Corpus(new.corpus.digest, add_cases(dict(old.corpus.cases), new.corpus.cases)),
-        known_issues=old.known_issues | new.known_issues,
-        evidence=old.evidence | new.evidence,
-        results=[*base.rows, *candidate.rows],
-    )
+    rows, shard = [*base.rows, *candidate.rows], new.shard or old.shard
+    merged = union([msgspec.structs.replace(each, results=[], builds=[]) for each in (old, new)])
+    own = {"builds": [base.build, candidate.build], "results": rows, "machine": new.machine, "machines": new.machines}
+    return msgspec.structs.replace(merged, **own, shard=shard and msgspec.structs.replace(shard, rows=len(rows)))

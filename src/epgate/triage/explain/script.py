@@ -16,13 +16,13 @@ from epgate.cases.layout import is_ort_format, value_files
 from epgate.cases.model_file import PROTOBUF_LIMIT, external_tensors
 from epgate.common.files import read_bytes
 from epgate.common.vocabulary import DEFAULT_TIMEOUT, Level, Outcome
-from epgate.guest.wire import narrow_type
+from epgate.guest.wire import is_sparse, narrow_type
 from epgate.model.graph import graphs_in
 from epgate.reports.text import printable
 from epgate.results.explanation import Explanation
 from epgate.tensors.compare import is_inexact
 from epgate.tensors.decode import name_in
-from epgate.tensors.values import Array, Value, is_sparse
+from epgate.tensors.values import Value, tensors_in
 from epgate.triage.explain import script_parts as parts
 
 _LONGEST = 40_000  # GitHub takes 65,536 characters in an issue
@@ -46,7 +46,7 @@ def script_for(case: Case, lane: Lane, found: Explanation, timeout: float = DEFA
     modules = [name for name in _MODULES if re.search(rf"\b{name}\.", data + alarm + run)]
     imports = "".join(f"import {name}\n" for name in modules) + ("\n" if modules else "")
     tolerance = case.tolerance.widened(lane.least_tolerance)
-    goldens = _tensors([each.goldens for each in case.data_sets])
+    goldens = tensors_in([each.goldens for each in case.data_sets])
     floats = {golden.dtype.name: tolerance.bounds(golden.dtype) for golden in goldens if is_inexact(golden)}
     clamped = '(actual.clip(0, 255) if actual.dtype.char in "efd" else actual)'
     return "\n".join(
@@ -65,17 +65,17 @@ def script_for(case: Case, lane: Lane, found: Explanation, timeout: float = DEFA
 
 def beyond_a_script(case: Case) -> str:
     """The values that a short script could not pass to the runtime, and so would fail on for the wrong reason."""
-    values = _values(case)
-    if any(map(is_sparse, _tensors(values))):
+    values = [value for each in case.data_sets for value in (*each.inputs.values(), *each.goldens.values())]
+    if any(map(is_sparse, case.tensors())):
         return "sparse tensors"
-    if _has_narrow_types(values) and not all(isinstance(value, np.ndarray) for value in values):
+    if any(map(narrow_type, case.tensors())) and not all(isinstance(value, np.ndarray) for value in values):
         return "types that NumPy lacks together with sequences, maps or empty optionals"
     return ""
 
 
 def _way_to_run(case: Case) -> str:
     """A function `run`, where `session.run` will not do."""
-    if _has_narrow_types(_values(case)):
+    if any(map(narrow_type, case.tensors())):
         return parts.RUN_WITH_NARROW_TYPES
     takes_a_map = any(value.type.HasField("map_type") for value in case.model.graph.input)
     return parts.RUN_WITH_MAPS if takes_a_map else ""
@@ -101,7 +101,7 @@ def _session(lane: Lane, level: Level) -> Iterator[str]:
 
 
 def _inside(case: Case) -> str | None:
-    size = case.model.ByteSize() + sum(tensor.nbytes for tensor in _tensors(_values(case)))
+    size = case.model.ByteSize() + sum(tensor.nbytes for tensor in case.tensors())
     if size > 10 * _LONGEST or any(external_tensors(case.model)) or is_ort_format(case.model_file):
         return None
     lines = [f"model = {_model(case.model)}", "DATA_SETS = [  # inputs, expected outputs"]
@@ -184,19 +184,3 @@ def _literal(value: Value) -> str:
 def _packed(content: bytes) -> str:
     lines = textwrap.wrap(base64.b64encode(zlib.compress(content, 9)).decode(), 100)
     return "zlib.decompress(base64.b64decode(\n" + "".join(f'    "{line}"\n' for line in lines) + "))"
-
-
-def _values(case: Case) -> list[Value]:
-    return [value for each in case.data_sets for value in (*each.inputs.values(), *each.goldens.values())]
-
-
-def _has_narrow_types(values: list[Value]) -> bool:
-    return any(map(narrow_type, _tensors(values)))
-
-
-def _tensors(value: Value) -> Iterator[Array]:
-    if isinstance(value, np.ndarray):
-        yield value
-    elif value is not None:
-        for element in value.values() if isinstance(value, dict) else value:
-            yield from _tensors(element)

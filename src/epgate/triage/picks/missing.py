@@ -1,27 +1,19 @@
 """The bugs that remain in a candidate, although they have been fixed elsewhere."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from pathlib import Path
+from collections.abc import Collection, Iterator, Sequence
 
-import msgspec
 from packaging.version import Version
 
-from epgate.cases.discover import CORPUS_MARKER
 from epgate.common import bundled
-from epgate.common.errors import FileError
-from epgate.common.files import MIB, read_json
 from epgate.common.versions import parse_range, release_of
 from epgate.common.vocabulary import Outcome
+from epgate.known.file import checked_releases
 from epgate.known.issue import KnownIssue, Platform
 from epgate.results.picks import MissingFix
 from epgate.results.schema import Row
 from epgate.triage.compare.sides import Side
 from epgate.triage.picks.links import Catalog
-
-
-class _Marker(msgspec.Struct):
-    releases: list[str] = []
 
 
 def missing_fixes(base: Side, candidate: Side, catalog: Catalog, picked: Collection[int]) -> list[MissingFix]:
@@ -44,7 +36,7 @@ def _remaining(base: Side, candidate: Side, catalog: Catalog) -> Iterator[Missin
         elif row.outcome.is_failure and (fixed_by := catalog.fixes_of(row.case)):
             by_fix[fixed_by][row.case] = None
     issues = {issue.id: issue for issue in catalog.issues}
-    releases = _releases({bundled.CORPUS, *catalog.corpora})
+    releases = {release_of(each) for corpus in {bundled.CORPUS, *catalog.corpora} for each in checked_releases(corpus)}
     for name, rows in by_issue.items():
         issue = issues.get(name)
         record = issue or candidate.results.known_issues.get(name) or base.results.known_issues.get(name)
@@ -73,13 +65,3 @@ def _fixed_in(issue: KnownIssue, rows: Sequence[Row], side: Side, releases: set[
             settings = (Platform(lanes, str(release), here.cpu_features) for release in later)
             return next((s.version for s in settings if not any(way.applies_to(s) for way in ways)), None)
     return None
-
-
-def _releases(corpora: Iterable[Path]) -> set[Version]:
-    releases: set[Version] = set()
-    for marker in (corpus / CORPUS_MARKER for corpus in corpora):
-        try:
-            releases.update(map(release_of, msgspec.convert(read_json(marker, MIB), _Marker).releases))
-        except (msgspec.ValidationError, ValueError) as error:
-            raise FileError(marker, f"`releases` must be a list of versions: {error}") from None
-    return releases

@@ -13,7 +13,8 @@ from epgate.engine.build_probe import one_build
 from epgate.engine.request import Request
 from epgate.model.text import graph_lines
 from epgate.reports import shell
-from epgate.results.reduction import Reduction, Size
+from epgate.reports.bug_report import shortened
+from epgate.reports.text import Line, printable, table
 from epgate.results.schema import Row
 from epgate.runner import Runner
 from epgate.triage.failing_case import failing_case
@@ -30,12 +31,12 @@ def reduce_case(
     out: Path,
     notify: Notify,
     progress: Progress,
-    *,
     seconds: float,
-    passes_on: str | None = None,
-    overwrite: bool = False,
-) -> Reduction:
-    """Reduces a case and writes it. When the time runs out, and after Ctrl-C, that is the smallest so far."""
+    passes_on: str | None,
+    *,
+    overwrite: bool,
+) -> Iterator[Line]:
+    """Reduces a case, writes it, and yields the last screen. If it is cut short, that is the smallest so far."""
     check_free(out, overwrite=overwrite)
     with failing_case(path, request, notify) as failing, ExitStack() as runners:
         row, witness = failing.row, None
@@ -55,15 +56,15 @@ def reduce_case(
     if reducer.as_case(best).clamps_to_pixels:
         files[runner_config.FILE_NAME] = runner_config.CLAMPING
     save_case(out, files, overwrite=overwrite)
-    return Reduction(
-        before=before,
-        after=_size(best),
-        graph=list(graph_lines(best.model.graph)),
-        failure=failure,
-        notes=list(_notes(reducer, stopped)),
-        next_command=_explain_command(out, row, request),
-        interrupted=stopped == _INTERRUPTED,
-    )
+    sizes = table(["", "nodes", "outputs", "data sets", "values"], [["before", *before], ["after", *_size(best)]])
+    graph = (Line(f"  {printable(line)}") for line in shortened(list(graph_lines(best.model.graph))))
+    yield from (*graph, Line(), *sizes, Line())
+    yield from (Line(printable(f"Note: {note}"), "yellow") for note in _notes(reducer, stopped))
+    yield Line(printable(f"Still {failure}"), "bold")
+    words = ["epgate", "explain", str(out), "--build", next(iter(request.builds), row.build)]
+    yield Line(printable(f"Next: {shell.join([*words, *request.repeated_options()])}"))
+    if stopped == _INTERRUPTED:
+        raise EpgateError("interrupted")
 
 
 def _shrink(reducer: Reducer, seconds: float, progress: Progress) -> str:
@@ -76,8 +77,8 @@ def _shrink(reducer: Reducer, seconds: float, progress: Progress) -> str:
         return _INTERRUPTED
 
 
-def _size(evaluated: EvaluatedModel) -> Size:
-    return Size(len(evaluated.nodes), len(evaluated.outputs), len(evaluated.feeds), evaluated.elements)
+def _size(evaluated: EvaluatedModel) -> list[int]:
+    return [len(evaluated.nodes), len(evaluated.outputs), len(evaluated.feeds), evaluated.elements]
 
 
 def _failure(row: Row, kept: Invariant) -> str:
@@ -94,8 +95,3 @@ def _notes(reducer: Reducer, stopped: str) -> Iterator[str]:
         yield f"Only outputs and data sets could go, since {reducer.limit}."
     elif reducer.policy is ShrinkPolicy.CAREFUL:
         yield "No run shows that the model is still valid, so its sizes were cut with care. --passes-on goes further."
-
-
-def _explain_command(out: Path, row: Row, request: Request) -> str:
-    build = next(iter(request.builds), row.build)
-    return shell.join(["epgate", "explain", str(out), "--build", build, *request.repeated_options()])

@@ -39,6 +39,10 @@ class Invariant:
     """With no optimizer to blame, the op where it begins and an output of that node, which stays in the graph."""
 
 
+class NotReducibleError(EpgateError):
+    """The case does not fail, or does not pass, where a reduction needs it to."""
+
+
 class _OutOfTimeError(Exception):
     pass
 
@@ -50,10 +54,10 @@ class Reducer:
         """`witness` is a build that passes the case, and must go on passing it."""
         self._runner, self._case, self._witness = runner, editable(case), witness
         if not self._is_witnessed(self._case, settings):
-            raise EpgateError(f"{case.folder.name} does not pass on {witness and witness.installation.label}")
+            raise NotReducibleError(f"{case.folder.name} does not pass on {witness and witness.installation.label}")
         symptom = runner.symptom(self._case, settings)
         if not symptom.outcome.is_failure and symptom.outcome is not Outcome.UNSUPPORTED:
-            raise EpgateError(f"{case.folder.name} failed and then did not, so no experiment on it would hold")
+            raise NotReducibleError(f"{case.folder.name} failed and then did not, so no experiment on it would hold")
         self.limit = ""
         """Why only nodes that no output needs can go, if that is so."""
         try:

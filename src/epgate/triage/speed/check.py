@@ -85,6 +85,7 @@ class SpeedCheck:
             outcome=verdict.outcome,
             detail=verdict.detail,
             failure=verdict.failure,
+            time_ratio=verdict.time_ratio,
             known=None,
             regression=fails,
             repeat=self._repeat(folder, level) if fails else None,

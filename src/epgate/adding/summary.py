@@ -1,13 +1,35 @@
-"""The last screen of `add`."""
+"""What `add` made, and its last screen."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
 
+from epgate.cases.case import DataSet
+from epgate.cases.metadata import Metadata
 from epgate.reports import shell
 from epgate.reports.text import Line, count, printable
-from epgate.results.addition import Added
 from epgate.tensors.values import describe
 
 _VALUES_SHOWN = 12
+
+
+@dataclass
+class Added:
+    """The facts about a new case, which each step of `add` fills in."""
+
+    out: Path
+    seed: int
+    next_command: str
+    metadata: Metadata
+    data_sets: Sequence[DataSet] = ()
+    origins: dict[str, str] = field(default_factory=dict)
+    """How each generated input was made."""
+    assumed: dict[str, int] = field(default_factory=dict)
+    """The symbolic dimensions that nobody gave a size."""
+    tolerance_basis: str = ""
+    agreeing: list[str] = field(default_factory=list)
+    warnings: list[Sequence[str]] = field(default_factory=list)
+    """The lines of each warning."""
 
 
 def added_report(added: Added) -> Iterator[Line]:

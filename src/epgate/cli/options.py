@@ -90,6 +90,7 @@ def with_options(
         old = kept.pop(argument)
         added = [old.replace(name=name, annotation=kind, default=default) for name, (kind, default) in options.items()]
         vars(gathering)["__signature__"] = inspect.Signature([*kept.values(), *added])  # which Typer reads
+        gathering.__annotations__ = {}  # or Typer evaluates that of `argument`, whose type is not imported
         return gathering
 
     return decorate

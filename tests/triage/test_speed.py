@@ -163,7 +163,8 @@ def test_the_set_is_written_once_and_again_when_it_is_damaged(tmp_path, monkeypa
     content = model.read_bytes()
     model.write_bytes(content[::-1])
     speed_set.speed_set(news.append)
-    assert (len(news), model.read_bytes()) == (1, content)
+    assert "is damaged" in news[0]
+    assert model.read_bytes() == content
 
     os.utime(model.parents[1], (0, 0))
     monkeypatch.setattr(speed_set, "_SOURCES", ("recipes/speed.py",))  # as when a recipe changes

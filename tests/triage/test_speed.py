@@ -1,6 +1,5 @@
 """`epgate compare --check speed`. No verdict here rests on a ratio below 100."""
 
-import os
 import shlex
 import subprocess
 import sys
@@ -166,9 +165,9 @@ def test_the_set_is_written_once_and_again_when_it_is_damaged(tmp_path, monkeypa
     assert "is damaged" in news[0]
     assert model.read_bytes() == content
 
-    os.utime(model.parents[1], (0, 0))
     monkeypatch.setattr(speed_set, "_SOURCES", ("recipes/speed.py",))  # as when a recipe changes
     assert speed_set.speed_set(news.append)[0].path != model.parent
+    assert subprocess.run([*EPGATE, "builds", "prune", "--all"], capture_output=True).returncode == 0
     assert not model.exists()
 
 

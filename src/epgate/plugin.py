@@ -36,6 +36,9 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     add("--strict-known", action="store_true", help="fail when a known issue no longer fails")
     add("--lanes", type=Path, metavar="FILE", help="your configuration file (default: the nearest)")
     add("--allow-fallback", action="store_true", help="do not fail a case that the provider left to the CPU")
+    add("--allow-unsupported", action="store_true", help="do not fail a case of yours that the build has no kernel for")
+    add("--mode", action="append", default=[], metavar="NAME", help="a mode to run (repeatable)")
+    add("--quick", action="store_true", help="leave out the modes and the generated cases")
     add("--results", type=Path, metavar="FILE", help="write epgate's results file")
 
 
@@ -127,4 +130,7 @@ def _request(config: pytest.Config) -> Request:
         strict=option.strict_known,
         config=option.lanes,
         allow_fallback=option.allow_fallback,
+        allow_unsupported=option.allow_unsupported,
+        modes=option.mode,
+        quick=option.quick,
     )

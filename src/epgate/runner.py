@@ -1,25 +1,34 @@
 """Runs a case on a build and judges it. Every command and every suite does that through here."""
 
+import itertools
 import tempfile
 from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal, Self, TypeVar
+from typing import Any, Self, TypeVar
+
+import msgspec
 
 from epgate.builds.lanes import Options
 from epgate.builds.resolve import Installation
 from epgate.cases.case import Case
-from epgate.cases.model_file import data_files_of
+from epgate.cases.model_file import data_files_of, external_tensors, with_its_data
 from epgate.cases.read import read_probe
 from epgate.common.errors import FileError
+from epgate.common.versions import release_of
 from epgate.common.vocabulary import Level, Outcome
 from epgate.guest import wire
-from epgate.guest.protocol import Answer, Model, Request, Settings
+from epgate.guest.adapters.onnxruntime import CPU_PROVIDER
+from epgate.guest.protocol import Answer, Model, Request, Settings, Task
 from epgate.judging.outputs import judge_outputs
 from epgate.judging.verdict import Symptom, Verdict
 from epgate.model.graph import ops_in
 from epgate.runtime.answers import Attempt, Optimized, Placement, Run, Timing
+from epgate.runtime.failure import Failure, Kind
+from epgate.runtime.hub_cache import write_as_in_a_hub_cache
+from epgate.runtime.modes import ModeChoice
 from epgate.runtime.optimizers import optimizers_in
+from epgate.runtime.releases import limits_of, predates
 from epgate.runtime.worker import Worker
 from epgate.tensors.proto import ModelProto
 from epgate.tensors.tolerance import Tolerance
@@ -30,7 +39,14 @@ _Attempt = TypeVar("_Attempt", bound=Attempt)
 class Runner:
     """One build, at work in a process of its own."""
 
-    def __init__(self, installation: Installation, timeout: float, levels: Sequence[Level] = tuple(Level)) -> None:
+    def __init__(
+        self,
+        installation: Installation,
+        timeout: float,
+        levels: Sequence[Level] = tuple(Level),
+        modes: ModeChoice | None = None,
+    ) -> None:
+        self._modes = modes or ModeChoice()
         self.installation, self.lane, self.timeout = installation, installation.lane, timeout
         self._has_levels = self.lane.capabilities.levels
         self.levels: Sequence[Level | None] = levels if self._has_levels else [None]
@@ -50,10 +66,16 @@ class Runner:
         """One run at each level. `options` are provider options beyond the lane's."""
         return self.run_each(case, [Settings(level, provider_options=options or {}) for level in self.levels])
 
+    def run_modes(self, case: Case) -> list[Run]:
+        """The runs of each mode that is chosen for the case."""
+        return self.run_each(case, sorted(self._modes.settings_for(case, self.lane), key=_layout))
+
     def run_each(self, case: Case, settings: Sequence[Settings]) -> list[Run]:
         if self.lane.isolate and not ops_in(case.model.graph).isdisjoint(self.lane.isolate):
             self.worker.close()
-        return self._ask("run", case, settings, self._as_run)
+        task: Task = "refuse" if case.metadata.refused else "run"
+        groups = (list(group) for _, group in itertools.groupby(settings, _layout))
+        return [run for group in groups for run in self._ask(task, case, group, self._as_run)]
 
     def run_once(self, case: Case, settings: Settings) -> Run:
         return self.run_each(case, [settings])[0]
@@ -79,8 +101,8 @@ class Runner:
         """Runs the data sets over and over on a new session, for about so long and at least three times."""
         return self._ask("time", case, [settings], _as_timing, seconds)[0]
 
-    def tolerance_of(self, case: Case) -> Tolerance:
-        return case.tolerance.widened(self.lane.least_tolerance)
+    def tolerance_of(self, case: Case, output: str = "") -> Tolerance:
+        return case.tolerance_of(output).widened(self.lane.least_tolerance)
 
     @cached_property
     def optimizers(self) -> list[str]:
@@ -95,7 +117,7 @@ class Runner:
 
     def _ask(
         self,
-        task: Literal["run", "optimize", "time"],
+        task: Task,
         case: Case,
         settings: Sequence[Settings],
         convert: Callable[..., _Attempt],
@@ -104,39 +126,73 @@ class Runner:
         if not self._has_levels:
             settings = [each._replace(level=None) for each in settings]
         is_large = task == "run" and any(tensor.nbytes >= wire.LARGE for tensor in case.tensors())
-        model = Model(str(self._file_of(case)), _data_files(case), is_large)
+        file, data_files = self._files_of(case, _layout(settings[0]) if settings else "")
+        model = Model(str(file), data_files, is_large, case.metadata.session)
         inputs = [] if task == "optimize" else [wire.pack(data_set.inputs) for data_set in case.data_sets]
         memory = self.lane.corpus_memory_gib * 2**30 if case.folder.corpus else 0
         names = [data_set.name for data_set in case.data_sets]
         answers = self.worker.ask(Request(task, model, settings, inputs, seconds, memory), names)
-        attempts = [convert(a, settings=own, fault=fault) for own, (a, fault) in zip(settings, answers, strict=True)]
+        attempts = [
+            convert(answer, settings=own, fault=self._believed(fault, answer, case))
+            for own, (answer, fault) in zip(settings, answers, strict=True)
+        ]
         for attempt in attempts:
             self.observer(case, attempt)
         return attempts
 
-    def _file_of(self, case: Case) -> Path:
-        """The model's file. An edited model is written to one first."""
-        if not case.is_edited:
-            return case.model_file
+    def _believed(self, fault: Failure | None, answer: Answer, case: Case) -> Failure | None:
+        """The fault, unless it calls a model too new that the build's release is known to read."""
+        if fault is None or answer.fault is None or fault.kind is not Kind.TOO_NEW:
+            return fault
+        said, installed = answer.fault.release, self.installation.version
+        version = installed if installed and release_of(installed) == release_of(said) else said  # it may end in .dev
+        if predates(limits := limits_of(version), case.model, fault.message):
+            return fault
+        message = f"{fault.message} [but ONNX Runtime {version} must read up to {limits}]"
+        return msgspec.structs.replace(fault, kind=Kind.NO_KERNEL, message=message)
+
+    def _files_of(self, case: Case, layout: str) -> tuple[Path, tuple[tuple[str, str], ...]]:
+        """The model's file and its `data_files`. An edited model, or one in another layout, is written first."""
+        if layout and next(external_tensors(case.model), None) is not None:
+            case = case.edited(with_its_data(case.model, case.model_file))
+        if not case.is_edited and layout != "links":
+            return case.model_file, case.data_files
         self._scratch = self._scratch or tempfile.TemporaryDirectory(prefix="epgate-", ignore_cleanup_errors=True)
         path = Path(self._scratch.name, "model.onnx")
-        if case.model is not self._staged:
-            try:
+        try:
+            if layout == "links":
+                return write_as_in_a_hub_cache(case.model, path.with_name("hub")), ()
+            if case.model is not self._staged:
                 # Not emptied first, for ext4 then writes a file to the disk at once.
                 with path.open("wb" if self._staged is None else "r+b") as file:
                     file.truncate(file.write(case.model.SerializeToString()))
-            except OSError as error:
-                raise FileError(path, error) from None
-            self._staged = case.model
-        return path
+                self._staged = case.model
+        except OSError as error:
+            raise FileError(path, error) from None
+        return path, data_files_of(case.model, case.model_file)
 
     def _as_run(self, answer: Answer, **attempt: Any) -> Run:
         placement, own = None, self.lane.provider
         if (ran := answer.placement) is not None:
             elsewhere = {op: provider for provider, ops in ran.items() if provider != own for op in ops}
             placement = Placement(own, frozenset(ran.get(own, ())), elsewhere)
-        least = self.lane.least_tolerance
-        return Run(outputs=answer.outputs, placement=placement, least_tolerance=least, log=answer.log, **attempt)
+        # An optimizer may remove the invalid node, and only the CPU provider promises to look at its inputs.
+        must_refuse = own == CPU_PROVIDER and attempt["settings"].level is Level.NONE
+        return Run(
+            outputs=answer.outputs,
+            other_outputs=answer.other_outputs,
+            changed_inputs=answer.changed_inputs,
+            accepted=answer.answered if must_refuse else None,
+            placement=placement,
+            least_tolerance=self.lane.least_tolerance,
+            log=answer.log,
+            **attempt,
+        )
+
+
+def _layout(settings: Settings) -> str:
+    """The way of loading, if it needs the weights elsewhere than a case may have them."""
+    return settings.loading if settings.loading in ("bytes", "links") else ""
 
 
 def _as_optimized(answer: Answer, **attempt: Any) -> Optimized:
@@ -148,8 +204,3 @@ def _as_optimized(answer: Answer, **attempt: Any) -> Optimized:
 
 def _as_timing(answer: Answer, **attempt: Any) -> Timing:
     return Timing(wall=[wall for wall, _ in answer.times], cpu=[cpu for _, cpu in answer.times], **attempt)
-
-
-def _data_files(case: Case) -> tuple[tuple[str, str], ...]:
-    """The files of external data that are not beside the model as plain files, as none are beside an edited one."""
-    return data_files_of(case.model, case.model_file) if case.is_edited else case.data_files

@@ -21,6 +21,8 @@ class CaseFolder:
     metadata_file: Path | None = None
     origin: Path | None = None
     """Where the user has it, if `path` is a copy on another machine."""
+    generated: bool = False
+    """It belongs to the corpus, but was written into the cache."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +53,14 @@ class Case:
     @property
     def tolerance(self) -> Tolerance:
         return Tolerance(self.metadata.rtol, self.metadata.atol, clamps_to_pixels=self.clamps_to_pixels)
+
+    def tolerance_of(self, output: str) -> Tolerance:
+        """The output's own `rtol` and `atol`, and the case's where it states none."""
+        stated, own = self.metadata, self.metadata.tolerances.get(output)
+        if own is None:
+            return self.tolerance
+        rtol, atol = stated.rtol if own.rtol is None else own.rtol, stated.atol if own.atol is None else own.atol
+        return Tolerance(rtol, atol, clamps_to_pixels=self.clamps_to_pixels)
 
     def edited(self, model: ModelProto, data_sets: Sequence[DataSet] | None = None) -> "Case":
         """The case with another model, which must not be changed once it has run. It shares the external data."""

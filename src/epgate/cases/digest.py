@@ -18,7 +18,7 @@ def digest_of(case: Case) -> str:
     digest = hashlib.sha256(case.model.SerializeToString(deterministic=True))
     stated = case.metadata
     asked = [stated.rtol, stated.atol, case.clamps_to_pixels, stated.rewrites, stated.placement, stated.profiles]
-    digest.update(msgspec.json.encode(asked))
+    digest.update(msgspec.json.encode([*asked, stated.tolerances, stated.refused, stated.session]))
     for data_set in case.data_sets:
         for piece in _pieces([data_set.inputs, data_set.goldens]):
             digest.update(piece)

@@ -10,18 +10,17 @@ from epgate.cases.case import Case, CaseFolder
 from epgate.cases.outline import outline_of
 from epgate.cases.read import read_case
 from epgate.common.errors import BuildError, FileError
-from epgate.common.vocabulary import Level, Outcome
+from epgate.common.vocabulary import MODES, Level, Outcome
 from epgate.engine import repeat
 from epgate.engine.build_probe import PlannedBuild
 from epgate.engine.flaky import CheckCall, FlakeDetector
 from epgate.engine.plan import Plan
 from epgate.engine.suites import Suite
 from epgate.judging.evidence import FailureEvidence
-from epgate.judging.verdict import Verdict, Verdicts
+from epgate.judging.verdict import Slot, Verdict, Verdicts
 from epgate.known.issue import Platform
 from epgate.known.matching import KnownIssues
 from epgate.results.schema import CaseRecord, Row
-from epgate.runner import Runner
 
 
 class CheckResult(msgspec.Struct):
@@ -47,12 +46,15 @@ class Checker:
             case = read_case(folder)
         except FileError as error:
             levels = self.plan.levels if planned.installation.lane.capabilities.levels else [None]
-            rows = [self._row(check, folder, planned, level, Verdict(Outcome.INVALID, str(error))) for level in levels]
+            slots = [Slot(Level.ALL)] if check == MODES else map(Slot, levels)
+            rows = [self._row(check, folder, planned, slot, Verdict(Outcome.INVALID, str(error))) for slot in slots]
             return CheckResult(CaseRecord(corpus=_corpus_of(folder)), rows)
         verdicts = self._run(CheckCall(check, suite, folder), case, planned)
+        if not verdicts.recorded:
+            return CheckResult(CaseRecord(), [])
         result = self._unassessed(check, case, planned, verdicts)
         rows = self._assessed(result.rows, case, planned)
-        if suspects := [row.level for row in rows if row.regression and row.outcome.is_failure]:
+        if suspects := [_slot_of(row) for row in rows if row.regression and row.outcome.is_failure]:
             rows = self._assessed(self._run_again(result.rows, case, planned, verdicts, suspects), case, planned)
         return replace(result, rows=rows)
 
@@ -71,7 +73,7 @@ class Checker:
             raise BuildError(self._dead_builds[label])
         if self._detector is None or self._detector.runner.installation is not planned.installation:
             self.close()
-            self._detector = FlakeDetector(Runner(planned.installation, self.plan.timeout, self.plan.levels))
+            self._detector = FlakeDetector(self.plan.runner_for(planned))
         try:
             return self._detector.run(call, case)
         except BuildError as error:
@@ -79,10 +81,10 @@ class Checker:
             raise
 
     def _unassessed(self, check: str, case: Case, planned: PlannedBuild, verdicts: Verdicts) -> CheckResult:
-        has_failed = any(v.outcome is not Outcome.PASS and not v.too_new for v in verdicts.by_level.values())
+        has_failed = any(v.outcome is not Outcome.PASS and not v.too_new for v in verdicts.recorded.values())
         result = CheckResult(_record(case, with_graph=has_failed), [])
-        for level, verdict in verdicts.by_level.items():
-            row = self._row(check, case.folder, planned, level, verdict)
+        for slot, verdict in verdicts.recorded.items():
+            row = self._row(check, case.folder, planned, slot, verdict)
             if verdict.evidence:
                 found = verdict.evidence()
                 result.evidence[key := found.key()] = found
@@ -92,21 +94,23 @@ class Checker:
 
     def _assessed(self, rows: Sequence[Row], case: Case, planned: PlannedBuild) -> list[Row]:
         allow_fallback = self.plan.allow_fallback or case.metadata.allow_fallback
-        return self._known.assess(rows, _corpus_of(case.folder), self._platform(planned), allow_fallback=allow_fallback)
+        corpus, platform = _corpus_of(case.folder), self._platform(planned)
+        assessed = self._known.assess(rows, corpus, platform, allow_fallback=allow_fallback)
+        return [repeat.with_commands(row, case.folder, self.plan) for row in assessed]
 
     def _platform(self, planned: PlannedBuild) -> Platform:
         return Platform.of(planned.record, self.plan.machine.cpu_features)
 
     def _run_again(
-        self, rows: Sequence[Row], case: Case, planned: PlannedBuild, first: Verdicts, suspects: Sequence[Level | None]
+        self, rows: Sequence[Row], case: Case, planned: PlannedBuild, first: Verdicts, suspects: Sequence[Slot]
     ) -> list[Row]:
-        """The rows, once the failures at the levels `suspects` have been run again."""
+        """The rows, once the failures in the slots `suspects` have been run again."""
         assert self._detector
         entries = self._known.about(rows[0], _corpus_of(case.folder), self._platform(planned))
         is_known_flaky = any(entry.outcome is Outcome.FLAKY for _, entry in entries)
         flakes = self._detector.review(case, first, suspects, is_known_flaky=is_known_flaky)
         if flakes is None:
-            return [replace(row, unconfirmed=row.level in suspects) for row in rows]
+            return [replace(row, unconfirmed=_slot_of(row) in suspects) for row in rows]
 
         def as_flaky(row: Row) -> Row:
             folders, checks = [call.folder for call in flakes.after], [call.check for call in flakes.after]
@@ -117,30 +121,33 @@ class Checker:
                 row,
                 outcome=Outcome.FLAKY,
                 first=row.outcome,
-                detail=_at_its_origin(flakes.details[row.level], case.folder),
+                detail=_at_its_origin(flakes.details[_slot_of(row)], case.folder),
                 after=tuple(dict.fromkeys(folder.name for folder in folders)),
                 repeat=in_order if folders else row.repeat,
             )
 
-        return [as_flaky(row) if row.level in flakes.details else row for row in rows]
+        return [as_flaky(row) if _slot_of(row) in flakes.details else row for row in rows]
 
-    def _row(self, check: str, folder: CaseFolder, planned: PlannedBuild, level: Level | None, verdict: Verdict) -> Row:
-        label, has_failed, failure = planned.installation.label, verdict.outcome.is_failure, verdict.failure
+    def _row(self, check: str, folder: CaseFolder, planned: PlannedBuild, slot: Slot, verdict: Verdict) -> Row:
+        failure = verdict.failure
         return Row(
             case=folder.name,
             path=str(folder.origin or folder.path),
-            build=label,
+            build=planned.installation.label,
             check=check,
-            level=level,
+            level=slot.level,
+            mode=slot.mode,
             outcome=verdict.outcome,
             expected=False,
             detail=_at_its_origin(verdict.detail, folder),
             too_new=verdict.too_new,
             off_provider=verdict.off_provider,
-            repeat=repeat.run_command(self.plan, folder, label, check, level) if has_failed else None,
-            explain=repeat.explain_command(self.plan, folder, label) if has_failed else None,
             failure=failure and replace(failure, message=_at_its_origin(failure.message, folder)),
         )
+
+
+def _slot_of(row: Row) -> Slot:
+    return Slot(row.level, row.mode)
 
 
 def _corpus_of(folder: CaseFolder) -> str | None:
@@ -162,5 +169,6 @@ def _record(case: Case, *, with_graph: bool) -> CaseRecord:
         upstream=stated.upstream,
         fixed_by=stated.fixed_by,
         guards=stated.guards,
+        goldens="" if stated.goldens == "reference" else stated.goldens,
         graph=outline_of(case.model.graph) if with_graph else None,
     )

@@ -91,7 +91,7 @@ class Fixtures:
         assert planned is not None
         if self._build is None or self._build.installation is not planned.installation:
             self._close()
-            self._build = Runner(planned.installation, plan.timeout, plan.levels)
+            self._build = plan.runner_for(planned)
         sessions = _epgate_build.sessions = []
         self._build.observer = lambda case, each: sessions.append(Session(case, each.level, each.fault, each.placement))
         return self._build
@@ -167,7 +167,7 @@ class Fixtures:
             pytest.skip("epgate: the test ran nothing on the build")
         if test.case is None or planned is None:
             return
-        if failure is None and test.verdicts and not test.verdicts.by_level:
+        if failure is None and test.verdicts and not test.verdicts.recorded:
             _fail("the test takes `verdicts`, and recorded none")
         failed = None if failure is None else " ".join(f"{type(failure).__name__}: {failure}".split())[:2000]
         if isinstance(failure, IndexError) and any(a.fault for a in sessions if a.case is test.case):

@@ -9,13 +9,13 @@ from typing import NamedTuple, TypeAlias
 from epgate.cases.case import Case, CaseFolder
 from epgate.cases.read import read_case
 from epgate.common.errors import BuildError, FileError
-from epgate.common.vocabulary import Level, Outcome
+from epgate.common.vocabulary import Outcome
 from epgate.engine.suites import Suite
-from epgate.judging.verdict import Verdict, Verdicts
+from epgate.judging.verdict import Slot, Verdict, Verdicts
 from epgate.reports.text import some_of
 from epgate.runner import Runner
 
-_Outcomes: TypeAlias = Mapping[Level | None, Outcome]
+_Outcomes: TypeAlias = Mapping[Slot, Outcome]
 
 # The allowance of one process for one build.
 _SECONDS = 120
@@ -36,7 +36,7 @@ class CheckCall(NamedTuple):
 
 @dataclass(frozen=True)
 class Flakes:
-    details: Mapping[Level | None, str]
+    details: Mapping[Slot, str]
     """What to say of each failure that did not repeat."""
     after: Sequence[CheckCall] = ()
     """The earlier calls that bring those failures on."""
@@ -67,19 +67,17 @@ class FlakeDetector:
             self._history = [call]  # its later levels ran in the new worker
         return verdicts
 
-    def review(
-        self, case: Case, first: Verdicts, suspects: Collection[Level | None], *, is_known_flaky: bool
-    ) -> Flakes | None:
-        """Repeats the last call, which failed at the levels `suspects`. None if the allowance for that is spent."""
+    def review(self, case: Case, first: Verdicts, suspects: Collection[Slot], *, is_known_flaky: bool) -> Flakes | None:
+        """Repeats the last call, which failed in the slots `suspects`. None if the allowance for that is spent."""
         if not is_known_flaky and (self._seconds <= 0 or self._confirmations <= 0):
             return None
         *earlier, call = self._before
-        failures = {level: first.by_level[level] for level in suspects}
+        failures = {slot: first.recorded[slot] for slot in suspects}
         with self._on_the_clock():
             try:
                 for _ in range(_RUNS_OF_A_KNOWN_FLAKE if is_known_flaky else 1):
                     alone = self._alone(call, case)
-                    odd = {level: v for level, v in failures.items() if alone.get(level, v.outcome) is not v.outcome}
+                    odd = {slot: v for slot, v in failures.items() if alone.get(slot, v.outcome) is not v.outcome}
                     if odd or self._is_late:
                         break
             except BuildError:  # which the next case will report
@@ -100,12 +98,12 @@ class FlakeDetector:
                         return True
                     time.sleep(_SECONDS_FOR_A_LATE_DEATH)
                 now = self._outcomes(call, case)
-                return any(outcome.is_failure and outcome is not alone.get(level) for level, outcome in now.items())
+                return any(outcome.is_failure and outcome is not alone.get(slot) for slot, outcome in now.items())
 
             after, is_settled = _culprits(earlier, fails_after)
             self.runner.worker.renew()
             self._history = []
-        return Flakes({level: _story(v, alone[level], after, is_settled) for level, v in odd.items()}, after)
+        return Flakes({slot: _story(v, alone[slot], after, is_settled) for slot, v in odd.items()}, after)
 
     @property
     def _is_late(self) -> bool:
@@ -126,7 +124,7 @@ class FlakeDetector:
     def _outcomes(self, call: CheckCall, case: Case) -> _Outcomes:
         verdicts = Verdicts()
         call.suite(case, self.runner, verdicts)
-        return {level: verdict.outcome for level, verdict in verdicts.by_level.items()}
+        return {slot: verdict.outcome for slot, verdict in verdicts.recorded.items()}
 
     def _replay(self, calls: Sequence[CheckCall], oldest: CheckCall) -> bool:
         """Runs the calls, and says whether one lost the worker. The oldest may do so, as it did the first time."""

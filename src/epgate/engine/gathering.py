@@ -44,6 +44,8 @@ class ResultsBuilder:
             complete=complete,
             interrupted=self.interrupted,
             strict=plan.strict,
+            quick=plan.quick,
+            named_checks=plan.named_checks,
             problems=list(self.problems),
             machine=plan.machine,
             builds=builds,

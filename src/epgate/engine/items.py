@@ -13,7 +13,7 @@ from epgate.cases.case import CaseFolder
 from epgate.cases.metadata import Metadata, read_metadata
 from epgate.common import bundled
 from epgate.common.errors import EpgateError, FileError
-from epgate.common.vocabulary import Outcome
+from epgate.common.vocabulary import MODES, Outcome
 from epgate.engine.build_probe import PlannedBuild
 from epgate.engine.checking import Checker, CheckResult
 from epgate.engine.plan import Plan
@@ -80,7 +80,8 @@ class Checks:
         return None if mark is None else list(self._items(collector, name, obj, *mark.args, **mark.kwargs))
 
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
-        items.sort(key=lambda item: item.place[1] if isinstance(item, CheckItem) else -1)
+        """Sorts by build, with the modes last, so that their threads slow no other check."""
+        items.sort(key=lambda each: (each.place[1], each.place[0] == MODES) if isinstance(each, CheckItem) else (-1, 0))
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_makereport(
@@ -95,11 +96,21 @@ class Checks:
     def pytest_unconfigure(self) -> None:
         self._checker.close()
 
+    def _metadata_of(self, case: CaseFolder) -> Metadata:
+        """The metadata, or none if it cannot be read. The check `outputs` reports that."""
+        try:
+            return self._read_metadata(case.metadata_file) if case.metadata_file else Metadata()
+        except FileError:
+            return Metadata()
+
     def _items(
         self, parent: pytest.Collector, name: str, suite: Suite, check: str, where: Applies | None = None
     ) -> Iterator[pytest.Item]:
         def those_of(cases: Sequence[CaseFolder], build: PlannedBuild) -> Iterator[CaseFolder]:
-            return (c for c in cases if not where or applies(where, c, build.installation.lane, self._read_metadata))
+            lane = build.installation.lane
+            if check == MODES:
+                return (c for c in cases if plan.modes.covers(c, partial(self._metadata_of, c), lane))
+            return (c for c in cases if not where or applies(where, c, lane, self._read_metadata))
 
         def work(cases: Sequence[CaseFolder], build: PlannedBuild) -> Iterator[CheckResult]:
             return (self._checker.check(check, suite, case, build) for case in those_of(cases, build))

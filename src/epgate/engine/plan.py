@@ -1,6 +1,7 @@
 """From what the user asked for to what will run. Whatever is wrong with the request comes out here, before any case."""
 
 import math
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from epgate.builds.lanes import DEFAULT_LANE, Lane
 from epgate.builds.spec import parse_spec
 from epgate.cases.case import CaseFolder
 from epgate.cases.select import select_cases
+from epgate.common import bundled
 from epgate.common.errors import EpgateError
 from epgate.common.machine import Machine, this_machine
 from epgate.common.progress import Notify
@@ -21,6 +23,8 @@ from epgate.engine.shards import take_shard
 from epgate.known.file import load_issues, users_files
 from epgate.known.issue import KnownIssue
 from epgate.results.schema import Shard
+from epgate.runner import Runner
+from epgate.runtime.modes import ModeChoice
 
 
 class Plan(msgspec.Struct, frozen=True, kw_only=True):
@@ -30,18 +34,29 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True):
     builds: list[PlannedBuild]
     checks: list[str]
     levels: list[Level]
+    modes: ModeChoice
+    named_checks: list[str]
+    quick: bool
     timeout: float
     repeated_options: list[str]
     """What a command that repeats a failure needs, to run it in the same way."""
     strict: bool
     allow_fallback: bool
+    allow_unsupported: bool
     issues: list[KnownIssue]
+    has_other_known_issues: bool
+    """They are not those that a run reads by default."""
     machine: Machine
     shard: Shard | None = None
     batch: int = 1
     """How many cases make one pytest item."""
     here: Path = msgspec.field(default_factory=Path.cwd)
     """Where the user is, from which a command that repeats a failure names its case."""
+    bundled_corpus: Path = bundled.CORPUS
+    """On the user's machine."""
+
+    def runner_for(self, build: PlannedBuild) -> Runner:
+        return Runner(build.installation, self.timeout, self.levels, self.modes)
 
     def encode(self) -> bytes:
         return msgspec.json.encode(self, enc_hook=str)
@@ -70,20 +85,38 @@ def plan_without_builds(request: Request, lanes: Sequence[Lane], cases: list[Cas
     cases, shard = cases or select_cases(request.paths, request.keyword, request.config), None
     corpora = sorted({case.corpus for case in cases if case.corpus})
     names = sorted({name for lane in lanes for name in (lane.name, *lane.extends)})
-    issues = load_issues(corpora, users_files(request.known, request.config), names)
+    issues = [] if request.ignore_known else load_issues(corpora, users_files(request.known, request.config), names)
+    modes = _mode_choice(request, cases)
     if request.shard is not None:
-        options = [checks, levels, request.timeout, request.allow_fallback]
+        options = [checks, levels, request.timeout, request.allow_fallback, request.allow_unsupported, modes.names]
         cases, shard = take_shard(request.shard, cases, issues, options)
     return Plan(
         cases=cases,
         builds=[],
         checks=checks,
         levels=levels,
+        modes=modes,
+        named_checks=request.named_checks(),
+        quick=request.quick,
         timeout=request.timeout,
         repeated_options=request.repeated_options(),
         strict=request.strict,
         allow_fallback=request.allow_fallback,
+        allow_unsupported=request.allow_unsupported,
         issues=issues,
+        has_other_known_issues=bool(request.known or request.ignore_known),
         machine=this_machine(),
         shard=shard,
+    )
+
+
+def _mode_choice(request: Request, cases: Sequence[CaseFolder]) -> ModeChoice:
+    of_corpora = [case for case in cases if case.corpus]
+    families = {case.path.parent for case in of_corpora if not case.generated}
+    asked = {Path(path).as_posix() for path in request.paths} | {os.path.realpath(path) for path in request.paths}
+    return ModeChoice(
+        names=tuple(request.chosen_modes()),
+        is_asked_for=request.asks_for_modes(),
+        named_cases=frozenset(case.name for case in of_corpora if case.name in asked or str(case.path) in asked),
+        family_sizes={family.name: len(list(family.iterdir())) for family in families},
     )

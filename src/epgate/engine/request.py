@@ -6,8 +6,9 @@ from pathlib import Path
 
 from epgate.common.errors import EpgateError
 from epgate.common.suggest import chosen
-from epgate.common.vocabulary import DEFAULT_TIMEOUT, SPEED, Level
+from epgate.common.vocabulary import DEFAULT_TIMEOUT, MODES, SPEED, Level
 from epgate.engine.suites import suite_files
+from epgate.runtime import modes
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,6 +23,7 @@ class Request:
     timeout: float = DEFAULT_TIMEOUT
     python: str | None = None
     known: Sequence[Path] = ()
+    ignore_known: bool = False
     strict: bool = False
     config: Path | None = None
     allow_fallback: bool = False
@@ -41,11 +43,26 @@ class Request:
         """The suites to run: by default, all of them."""
         if SPEED in self.named_checks():
             raise EpgateError(f"the check {SPEED} needs two builds: epgate compare BASE CANDIDATE --check {SPEED}")
-        return chosen("check", self.checks, list(suite_files()))
+        checks = chosen("check", self.checks, list(suite_files()))
+        if self.asks_for_modes():
+            if self.quick:
+                raise EpgateError("--quick leaves out the modes, so it cannot go with --mode or --check modes")
+            if Level.ALL not in self.chosen_levels():
+                raise EpgateError("the modes run at the level `all`, which --level leaves out")
+        elif self.quick or Level.ALL not in self.chosen_levels() or MODES not in checks:
+            return [check for check in checks if check != MODES]
+        return checks if MODES in checks else [*checks, MODES]
+
+    def asks_for_modes(self) -> bool:
+        return MODES in self.named_checks()
+
+    def chosen_modes(self) -> list[str]:
+        return chosen("mode", self.modes, list(modes.MODES))
 
     def named_checks(self) -> list[str]:
         """The checks that were asked for by name, `speed` among them."""
-        return chosen("check", self.checks, [*suite_files(), SPEED]) if self.checks else []
+        named = chosen("check", self.checks, [*suite_files(), SPEED]) if self.checks else []
+        return [*named, MODES] if self.modes and MODES not in named else named
 
     def chosen_levels(self) -> list[Level]:
         return [Level(name) for name in chosen("level", self.levels, list(Level))]

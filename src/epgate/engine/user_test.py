@@ -11,7 +11,7 @@ from epgate.engine.build_probe import PlannedBuild
 from epgate.engine.checking import Checker, CheckResult
 from epgate.judging.faults import judge_fault
 from epgate.judging.placement import fallback_in
-from epgate.judging.verdict import PASS, Verdict, Verdicts
+from epgate.judging.verdict import PASS, Slot, Verdict, Verdicts
 from epgate.runtime.answers import Placement
 from epgate.runtime.failure import Failure
 
@@ -35,15 +35,15 @@ def verdicts_of(case: Case, sessions: Sequence[Session], recorded: Verdicts | No
     for session in own:
         if session.fault:
             verdicts.record(session.level, judge_fault(session.fault, case))
-    said = recorded.by_level if recorded else {session.level: PASS for session in sessions}
-    for level, verdict in said.items():
-        verdicts.record(level, verdict)
+    said = recorded.recorded if recorded else {Slot(session.level): PASS for session in sessions}
+    for slot, verdict in said.items():
+        verdicts.record(slot.level, verdict, slot.mode)
     for session in own:
         if not session.fault and (fallback := fallback_in(session.placement, case)):
             verdicts.record(session.level, Verdict.of(fallback))
     if failed is not None:  # it names no level, and leaves none of them a pass
-        kept = {level: v for level, v in verdicts.by_level.items() if v.outcome is not Outcome.PASS}
-        verdicts.by_level = {**kept, None: Verdict(Outcome.WRONG, failed)}
+        kept = {slot: v for slot, v in verdicts.recorded.items() if v.outcome is not Outcome.PASS}
+        verdicts.recorded = {**kept, Slot(None): Verdict(Outcome.WRONG, failed)}
     return verdicts
 
 

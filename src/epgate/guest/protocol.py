@@ -9,6 +9,10 @@ if TYPE_CHECKING:
     from epgate.common.vocabulary import Level
 
 
+Task = Literal["run", "refuse", "optimize", "time"]
+"""`refuse` runs data sets that must each raise, and goes on after one does."""
+
+
 class Settings(NamedTuple):
     """How a case is run."""
 
@@ -17,12 +21,19 @@ class Settings(NamedTuple):
     disabled: Collection[str] = ()
     """Optimizers that are switched off."""
     threads: int = 1
-    """Cases run side by side, one to a core, and starting a thread pool costs more than most of them do."""
-    loading: Literal["path", "bytes"] = "path"
+    """Cases run side by side, one to a core. Zero leaves the number, and every other option, to the runtime."""
+    loading: Literal["path", "bytes", "links", "reload", "ort-format"] = "path"
+    """`links` is a path in a model hub's cache. The last two save the optimized model, and load that."""
+    calling: Literal["run", "binding", "refill"] = "run"
+    """`refill` overwrites the inputs after each run, and reads the outputs after the last."""
+    repeat_for: float = 0
+    """The seconds for which the data sets are run again, to bring out a race."""
     provider_options: Mapping[str, Any] = {}
     """Those beyond the lane's."""
     log: bool = False
     """The runtime says what its optimizer does."""
+    mode: str | None = None
+    """The mode that these settings belong to."""
 
 
 class Model(NamedTuple):
@@ -31,12 +42,14 @@ class Model(NamedTuple):
     """The model's name and the path of each file of external data, if a runtime may not reach them all."""
     is_large: bool = False
     """Memory is to be taken as it is needed, and not ahead."""
+    session: Mapping[str, Any] = {}
+    """The entries of the session's configuration that the case needs."""
 
 
 class Request(NamedTuple):
     """One task on one case. The worker sends an `Answer` for each of the settings."""
 
-    task: Literal["run", "optimize", "time"]
+    task: Task
     model: Model
     settings: Sequence[Settings]
     inputs: Sequence[dict[str, Any]] = ()
@@ -59,12 +72,20 @@ class Fault(NamedTuple):
     step: int = LOADING
     stage: Literal["load", "optimize"] | None = None
     """Where the adapter knows more than the step tells."""
+    release: str = ""
+    """The version of the runtime that found a model too new."""
 
 
 class Answer(NamedTuple):
     fault: Fault | None = None
     outputs: Sequence[Any] = ()
     """Of each data set that ran, packed."""
+    other_outputs: Sequence[tuple[int, Any]] = ()
+    """What a repeat gave in other bits than the first run, each with the position of its data set."""
+    changed_inputs: Sequence[tuple[int, str]] = ()
+    """The inputs that the runtime wrote to, each with the position of its data set."""
+    answered: int | None = None
+    """The position of the first data set that was to be refused, and was not."""
     placement: dict[str, list[str]] | None = None
     """The ops that each provider ran."""
     log: str = ""

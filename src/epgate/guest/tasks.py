@@ -8,6 +8,7 @@ import mmap
 import os
 import platform
 import tempfile
+import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, Any
@@ -15,10 +16,13 @@ from typing import IO, Any
 import numpy as np
 
 from . import timing, wire
-from .adapters import Adapter, FaultError
+from .adapters import Adapter, FaultError, Session
+from .inputs import Inputs
 from .protocol import LOADING, Answer, Fault, Request, Settings
 
 _LONGEST_LOG = 2**24
+_MOST_REPEATS = 200
+_MOST_OTHER_OUTPUTS = 16
 
 
 class Tasks:
@@ -49,28 +53,73 @@ class Tasks:
 
     def _attempt(self, request: Request, settings: Settings) -> Answer:
         self._step[0] = LOADING
+        task = {"run": self._run, "refuse": self._refuse, "optimize": self._optimize, "time": self._time}[request.task]
         try:
-            return {"run": self._run, "optimize": self._optimize, "time": self._time}[request.task](request, settings)
+            return task(request, settings)
         except Exception as error:
-            message = str(error) or type(error.__context__ or error).__name__
-            fault = error.fault if isinstance(error, FaultError) else Fault("error", message)
-            return Answer(fault._replace(message=message, step=self._step[0]), self._outputs)
+            return Answer(self._fault_of(error), self._outputs)
         finally:
             self._outputs = []
 
+    def _fault_of(self, error: Exception) -> Fault:
+        message = str(error) or type(error.__context__ or error).__name__
+        fault = error.fault if isinstance(error, FaultError) else Fault("error", message)
+        return fault._replace(message=message, step=self._step[0])
+
     def _run(self, request: Request, settings: Settings) -> Answer:
-        """The session is gone before the answer is sent, so a crash in its destructor is blamed on these settings."""
+        """Runs each data set. The session ends before the answer is sent, so a crash then is blamed on this task."""
         session = self._adapter.load(request.model, settings, is_timed=False)
-        for packed in request.inputs:
+        changed, unread = [], []
+        for position, packed in enumerate(request.inputs):
             self._step[0] += 1
-            # An output can alias an input, so the inputs outlive the packing. They are copies, since a faulty kernel
-            # can write to them.
-            inputs = _unpacked(packed)
-            outputs = session.run(inputs)
-            self._outputs.append(wire.pack([_apart_from(inputs, output) for output in outputs]))
+            inputs = Inputs(packed)  # an output can alias an input, so the inputs outlive the packing
+            outputs = session.run(inputs.fed)
+            changed += [(position, name) for name in inputs.changed()]
+            if settings.calling == "refill":
+                inputs.overwrite()
+                unread.append((inputs, outputs))
+            else:
+                self._outputs.append(wire.pack(inputs.apart_from(outputs)))
             del inputs, outputs
+        self._outputs += [wire.pack(inputs.apart_from(outputs)) for inputs, outputs in unread]
+        others = self._repeat(session, request, settings.repeat_for) if settings.repeat_for else []
+        self._step[0] = len(request.inputs) + 1
+        return Answer(None, self._outputs, others, changed, placement=session.placement())
+
+    def _repeat(self, session: Session, request: Request, seconds: float) -> list[tuple[int, Any]]:
+        """Runs the data sets again, at least once, and returns the outputs that differ from all earlier ones."""
+        end, each_inputs = time.monotonic() + seconds, list(map(Inputs, request.inputs))
+        others: list[tuple[int, Any]] = []
+        for _ in range(_MOST_REPEATS):
+            for position, inputs in enumerate(each_inputs):
+                self._step[0] = position + 1
+                packed = wire.pack(inputs.apart_from(session.run(inputs.fed)))
+                if packed != self._outputs[position] and (position, packed) not in others:
+                    others.append((position, packed))
+            is_full = len(others) >= _MOST_OTHER_OUTPUTS or wire.size_of([each for _, each in others]) >= wire.LARGE
+            if is_full or time.monotonic() > end:
+                break
+        return others
+
+    def _refuse(self, request: Request, settings: Settings) -> Answer:
+        """Runs every data set, since the one after a clean error may crash. Answers with the first error."""
+        session = self._adapter.load(request.model, settings, is_timed=False)
+        faults, answered = [], []
+        for position, packed in enumerate(request.inputs):
+            self._step[0] += 1
+            try:
+                session.run(Inputs(packed).fed)
+            except FaultError as error:
+                if error.fault.kind != "error":
+                    raise
+                faults.append(self._fault_of(error))
+            except Exception as error:
+                faults.append(self._fault_of(error))
+            else:
+                answered.append(position)
         self._step[0] += 1
-        return Answer(outputs=self._outputs, placement=session.placement())
+        placement = session.placement()
+        return Answer(answered=answered[0], placement=placement) if answered else Answer(faults[0])
 
     def _optimize(self, request: Request, settings: Settings) -> Answer:
         return self._adapter.optimize(request.model, settings)
@@ -78,7 +127,8 @@ class Tasks:
     def _time(self, request: Request, settings: Settings) -> Answer:
         session = self._adapter.load(request.model, settings, is_timed=True)
         self._step[0] += 1
-        return Answer(times=timing.repetitions(session, list(map(_unpacked, request.inputs)), request.seconds))
+        feeds = [Inputs(packed).fed for packed in request.inputs]
+        return Answer(times=timing.repetitions(session, feeds, request.seconds))
 
 
 @contextlib.contextmanager
@@ -90,18 +140,3 @@ def _stderr_into(file: IO[bytes]) -> Iterator[None]:
     finally:
         os.dup2(stderr, 2)
         os.close(stderr)
-
-
-def _apart_from(inputs: dict[str, Any], output: Any) -> Any:
-    """Copies a large output that shares memory with an input, since packing does not."""
-    if isinstance(output, list):
-        return [_apart_from(inputs, element) for element in output]
-    if not isinstance(output, np.ndarray) or output.nbytes < wire.LARGE:
-        return output
-    fed = [array for value in inputs.values() for array in (value if isinstance(value, list) else [value])]
-    return output.copy() if any(isinstance(x, np.ndarray) and np.may_share_memory(x, output) for x in fed) else output
-
-
-def _unpacked(packed: dict[str, Any]) -> dict[str, Any]:
-    values = {name: wire.unpack(value) for name, value in packed.items()}
-    return {name: value.copy() if isinstance(value, np.ndarray) else value for name, value in values.items()}

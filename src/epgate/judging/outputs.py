@@ -1,11 +1,11 @@
 """Holds a run's outputs against the goldens, and counts them only if the provider under test gave them."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-from epgate.cases.case import Case
+from epgate.cases.case import Case, DataSet
 from epgate.cases.metadata import PlacementContract
 from epgate.judging.evidence import FailureEvidence, evidence_of_output
 from epgate.judging.faults import judge_fault
@@ -14,6 +14,7 @@ from epgate.judging.verdict import PASS, Verdict
 from epgate.runtime.answers import Run
 from epgate.runtime.failure import Failure, Kind, Mismatch, Stage
 from epgate.tensors.compare import Difference, differences
+from epgate.tensors.values import Value
 
 _MOST_VALUES_PICTURED = 2**25
 
@@ -47,28 +48,46 @@ def judge_placement(run: Run, contract: PlacementContract, case: Case) -> Verdic
 
 
 def _what_is_wrong(run: Run, case: Case) -> Verdict | None:
-    if not (found := list(_wrong_outputs(run, case))):
+    if case.metadata.refused:
+        if run.accepted is None:
+            return None
+        message = "it gave an answer, where it must raise an error"
+        return Verdict.of(Failure(Kind.ACCEPTED, message, Stage.RUN, case.data_sets[run.accepted].name))
+    found = list(_wrong_outputs(run, case))
+    changed = dict.fromkeys(name for _, name in run.changed_inputs)
+    mismatches = (*_mismatches(found), *(Mismatch(name, Kind.INPUTS) for name in changed))
+    if changed:
+        message = f"the runtime changed its input {', '.join(map(repr, changed))}"
+        data_set = case.data_sets[run.changed_inputs[0][0]].name
+        return Verdict.of(Failure(Kind.INPUTS, message, Stage.RUN, data_set, mismatches=mismatches))
+    if not found:
         return None
     first, others = found[0], len({(each.data_set, each.output) for each in found}) - 1
     message = f"{first.difference}" + (f" (and {others} more of the goldens)" if others else "")
-    kind, mismatches = Kind(first.difference.kind), _mismatches(found)
+    kind = Kind(first.difference.kind)
     failure = Failure(kind, message, Stage.RUN, first.data_set, output=first.output, mismatches=mismatches)
     return Verdict.of(failure, evidence=first.evidence)
 
 
 def _wrong_outputs(run: Run, case: Case) -> Iterator[_Wrong]:
-    names, tolerance = [output.name for output in case.model.graph.output], case.tolerance.widened(run.least_tolerance)
-    for data_set, outputs in zip(case.data_sets, run.outputs, strict=True):
-        if len(outputs) != len(names):
-            form = f"{len(outputs)} outputs"
-            yield _Wrong(data_set.name, "", Difference("shape", f"{form}, expected {len(names)}", form))
-            continue
-        for name, actual in zip(names, outputs, strict=True):
-            golden = data_set.goldens[name]
-            for found in differences(actual, golden, tolerance):
-                is_vast = any(getattr(value, "size", 0) > _MOST_VALUES_PICTURED for value in (actual, golden))
-                evidence = partial(evidence_of_output, data_set.name, name, actual, golden, tolerance)
-                yield _Wrong(data_set.name, name, found, None if is_vast else evidence)
+    """For each data set, what is wrong in its first run or, if nothing is, in the first repeat that is wrong."""
+    for position, (data_set, outputs) in enumerate(zip(case.data_sets, run.outputs, strict=True)):
+        each_run = (outputs, *(other for at, other in run.other_outputs if at == position))
+        yield from next(filter(None, (list(_wrong_in(each, data_set, case, run)) for each in each_run)), ())
+
+
+def _wrong_in(outputs: Sequence[Value], data_set: DataSet, case: Case, run: Run) -> Iterator[_Wrong]:
+    names = [output.name for output in case.model.graph.output]
+    if len(outputs) != len(names):
+        form = f"{len(outputs)} outputs"
+        yield _Wrong(data_set.name, "", Difference("shape", f"{form}, expected {len(names)}", form))
+        return
+    for name, actual in zip(names, outputs, strict=True):
+        golden, tolerance = data_set.goldens[name], case.tolerance_of(name).widened(run.least_tolerance)
+        for found in differences(actual, golden, tolerance):
+            is_vast = any(getattr(value, "size", 0) > _MOST_VALUES_PICTURED for value in (actual, golden))
+            evidence = partial(evidence_of_output, data_set.name, name, actual, golden, tolerance)
+            yield _Wrong(data_set.name, name, found, None if is_vast else evidence)
 
 
 def _mismatches(found: Iterable[_Wrong]) -> tuple[Mismatch, ...]:

@@ -51,13 +51,20 @@ class Verdict:
 PASS = Verdict(Outcome.PASS)
 
 
+class Slot(NamedTuple):
+    """What tells the rows of one check of one case apart."""
+
+    level: Level | None
+    mode: str | None = None
+
+
 @dataclass(slots=True)
 class Verdicts:
     """The verdicts of one check of one case on one build. Each becomes a row of the results."""
 
-    by_level: dict[Level | None, Verdict] = field(default_factory=dict)
+    recorded: dict[Slot, Verdict] = field(default_factory=dict)
 
-    def record(self, level: Level | None, verdict: Verdict) -> None:
-        """Of several verdicts at one level, the first that is no pass stands."""
-        if self.by_level.get(level, PASS).outcome is Outcome.PASS:
-            self.by_level[level] = verdict
+    def record(self, level: Level | None, verdict: Verdict, mode: str | None = None) -> None:
+        """Of several verdicts at one level and in one mode, the first that is no pass stands."""
+        if self.recorded.get(Slot(level, mode), PASS).outcome is Outcome.PASS:
+            self.recorded[Slot(level, mode)] = verdict

@@ -33,11 +33,21 @@ class Attempt:
     def level(self) -> Level | None:
         return self.settings.level
 
+    @property
+    def mode(self) -> str | None:
+        return self.settings.mode
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Run(Attempt):
     outputs: Sequence[Sequence[Value]]
     """Of each data set, as far as it got."""
+    other_outputs: Sequence[tuple[int, Sequence[Value]]] = ()
+    """What a repeat gave in other bits, each with the position of its data set."""
+    changed_inputs: Sequence[tuple[int, str]] = ()
+    """The inputs that the runtime wrote to, each with the position of its data set."""
+    accepted: int | None = None
+    """The position of a data set that this session had to refuse, and answered."""
     least_tolerance: tuple[float, float] = (0, 0)
     """The `rtol` and `atol` of a lane that has less precision."""
     log: str = ""

@@ -43,6 +43,11 @@ def op_in(message: str) -> str:
     return next(filter(None, found.groups())) if (found := _OP.search(message)) else ""
 
 
+def ort_format_in(message: str) -> int:
+    """The version of ORT's own file format that a message refuses, or else zero."""
+    return int(found[1]) if (found := re.search(r"ORT format model version \[(\d{1,9})\]", message)) else 0
+
+
 def with_memory_noted(message: str) -> str:
     """Marks a lack of memory, for which each allocator has its own words."""
     return f"{message} [out of memory]" if _NO_MEMORY.search(message) else message

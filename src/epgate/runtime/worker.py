@@ -70,7 +70,10 @@ class Worker:
 
 def _unpacked(answer: Answer) -> Answer:
     packed = list(answer.outputs)
-    return answer._replace(outputs=Spilled(packed) if wire.size_of(packed) >= wire.LARGE else wire.unpack(packed))
+    return answer._replace(
+        outputs=Spilled(packed) if wire.size_of(packed) >= wire.LARGE else wire.unpack(packed),
+        other_outputs=[(position, wire.unpack(outputs)) for position, outputs in answer.other_outputs],
+    )
 
 
 def _fault_in(answer: Answer, data_sets: Sequence[str]) -> Failure | None:

@@ -23,6 +23,10 @@ class Capabilities(NamedTuple):
     """It may hand nodes to another provider, and tells where each one ran."""
     forking: bool = False
     """It starts no thread as it is imported, so a worker can be a fork of a process that has imported it."""
+    modes: bool = False
+    """It can be used in every way that `Settings` describes, but for saving."""
+    saving: bool = False
+    """It can save any model that it has optimized."""
 
 
 class FaultError(Exception):
@@ -33,9 +37,10 @@ class FaultError(Exception):
         kind: Literal["error", "no-kernel", "too-new", "crash"],
         message: str,
         stage: Literal["load", "optimize"] | None = None,
+        release: str = "",
     ) -> None:
         super().__init__(message)
-        self.fault = Fault(kind, message, stage=stage)
+        self.fault = Fault(kind, message, stage=stage, release=release)
 
 
 class Session(Protocol):

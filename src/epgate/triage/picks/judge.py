@@ -7,11 +7,10 @@ from typing import NamedTuple
 from epgate.common.vocabulary import Level, Outcome
 from epgate.known.issue import Platform
 from epgate.results.picks import Evidence, PickRow, Status
-from epgate.results.schema import Row
+from epgate.results.schema import Row, RowKey
 from epgate.triage.compare.sides import Side
 from epgate.triage.picks.links import Link, on_any_release
 
-Key = tuple[str, str, Level | None]
 _ORDER = (*Status, None)
 
 
@@ -26,12 +25,12 @@ class Judge:
         self._base, self._candidate = base, candidate
         self._settings = [Platform.of(side.build, side.results.machine.cpu_features) for side in (base, candidate)]
         self._lanes = set(self._settings[0].lanes) & set(self._settings[1].lanes)
-        before = {(row.case, row.check, row.level): row for row in base.rows}
+        before = {row.key: row for row in base.rows}
         self._pairs: dict[str, list[tuple[Row, Row]]] = defaultdict(list)
         for new in candidate.rows:
-            if old := before.get((new.case, new.check, new.level)):
+            if old := before.get(new.key):
                 self._pairs[new.case].append((old, new))
-        self.explained: set[Key] = set()
+        self.explained: set[RowKey] = set()
         """The rows that proved one of the picks judged so far."""
 
     def judge(self, pr: int, links: Sequence[Link]) -> PickRow:
@@ -114,9 +113,9 @@ class Judge:
         if was:
             return _Reading(None, f"hidden on the base by {was}")
         records = [side.results.corpus.cases.get(new.case) for side in (self._base, self._candidate)]
-        if len({record.digest for record in records if record}) > 1:
+        if records[0] and records[1] and records[0].differs_from(records[1]):
             return _Reading(Status.NOT_RUN, "edited between the two runs")
-        self.explained.add((new.case, new.check, new.level))
+        self.explained.add(new.key)
         by_luck = old.outcome is Outcome.FLAKY or all(k.expectation and k.expectation.intermittent for k in met)
         caveat = ", though the failure does not show on every run" if by_luck else ""
         return _Reading(Status.PROVEN, f"failing on the base and passing on the candidate{caveat}")

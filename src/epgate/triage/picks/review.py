@@ -5,8 +5,9 @@ from dataclasses import replace
 
 from epgate.results.changes import Change, Comparison
 from epgate.results.picks import Review, Unexplained
+from epgate.results.schema import RowKey
 from epgate.triage.compare.sides import Side
-from epgate.triage.picks.judge import Judge, Key
+from epgate.triage.picks.judge import Judge
 from epgate.triage.picks.links import Catalog
 from epgate.triage.picks.listing import PickList
 from epgate.triage.picks.missing import missing_fixes
@@ -28,10 +29,10 @@ def with_picks(
     return replace(comparison, review=review)
 
 
-def _unexplained(comparison: Comparison, explained: Collection[Key]) -> Iterator[Unexplained]:
+def _unexplained(comparison: Comparison, explained: Collection[RowKey]) -> Iterator[Unexplained]:
     """An accepted change has its reason."""
     for finding in comparison.findings:
         if finding.change is not Change.STILL_BROKEN and not finding.accepted:
-            cases = [row.case for row in finding.rows if (row.case, row.check, row.level) not in explained]
+            cases = [row.case for row in finding.rows if row.key not in explained]
             if cases:
                 yield Unexplained(finding.change, finding.title, tuple(dict.fromkeys(cases)), tuple(finding.fixed_by))

@@ -6,4 +6,5 @@ CPU_PROVIDER = "CPUExecutionProvider"
 
 
 def capabilities(provider: str) -> Capabilities:
-    return Capabilities(levels=True, fallback=provider != CPU_PROVIDER, forking=provider == CPU_PROVIDER)
+    is_cpu = provider == CPU_PROVIDER
+    return Capabilities(levels=True, fallback=not is_cpu, forking=is_cpu, modes=True, saving=is_cpu)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import importlib
 import re
+import shutil
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -29,13 +30,15 @@ _NO_KERNEL = re.compile(
     r"Could not find an implementation for|Failed to find kernel for|Kernel not found"
     r"|is not a registered function/op|No Op registered for"
 )
+_SAVED_AS = {"reload": "saved.onnx", "ort-format": "saved.ort"}
 _INFO, _ONLY_ERRORS = 1, 3
 _OLDEST = (1, 15)
 
 
 class Session:
-    def __init__(self, session: Any, *, is_profiled: bool) -> None:
+    def __init__(self, session: Any, *, is_profiled: bool, is_bound: bool) -> None:
         self._session = session
+        self._binding = session.io_binding() if is_bound else None
         self._is_profiled = is_profiled
         values = (*session.get_inputs(), *session.get_overridable_initializers(), *session.get_outputs())
         types = " ".join([value.type or "" for value in values])
@@ -47,10 +50,23 @@ class Session:
         )
 
     def run(self, inputs: dict[str, Any]) -> list[Any]:
+        if self._binding:
+            return self._run_bound(self._binding, inputs)
         if self._needs_ort_values:
             return ort_values.run(self._session, inputs)
         outputs = self._session.run(None, _with_plain_maps(inputs) if self._has_maps else inputs)
         return [ort_values.made_dense(output) if hasattr(output, "dense_shape") else output for output in outputs]
+
+    def _run_bound(self, binding: Any, inputs: dict[str, Any]) -> list[Any]:
+        """One binding serves every run. Its outputs are bound anew, since a bound output keeps its shape."""
+        binding.clear_binding_inputs()
+        binding.clear_binding_outputs()
+        for name, value in inputs.items():
+            binding.bind_cpu_input(name, value)
+        for output in self._session.get_outputs():
+            binding.bind_output(output.name)
+        self._session.run_with_iobinding(binding)
+        return list(binding.copy_outputs_to_cpu())
 
     def placement(self) -> dict[str, list[str]] | None:
         """From the profiler, the one source that tells what ran, and that every provider and release has."""
@@ -103,27 +119,47 @@ class Adapter:
         }
 
     def load(self, model: Model, settings: Settings, *, is_timed: bool) -> Session:
-        options, is_profiled = self._options(settings), self._provider != CPU_PROVIDER and not is_timed
-        options.enable_cpu_mem_arena = not model.is_large  # it doubles, and MALLOC_PERTURB_ touches all of it
+        is_profiled = self._provider != CPU_PROVIDER and not is_timed
+        options = self._options(model, settings)
+        if settings.threads:
+            options.enable_cpu_mem_arena = not model.is_large  # it doubles, and MALLOC_PERTURB_ touches all of it
         if self._provider != CPU_PROVIDER:
             self._keep_the_device_open()
         if is_profiled:
             options.enable_profiling = True
             options.profile_file_prefix = str(Path(tempfile.gettempdir(), "profile"))
-        return Session(self._loaded(model, settings, options), is_profiled=is_profiled)
+        load = self._reloaded if settings.loading in _SAVED_AS else self._loaded
+        return Session(load(model, settings, options), is_profiled=is_profiled, is_bound=settings.calling == "binding")
 
     def optimize(self, model: Model, settings: Settings) -> Answer:
-        options, optimized = self._options(settings), Path(tempfile.gettempdir(), "optimized.onnx")
+        options, optimized = self._options(model, settings), Path(tempfile.gettempdir(), "optimized.onnx")
         options.optimized_model_filepath = str(optimized)
         self._loaded(model, settings, options)
         content = optimized.read_bytes()
         optimized.unlink()
         return Answer(model=content)
 
+    def _reloaded(self, model: Model, settings: Settings, options: Any) -> Any:
+        """Saves the optimized model, an ONNX one with its weights in another file, and loads what was saved."""
+        saved = Path(tempfile.gettempdir(), "saved", _SAVED_AS[settings.loading])
+        shutil.rmtree(saved.parent, ignore_errors=True)
+        saved.parent.mkdir()
+        saving = self._options(model, settings)
+        saving.optimized_model_filepath = str(saved)
+        if settings.loading == "reload":
+            saving.add_session_config_entry("session.optimized_model_external_initializers_file_name", "saved.data")
+            saving.add_session_config_entry("session.optimized_model_external_initializers_min_size_in_bytes", "128")
+        self._loaded(model, settings, saving)
+        try:
+            return self._session(model._replace(path=str(saved)), settings, options)
+        except Exception as error:
+            raise FaultError("error", f"the saved model does not load: {error}", "optimize") from None
+
     def _keep_the_device_open(self) -> None:
         """A provider shuts its device down with its last session, and starting it costs 5 to 25 times a small case."""
         if self._idle_session is None:
-            self._idle_session = self._loaded(Model(self._lane["probe"]), Settings(), self._unoptimized(Settings()))
+            probe = Model(self._lane["probe"])
+            self._idle_session = self._loaded(probe, Settings(), self._unoptimized(probe, Settings()))
 
     def _plugin_devices(self) -> list[Any]:
         """A plugin is a library, or a Python package that knows where its library is."""
@@ -140,18 +176,21 @@ class Adapter:
             raise RuntimeError(f"{plugin} finds no device for {self._provider} ({stated})")
         return devices[:1]
 
-    def _options(self, settings: Settings) -> Any:
-        options = ort.SessionOptions()
-        options.graph_optimization_level = _LEVELS[settings.level or "all"]
-        options.intra_op_num_threads = settings.threads
+    def _options(self, model: Model, settings: Settings) -> Any:
+        options, entries = ort.SessionOptions(), {**self._lane["session"], **model.session}
+        if settings.threads or settings.level not in (None, "all"):
+            options.graph_optimization_level = _LEVELS[settings.level or "all"]
+            options.intra_op_num_threads = settings.threads
+        if settings.threads > 1:  # a pool that spins while it waits takes the cores of the cases beside it
+            entries.setdefault("session.intra_op.allow_spinning", False)
         if settings.log:
             options.log_severity_level = _INFO
-        for key, value in self._lane["session"].items():
+        for key, value in entries.items():
             options.add_session_config_entry(key, str(int(value) if isinstance(value, bool) else value))
         return options
 
-    def _unoptimized(self, settings: Settings) -> Any:
-        options = self._options(settings._replace(log=False))
+    def _unoptimized(self, model: Model, settings: Settings) -> Any:
+        options = self._options(model, settings._replace(log=False))
         options.graph_optimization_level = _LEVELS["none"]
         return options
 
@@ -183,10 +222,10 @@ class Adapter:
     def _classified(self, model: Model, settings: Settings, message: str) -> FaultError:
         """A model that loads as written was broken by the optimizer, even if what is missing then is a kernel."""
         if _TOO_NEW.search(message):
-            return FaultError("too-new", message)
+            return FaultError("too-new", message, release=ort.__version__)
         if settings.level != "none":
             try:
-                self._session(model, settings, self._unoptimized(settings))
+                self._session(model, settings, self._unoptimized(model, settings))
             except Exception as error:
                 if _NO_KERNEL.search(str(error)) and not _NO_KERNEL.search(message):
                     return FaultError("error", message, "optimize")

@@ -7,7 +7,7 @@ from epgate.model.graph import graphs_in
 from epgate.tensors.proto import ModelProto, TensorProto
 
 SMALLEST_WEIGHT = 128
-"""In bytes. Smaller tensors may be shapes or axes, which shape inference cannot read from another file."""
+"""In bytes. Shape inference reads nothing from another file, so smaller tensors stay, as do vectors of int64."""
 
 _DATA = "model.onnx_data"
 _ALIGNMENT = 64
@@ -18,7 +18,8 @@ def write_as_in_a_hub_cache(model: ModelProto, folder: Path) -> Path:
     moved, weights = ModelProto(), bytearray()
     moved.CopyFrom(model)
     for tensor in (tensor for graph in graphs_in(moved.graph) for tensor in graph.initializer):
-        if len(data := tensor.raw_data) >= SMALLEST_WEIGHT:
+        may_be_a_shape = tensor.data_type == TensorProto.INT64 and len(tensor.dims) == 1
+        if len(data := tensor.raw_data) >= SMALLEST_WEIGHT and not may_be_a_shape:
             for key, value in {"location": _DATA, "offset": len(weights), "length": len(data)}.items():
                 tensor.external_data.add(key=key, value=str(value))
             tensor.data_location = TensorProto.EXTERNAL

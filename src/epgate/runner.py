@@ -132,6 +132,8 @@ class Runner:
         memory = self.lane.corpus_memory_gib * 2**30 if case.folder.corpus else 0
         names = [data_set.name for data_set in case.data_sets]
         answers = self.worker.ask(Request(task, model, settings, inputs, seconds, memory), names)
+        if any(answer.answered is not None for answer, _ in answers):
+            self.worker.renew()  # a kernel that took invalid inputs may have written out of bounds
         attempts = [
             convert(answer, settings=own, fault=self._believed(fault, answer, case))
             for own, (answer, fault) in zip(settings, answers, strict=True)

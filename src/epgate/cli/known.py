@@ -54,9 +54,12 @@ def update(
         Path | None,
         typer.Option(metavar="FILE", help="The file to edit. Default: the corpus's own, or your project's."),
     ] = None,
+    rerecord: Annotated[
+        bool, typer.Option("--rerecord", help="Replace a recorded signature where the case now fails otherwise.")
+    ] = False,
     config: options.Config = None,
 ) -> None:
-    """Add entries for a run's regressions, and close the ranges of the issues that it shows fixed.
+    """Record a run's failures, add entries for its regressions, and close the ranges that it shows fixed.
 
     An entry for a failure is written without a reason, and the gate does not accept it until you write one.
 
@@ -67,13 +70,24 @@ def update(
     """
     from epgate.cli.terminal import show
     from epgate.known.update import update_issues
-    from epgate.reports.text import Line, printable
+    from epgate.reports.text import Line, count, printable, some_of
     from epgate.results.file import read_results
 
-    done = update_issues(read_results(results), known, config)
+    done = update_issues(read_results(results), known, config, anew=rerecord)
+    rows = done.rows
     news = [
+        *(
+            f"recorded {count(len(cases), 'case')} for {name}: {some_of(sorted(cases), 3)}"
+            for name, cases in rows.recorded.items()
+        ),
+        *(f"narrowed the record of {name}: {some_of(sorted(cases), 3)} passed" for name, cases in rows.cleared.items()),
         *(f"closed {name}: now {versions}" for name, versions in done.closed),
         *(f"added {name} to {file}" for name, file in done.added),
         *(f"added {name} to {file}: write its reason there" for name, file in done.need_reasons),
+        *(
+            f"{name} has another failure recorded for {some_of(sorted(cases), 3)}; if the cause is the same, "
+            "delete the new entry and update with --rerecord"
+            for name, cases in rows.differing.items()
+        ),
     ]
     show(Line(printable(line)) for line in news or ["nothing to add or close"])

@@ -1,5 +1,6 @@
 """Reads files of known issues."""
 
+import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -12,17 +13,21 @@ from epgate.common.errors import EpgateError, FileError
 from epgate.common.files import MIB, read_json, read_toml
 from epgate.common.spelling import composed, mistakes_in, plain_key, tidied
 from epgate.common.versions import release_of
+from epgate.common.vocabulary import MODES
 from epgate.config.project import Project, load_project
-from epgate.known.issue import Expectation, KnownIssue
+from epgate.known.issue import Expectation, IssueKind, KnownIssue
+from epgate.known.ownership import with_record
+from epgate.known.record import read_record
 
 CORPUS_FOLDER = "known-issues"
 USERS_FILE = Path("known-issues.toml")
 LIMIT = 16 * MIB
 
 _OF_THE_ISSUE = {f.name: f.type for f in fields(KnownIssue) if f.name not in ("expectations", "file", "corpus")}
-_OF_AN_EXPECTATION = {f.name: f.type for f in fields(Expectation)}
+_OF_AN_EXPECTATION = {f.name: f.type for f in fields(Expectation) if f.name not in ("record", "folder")}
+_Also = msgspec.defstruct("Also", list(_OF_AN_EXPECTATION.items()), forbid_unknown_fields=True)
 _Entry = msgspec.defstruct(
-    "Entry", [*(_OF_THE_ISSUE | _OF_AN_EXPECTATION).items(), ("also", list[Expectation])], forbid_unknown_fields=True
+    "Entry", [*(_OF_THE_ISSUE | _OF_AN_EXPECTATION).items(), ("also", list[_Also])], forbid_unknown_fields=True
 )
 """The keys of an [[issue]]: its own, those of its first expectation, and further ones that state what differs."""
 
@@ -90,7 +95,7 @@ def read_issues(path: Path, corpus: Path | None = None) -> list[KnownIssue]:
         name = f" ({table['id']})" if isinstance(table, dict) and "id" in table else ""
         with mistakes_in(path, f"issue {number}{name}"):
             issues.append(_issue(table, path, corpus, number))
-    return issues
+    return with_record(issues, read_record(path))
 
 
 def _issue(table: Any, path: Path, corpus: Path | None, number: int) -> KnownIssue:
@@ -98,13 +103,17 @@ def _issue(table: Any, path: Path, corpus: Path | None, number: int) -> KnownIss
     first = {key: value for key, value in entry.items() if key in _OF_AN_EXPECTATION}
     others = [first | also for also in msgspec.convert(entry.get("also", []), list[dict[str, Any]])]
     stated = {key: value for key, value in entry.items() if key in _OF_THE_ISSUE}
-    stated |= {"expectations": [_expectation(each) for each in (first, *others)]}
-    stated |= {"file": str(path), "corpus": corpus and str(corpus)}
-    issue = msgspec.convert({"id": f"{path.stem}-{number}", "reason": "", **stated}, KnownIssue)
+    folder = "" if corpus else os.path.abspath(path.parent)  # noqa: PTH100
+    expectations = [_expectation(each | {"folder": folder}) for each in (first, *others)]
+    stated |= {"expectations": expectations, "file": str(path), "corpus": corpus and str(corpus)}
+    kind = IssueKind.usual_for({each.outcome for each in expectations})
+    issue = msgspec.convert({"id": f"{path.stem}-{number}", "reason": "", "kind": kind, **stated}, KnownIssue)
     return msgspec.structs.replace(issue, id=composed(issue.id), reason=" ".join(issue.reason.split()))
 
 
 def _expectation(table: dict[str, Any]) -> Expectation:
     features = ["".join(each.split()) if isinstance(each, str) else each for each in table.get("cpu", ())]
     cases = [composed(each) if isinstance(each, str) else each for each in table.get("cases", ())]
-    return msgspec.convert(table | {"cpu": features} | ({"cases": cases} if cases else {}), Expectation)
+    modes = [each.lower() if isinstance(each, str) else each for each in table.get("modes", ())]
+    check = {"check": MODES} if modes else {}
+    return msgspec.convert(check | table | {"cpu": features, "cases": cases, "modes": modes}, Expectation)

@@ -7,9 +7,9 @@ from packaging.version import InvalidVersion
 from epgate.builds.lanes import DEFAULT_LANE
 from epgate.cases.select import name_filter
 from epgate.common.errors import EpgateError
-from epgate.common.versions import in_range, release_of
+from epgate.common.versions import release_of
 from epgate.common.vocabulary import Level
-from epgate.known.issue import Expectation, KnownIssue
+from epgate.known.issue import Expectation, IssueKind, KnownIssue
 from epgate.reports.text import Line, count, printable, some_of
 
 
@@ -31,9 +31,10 @@ def issue_listing(issues: Sequence[KnownIssue], build: str | None, keyword: str)
         expectations = [
             e
             for e in issue.expectations
-            if not build or (e.lane == (lane or DEFAULT_LANE) and (version is None or in_range(version, e.versions)))
+            if not build or (e.lane == (lane or DEFAULT_LANE) and (version is None or e.shows_in(version)))
         ]
-        if expectations and matches(" ".join([issue.id, issue.reason, *(c for e in expectations for c in e.cases)])):
+        words = (word for e in expectations for word in (*e.cases, *e.ops, *e.types, *e.modes, *e.by_case))
+        if expectations and matches(" ".join([issue.id, issue.kind, issue.reason, *words])):
             lines += [Line(printable(text), style) for text, style in _issue(issue, expectations)]
             shown += 1
     return [*lines, Line(count(shown, "known issue"))]
@@ -42,10 +43,15 @@ def issue_listing(issues: Sequence[KnownIssue], build: str | None, keyword: str)
 def _issue(issue: KnownIssue, expectations: Sequence[Expectation]) -> Iterator[Line]:
     yield Line(issue.id, "bold")
     yield Line(f"  {issue.reason}") if issue.has_reason else Line(f"  needs a reason, in {issue.file}", "yellow")
+    if issue.kind is not IssueKind.FAULT:
+        yield Line(f"  no bug: {issue.kind}")
     for link in (*issue.upstream, *(f"fixed by #{number}" for number in issue.fixed_by)):
         yield Line(f"  {link}")
     for expected in expectations:
-        builds = " ".join([expected.lane, expected.versions or "(any version)", *expected.cpu])
+        versions = expected.versions or ("(as recorded)" if expected.is_selector else "(any version)")
+        builds = " ".join([expected.lane, versions, *expected.cpu])
         levels = "" if set(expected.levels) == set(Level) else f" at {', '.join(expected.levels)}"
-        yield Line(f"  {expected.outcome} on {builds}{levels}: {some_of(expected.cases, 3)}", "dim")
+        modes = f" in {', '.join(expected.modes)}" if expected.modes else ""
+        cases = some_of(expected.by_case if expected.is_selector else expected.cases, 3) or "nothing is recorded"
+        yield Line(f"  {expected.outcome} on {builds}{levels}{modes}: {cases}", "dim")
     yield Line()

@@ -1,66 +1,119 @@
 """Holds rows against the known issues, to tell a regression from a failure that is expected."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
-import msgspec
+from msgspec.structs import replace
 
 from epgate.common.vocabulary import Level, Outcome
-from epgate.known.issue import Expectation, KnownIssue, Platform
+from epgate.known.fit import Claim, Fit
+from epgate.known.issue import Expectation, KnownIssue, Platform, Varies
 from epgate.results.schema import Row
+
+_Entries = Sequence[tuple[KnownIssue, Expectation]]
 
 
 class KnownIssues:
     def __init__(self, issues: Sequence[KnownIssue]) -> None:
         self._issues = issues
-        self._applicable: dict[tuple[Platform, str], list[tuple[KnownIssue, Expectation]]] = {}
+        self._applicable: dict[Platform, _Entries] = {}
+        self._of_a_family: dict[tuple[Platform, str], _Entries] = {}
 
     def about(self, row: Row, corpus: str | None, platform: Platform) -> Iterator[tuple[KnownIssue, Expectation]]:
         """What is expected of this row's case on its build, at any level. `corpus` is the one that the case is in."""
-        family = row.case.partition("/")[0]
-        if (platform, family) not in self._applicable:
-            pairs = ((i, e) for i in self._issues for e in i.expectations if not i.corpus or e.may_name_one_of(family))
-            self._applicable[platform, family] = [pair for pair in pairs if pair[1].applies_to(platform)]
-        for issue, expectation in self._applicable[platform, family]:
+        key = platform, row.case.partition("/")[0]
+        if key not in self._of_a_family:
+            self._of_a_family[key] = [(i, e) for i, e in self.on(platform) if not i.corpus or e.may_name_one_of(key[1])]
+        for issue, expectation in self._of_a_family[key]:
             if issue.corpus in (None, corpus) and expectation.names(row.case, None if issue.corpus else row.path):
                 yield issue, expectation
 
+    def on(self, platform: Platform) -> _Entries:
+        """Every expectation that applies to a build."""
+        if platform not in self._applicable:
+            entries = ((issue, expectation) for issue in self._issues for expectation in issue.expectations)
+            self._applicable[platform] = [entry for entry in entries if entry[1].applies_to(platform)]
+        return self._applicable[platform]
+
+    def claims(self, row: Row, corpus: str | None, platform: Platform) -> list[Claim]:
+        """The entries whose keys describe the row's failure: the lane's own, and then those that it inherits."""
+        entries = list(self.about(row, corpus, platform))
+        if platform.can_fall_back:
+            of_the_cpu = self.about(row, corpus, platform.on_the_cpu())
+            entries += [entry for entry in of_the_cpu if entry not in entries and _is_inherited(entry[1], row)]
+        return [Claim(*entry, row, platform, corpus is not None) for entry in entries if entry[1].matches(row)]
+
     def assess(
-        self, rows: Sequence[Row], corpus: str | None, platform: Platform, *, allow_fallback: bool = False
+        self,
+        rows: Sequence[Row],
+        corpus: str | None,
+        platform: Platform,
+        *,
+        allow_fallback: bool = False,
+        allow_unsupported: bool = False,
     ) -> list[Row]:
         """The rows of one case on one build, with `expected`, `known` and `regression` set."""
-        pairs = list(self.about(rows[0], corpus, platform)) if rows else []
-        assessed = [_assess(row, pairs, in_corpus=corpus is not None, allow_fallback=allow_fallback) for row in rows]
-        if platform.can_fall_back and any(row.regression for row in assessed):
-            of_the_cpu = list(self.about(rows[0], corpus, platform.on_the_cpu()))
-            return [_inherit(row, of_the_cpu) if row.regression else row for row in assessed]
-        return assessed
+        entries = list(self.about(rows[0], corpus, platform)) if rows else []
+
+        def assessed(row: Row) -> Row:
+            if row.outcome is Outcome.PASS:
+                return _passed(row, [Claim(*entry, row, platform, corpus is not None) for entry in entries])
+            if row.outcome is Outcome.INVALID or row.too_new or (row.outcome is Outcome.FALLBACK and allow_fallback):
+                return row
+            # In a corpus, a kernel that goes missing is a regression whatever is allowed.
+            is_allowed = row.outcome is Outcome.UNSUPPORTED and allow_unsupported and corpus is None
+            return _failed(row, self.claims(row, corpus, platform), is_allowed=is_allowed)
+
+        return [assessed(row) for row in rows]
 
 
-def _inherit(row: Row, of_the_cpu: Sequence[tuple[KnownIssue, Expectation]]) -> Row:
-    """Covers the row by an issue of the lane `cpu`, whose optimizer and kernels every provider shares.
+def covering(claims: Iterable[Claim]) -> Claim | None:
+    """The first claim that covers its row, by a signature if any does."""
+    valid = [claim for claim in claims if claim.issue.has_reason and claim.fit.covers]
+    return min(valid, key=lambda claim: claim.fit is Fit.UNSIGNED, default=None)
+
+
+def why_not_covered(claim: Claim) -> str:
+    issue = claim.issue
+    if claim.fit is Fit.OTHER:
+        recorded = dict.fromkeys(each.signature.describe() for each in claim.nearest if each.signature)
+        return f"the known issue {issue.id} covers another failure: {' or '.join(list(recorded)[:2])}"
+    if claim.fit is Fit.UNRECORDED:
+        return f"the record of the known issue {issue.id} lacks this failure"
+    return f"the known issue {issue.id} needs a reason, in {issue.file}"
+
+
+def _is_inherited(expectation: Expectation, row: Row) -> bool:
+    """Whether an entry of the lane `cpu` holds for a provider's row, which shares the optimizer and the CPU's kernels.
 
     A CPU kernel that is wrong does not excuse a provider that ran the op itself and is wrong too.
     """
-    for issue, expectation in of_the_cpu:
-        is_of_a_kernel = expectation.outcome is Outcome.WRONG and Level.NONE in expectation.levels
-        if issue.has_reason and expectation.matches(row) and (row.off_provider or not is_of_a_kernel):
-            off_provider = row.outcome.is_failure
-            return msgspec.structs.replace(
-                row, expected=True, known=issue.id, regression=False, off_provider=off_provider
-            )
-    return row
+    levels: Iterable[Level] = expectation.levels
+    if expectation.is_selector:
+        failures = expectation.recorded_of(row.case, row.path)
+        levels = [level for failure in failures for level in failure.levels or Level]
+    is_of_a_kernel = Level.NONE in levels and Outcome.WRONG in (row.outcome, expectation.outcome)
+    return row.off_provider or not is_of_a_kernel
 
 
-def _assess(row: Row, pairs: Sequence[tuple[KnownIssue, Expectation]], *, in_corpus: bool, allow_fallback: bool) -> Row:
-    if row.outcome is Outcome.PASS:
-        stale = next((issue.id for issue, expectation in pairs if expectation.expects_failure_of(row)), None)
-        return msgspec.structs.replace(row, known=stale) if stale else row
-    if row.outcome is Outcome.INVALID or row.too_new or (row.outcome is Outcome.FALLBACK and allow_fallback):
-        return row
-    matching = [issue for issue, expectation in pairs if expectation.matches(row)]
-    if covering := next((issue for issue in matching if issue.has_reason), None):
-        return msgspec.structs.replace(row, expected=True, known=covering.id)
-    # In a corpus, a kernel that goes missing is a regression. A user's own case may well use one that never existed.
-    fails = in_corpus or row.outcome is not Outcome.UNSUPPORTED
-    pending = f" [the known issue {matching[0].id} needs a reason, in {matching[0].file}]" if matching else ""
-    return msgspec.structs.replace(row, regression=fails, detail=row.detail + pending)
+def _passed(row: Row, claims: Sequence[Claim]) -> Row:
+    if stale := next((claim for claim in claims if claim.is_stale), None):
+        return replace(row, known=stale.issue.id)
+    races = (claim for claim in claims if claim.expectation.varies is Varies.RACE and claim.issue.has_reason)
+    return replace(row, varies=Varies.RACE.value) if any(c.expectation.speaks_of(row) for c in races) else row
+
+
+def _failed(row: Row, claims: Sequence[Claim], *, is_allowed: bool) -> Row:
+    if claim := covering(claims):
+        is_inherited = claim.expectation.lane not in claim.platform.lanes
+        return replace(
+            row,
+            expected=True,
+            known=claim.issue.id,
+            unsigned=claim.fit is Fit.UNSIGNED,
+            varies=claim.expectation.varies.value,
+            off_provider=row.outcome.is_failure if is_inherited else row.off_provider,
+        )
+    nearest = min(claims, key=lambda each: not each.fit.covers, default=None)
+    return replace(
+        row, regression=not is_allowed, detail=row.detail + (f" [{why_not_covered(nearest)}]" if nearest else "")
+    )

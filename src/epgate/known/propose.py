@@ -13,8 +13,10 @@ from packaging.version import Version
 from epgate.cases.discover import discover
 from epgate.common.versions import parse_range, release_of
 from epgate.common.vocabulary import Level, Outcome
-from epgate.known.issue import Expectation, KnownIssue, Platform
+from epgate.known.issue import Expectation, KnownIssue
 from epgate.known.matching import KnownIssues
+from epgate.known.names import matcher
+from epgate.known.sorting import case_of, platforms_of
 from epgate.results.cause import Cause, cause_of
 from epgate.results.schema import Results, Row
 from epgate.runtime.failure import Kind
@@ -27,28 +29,19 @@ class Proposal:
     reason: str
     """Empty for a failure: only a person can say why that is acceptable."""
     expectations: Sequence[Expectation]
-    example: Row
+    rows: Sequence[Row]
 
 
-def proposals(results: Results, issues: Sequence[KnownIssue]) -> Iterator[Proposal]:
-    """One per likely cause, for the regressions that no entry matches yet, with or without a reason."""
-    known, platforms = KnownIssues(issues), _platforms(results)
+def proposals(results: Results, regressions: Sequence[Row]) -> Iterator[Proposal]:
+    """One per likely cause of the regressions. Its expectations name cases as the run does."""
+    platforms = platforms_of(results)
     by_cause: dict[tuple[str, Cause], list[Row]] = defaultdict(list)
-    of_outputs = (row for row in results.results if row.check == "outputs" and row.outcome is not Outcome.WRONG)
-    faults = {(row.case, row.build, row.level, row.outcome) for row in of_outputs if row.regression}
-    for row in results.results:
-        platform = platforms[row.build]
-        is_echo = row.check != "outputs" and (row.case, row.build, row.level, row.outcome) in faults
-        if (
-            row.regression
-            and not is_echo
-            and not any(e.matches(row) for _, e in known.about(row, _corpus(row, results), platform))
-        ):
-            by_cause[platform.lanes[0], cause_of(row, results)].append(row)
+    for row in regressions:
+        by_cause[platforms[row.build].lanes[0], cause_of(row, results)].append(row)
     for (lane, cause), rows in by_cause.items():
         name, reason, op = _described(cause, rows[0])
         slug = "-".join(re.findall(r"\w+", f"{'' if lane == 'cpu' else lane} {name}".lower()))
-        yield Proposal(slug, reason, _expectations(lane, rows, op, results), rows[0])
+        yield Proposal(slug, reason, _expectations(lane, rows, op, results), rows)
 
 
 def _described(cause: Cause, example: Row) -> tuple[str, str, str]:
@@ -65,17 +58,17 @@ def _described(cause: Cause, example: Row) -> tuple[str, str, str]:
         op = op or op_in(example.failure.message)
         reason = f"The build has no {op or 'such'} kernel for this type and opset."
         return f"{cause.family} no {op} kernel" if op else f"{example.case} unsupported", reason, op
-    return f"{example.case} {cause.outcome}", "", ""
+    return f"{example.case} {example.mode or ''} {cause.outcome}", "", ""
 
 
 def closed_ranges(results: Results, issues: Sequence[KnownIssue]) -> Iterator[tuple[KnownIssue, int, str]]:
     """Each open-ended expectation that the newest builds no longer meet: its issue, its position, its new range."""
-    known, platforms = KnownIssues(issues), _platforms(results)
+    known, platforms = KnownIssues(issues), platforms_of(results)
     seen: dict[tuple[KnownIssue, Expectation], dict[Version, list[Row]]] = defaultdict(lambda: defaultdict(list))
     for row in results.results:
         platform = platforms[row.build]
-        for issue, expectation in known.about(row, _corpus(row, results), platform):
-            if expectation.expects_failure_of(row):
+        for issue, expectation in known.about(row, case_of(row, results).corpus, platform):
+            if expectation.expects_failure_of(row) and not expectation.is_selector:
                 seen[issue, expectation][release_of(platform.version)].append(row)
     cases_of = cache(_cases_of)
     for (issue, expectation), by_release in seen.items():
@@ -93,42 +86,42 @@ def _cases_of(corpus: str | None) -> list[str]:
 
 def _is_cured(expectation: Expectation, in_corpus: set[str], rows: Sequence[Row]) -> bool:
     """Whether every case that the entry names has passed, at all its levels."""
-    each_alone = (Expectation(cases=(case,), outcome=expectation.outcome) for case in expectation.cases)
+    run = {pattern for row in rows for pattern in expectation.patterns_for(row.case, row.path)}
+    recorded = {each.case for row in rows for each in expectation.recorded_of(row.case, row.path)}
     return (
         all(row.outcome is Outcome.PASS for row in rows)
         and in_corpus <= {row.case for row in rows}
-        and {row.level for row in rows} in ({None}, set(expectation.levels))
-        and all(any(single.names(row.case, row.path) for row in rows) for single in each_alone)
+        and recorded == expectation.by_case.keys()
+        and {row.level for row in rows} in ({None}, {Level.ALL} if expectation.modes else set(expectation.levels))
+        and all(any(matcher((mode,))(row.mode or "") for row in rows) for mode in expectation.modes)
+        and run >= {pattern.rstrip("/") for pattern in expectation.cases}
     )
 
 
 def _expectations(lane: str, rows: Sequence[Row], message: str, results: Results) -> list[Expectation]:
     """The fewest expectations that say just what was seen. A range that reaches the newest build stays open."""
     release = {build.build: release_of(build.version) for build in results.builds if build.lane == lane}
-    levels: dict[str, dict[Version, set[Level | None]]] = defaultdict(lambda: defaultdict(set))
+    places: dict[str, dict[Version, set[Level | str | None]]] = defaultdict(lambda: defaultdict(set))
     for row in rows:
-        levels[row.case][release[row.build]].add(row.level)
-    cases: dict[tuple[str, tuple[Level, ...]], list[str]] = defaultdict(list)
-    for case, by_release in levels.items():
+        places[row.case][release[row.build]].add(row.mode or row.level)
+    cases: dict[tuple[str, frozenset[Level | str | None]], list[str]] = defaultdict(list)
+    for case, by_release in places.items():
         spans = itertools.groupby(sorted(set(release.values())), lambda v: by_release.get(v, set()))  # noqa: B023
         starts = [(failing, next(span)) for failing, span in spans]
         for (failing, first), after in itertools.zip_longest(starts, starts[1:]):
             if failing:
-                versions = f">={first}, <{after[1]}" if after else f">={first}"
-                cases[versions, tuple(level for level in Level if {level, None} & failing)].append(case)
-    check, outcome = rows[0].check, rows[0].outcome
+                cases[f">={first}, <{after[1]}" if after else f">={first}", frozenset(failing)].append(case)
+    example = rows[0]
     return [
         Expectation(
-            cases=tuple(names), outcome=outcome, lane=lane, versions=versions, check=check, levels=at, message=message
+            cases=tuple(names),
+            modes=tuple(sorted(map(str, at))) if example.mode else (),
+            outcome=example.outcome,
+            lane=lane,
+            versions=versions,
+            check=example.check,
+            levels=tuple(level for level in Level if example.mode or {level, None} & at),
+            message=message,
         )
         for (versions, at), names in cases.items()
     ]
-
-
-def _platforms(results: Results) -> dict[str, Platform]:
-    return {build.build: Platform.of(build, results.machine.cpu_features) for build in results.builds}
-
-
-def _corpus(row: Row, results: Results) -> str | None:
-    record = results.corpus.cases.get(row.case)
-    return record.corpus if record else None

@@ -1,68 +1,157 @@
-"""Edits files of known issues to match a run, keeping their comments and their layout."""
+"""`epgate known update`: brings files of known issues and their records in line with a run."""
 
 import itertools
-import tomllib
+import os
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
-import msgspec
-import tomlkit
-from tomlkit.items import Table
+from msgspec.structs import replace
+from packaging.version import Version
 
 from epgate.cases.discover import CORPUS_MARKER
 from epgate.common import bundled
-from epgate.common.errors import FileError
 from epgate.common.files import read_text, write_atomically
+from epgate.common.versions import release_of
+from epgate.known.editing import with_entry, with_more_cases, with_range
 from epgate.known.file import CORPUS_FOLDER, LIMIT, default_files, file_for_new_issues, load_issues
-from epgate.known.issue import Expectation, KnownIssue
+from epgate.known.fit import Claim, signature_of
+from epgate.known.issue import IssueKind, KnownIssue
 from epgate.known.propose import Proposal, closed_ranges, proposals
+from epgate.known.record import read_record, record_of, text_of
+from epgate.known.recording import Recording
+from epgate.known.sorting import Sorted, Sorter, case_of, name_in, note, platforms_of
 from epgate.results.schema import Results
-
-_DEFAULTS = {entry.name: entry.default for entry in msgspec.structs.fields(Expectation)}
-_LONGEST_COMMENT = 300
 
 
 @dataclass
 class Update:
+    rows: Sorted
     added: list[tuple[str, Path]] = field(default_factory=list)
     need_reasons: list[tuple[str, Path]] = field(default_factory=list)
     closed: list[tuple[str, str]] = field(default_factory=list)
 
 
-def update_issues(results: Results, target: Path | None, config: Path | None = None) -> Update:
-    """New entries go to `target`. Without one, they go to the case's own corpus, or else to the user's file."""
+def update_issues(results: Results, target: Path | None, config: Path | None = None, *, anew: bool = False) -> Update:
+    """New entries go to `target`. Without one, they go to the case's own corpus, or else to the user's file.
+
+    With `anew`, a failure replaces the one that is recorded in its place.
+    """
     corpora = sorted({Path(case.corpus) for case in results.corpus.cases.values() if case.corpus})
-    issues = load_issues(corpora, [file for file in ([target] if target else default_files(config)) if file.exists()])
-    update, texts = Update(), _Texts()
+    own = [file for file in ([target] if target else default_files(config)) if file.exists()]
+    # A file of a corpus stays the corpus's when it is the target.
+    issues = load_issues(corpora, [file for file in own if not _corpus_with(file, corpora)])
+    edits = _Edits(results, issues, target)
+    update = Update(Sorter(results, issues, edits.recording_of, anew=anew).sort())
     for issue, position, versions in closed_ranges(results, issues):
-        if issue.corpus is None or (target is None and _is_editable(Path(issue.corpus))):
-            number = [other.id for other in issues if other.file == issue.file].index(issue.id)
-            file = Path(issue.file)
-            texts[file] = _with_range(texts[file], number, position, versions, issue.expectations)
+        if edits.may_edit(issue):
+            edits.close(issue, position, versions)
             update.closed.append((issue.id, versions))
-    taken = {issue.id for issue in issues}
-    for proposal in proposals(results, issues):
+    for proposal in proposals(results, update.rows.new):
         file = target or _home_of(proposal, results) or file_for_new_issues(config)
-        if extended := _with_more_cases(texts[file], proposal, issues):
-            texts[file] = extended
-            update.added.append((proposal.name, file))
-            continue
-        numbered = (f"{proposal.name}-{n}" for n in itertools.count(2))
-        name = next(name for name in itertools.chain([proposal.name], numbered) if name not in taken)
-        taken.add(name)
-        texts[file] = _with_entry(texts[file], name, proposal, file)
+        name = edits.add(proposal, file, _corpus_with(file, corpora))
         (update.added if proposal.reason else update.need_reasons).append((name, file))
-    for file, text in texts.items():
-        has_crlf = file.exists() and "\r\n" in read_text(file, LIMIT, keep_line_ends=True)
-        write_atomically(file, text.replace("\n", "\r\n" if has_crlf else "\n").encode())
+    edits.write()
     return update
 
 
-class _Texts(dict[Path, str]):
-    def __missing__(self, file: Path) -> str:
+class _Edits:
+    """The texts and the records of the files, until all are written at the end."""
+
+    def __init__(self, results: Results, issues: Sequence[KnownIssue], target: Path | None) -> None:
+        self._results, self._issues, self._target = results, issues, target
+        self._platforms = platforms_of(results)
+        self._names = {issue.id for issue in issues}
+        self._texts: dict[Path, str] = {}
+        self._recordings: dict[Path, Recording] = {}
+        self._files = {file: _whole(Path(file)) for file in {issue.file for issue in issues}}
+
+    def may_edit(self, issue: KnownIssue) -> bool:
+        if self._target:
+            return self._files[issue.file] == _whole(self._target)
+        return issue.corpus is None or _is_editable(Path(issue.corpus))
+
+    def recording_of(self, issue: KnownIssue) -> Recording | None:
+        return self._recording(self._files[issue.file]) if self.may_edit(issue) else None
+
+    def close(self, issue: KnownIssue, position: int, versions: str) -> None:
+        file = self._files[issue.file]
+        number = self._issues_in(file).index(issue)
+        self._texts[file] = with_range(self._text(file), number, position, versions, issue.expectations)
+
+    def add(self, proposal: Proposal, named: Path, corpus: Path | None) -> str:
+        """Drafts an entry, or adds the cases to the one that an update wrote for this cause. Returns its id."""
+        file, draft = _whole(named), self._draft(proposal, named, corpus)
+        earlier = next((i for i in self._issues_in(file) if (i.id, i.reason) == (draft.id, draft.reason)), None)
+        if earlier and draft.reason and (text := with_more_cases(self._text(file), earlier, draft.expectations)):
+            draft = replace(draft, recorded=earlier.recorded)
+        else:
+            numbered = itertools.chain([draft.id], (f"{draft.id}-{n}" for n in itertools.count(2)))
+            draft = replace(draft, id=next(name for name in numbered if name not in self._names))
+            text = with_entry(self._text(file), draft, proposal.rows[0].detail)
+        self._names.add(draft.id)
+        self._texts[file] = text
+        for row in proposal.rows if draft.recorded else ():
+            in_corpus = case_of(row, self._results).corpus is not None
+            note(self._recording(file), Claim(draft, draft.expectations[0], row, self._platforms[row.build], in_corpus))
+        return draft.id
+
+    def write(self) -> None:
+        """Writes the records first, so that no entry is ever without its own."""
+        releases: dict[str, set[Version]] = defaultdict(set)
+        for platform in self._platforms.values():
+            for lane in platform.lanes:
+                releases[lane].add(release_of(platform.version))
+        records = {record_of(file): text_of(each.finished(releases)) for file, each in self._recordings.items()}
+        for file, text in (records | self._texts).items():
+            before = read_text(file, 4 * LIMIT, keep_line_ends=True) if file.exists() else ""
+            if (after := text.replace("\n", "\r\n" if "\r\n" in before else "\n")) != before:
+                write_atomically(file, after.encode())
+
+    def _draft(self, proposal: Proposal, file: Path, corpus: Path | None) -> KnownIssue:
+        """The entry for a proposal, which names each case so that no other case has the name."""
+        folder = "" if corpus else str(_whole(file).parent)
+        names = {
+            row.case: name_in(folder, row, in_corpus=bool(corpus or case_of(row, self._results).corpus))
+            for row in proposal.rows
+        }
+        expectations = tuple(
+            replace(each, cases=tuple(names[case] for case in each.cases), folder=folder)
+            for each in proposal.expectations
+        )
+        example = proposal.rows[0]
+        return KnownIssue(
+            id=proposal.name,
+            reason=proposal.reason,
+            kind=IssueKind.usual_for({example.outcome}),
+            # In a corpus, the names say all there is to say of a missing kernel or a fallback.
+            recorded=(example.outcome.is_failure or not corpus) and all(map(signature_of, proposal.rows)),
+            expectations=expectations,
+            file=str(file),
+        )
+
+    def _issues_in(self, file: Path) -> list[KnownIssue]:
+        return [issue for issue in self._issues if self._files[issue.file] == file]
+
+    def _text(self, file: Path) -> str:
+        if file in self._texts:
+            return self._texts[file]
         return read_text(file, LIMIT) if file.exists() else ""
+
+    def _recording(self, file: Path) -> Recording:
+        if file not in self._recordings:
+            self._recordings[file] = Recording(read_record(file), self._issues_in(file))
+        return self._recordings[file]
+
+
+def _whole(file: Path) -> Path:
+    return Path(os.path.abspath(file))  # noqa: PTH100
+
+
+def _corpus_with(file: Path, corpora: Sequence[Path]) -> Path | None:
+    """The corpus that has the file among its known issues, if any."""
+    return next((each for each in corpora if (each / CORPUS_FOLDER).resolve() in file.resolve().parents), None)
 
 
 def _is_editable(corpus: Path) -> bool:
@@ -71,80 +160,11 @@ def _is_editable(corpus: Path) -> bool:
 
 
 def _home_of(proposal: Proposal, results: Results) -> Path | None:
-    record = results.corpus.cases.get(proposal.example.case)
-    if record is None or record.corpus is None or not _is_editable(Path(record.corpus)):
+    example = proposal.rows[0]
+    corpus = case_of(example, results).corpus
+    if corpus is None or not _is_editable(Path(corpus)):
         return None
     lane = proposal.expectations[0].lane
-    kind = "failures" if proposal.example.outcome.is_failure else proposal.example.outcome
-    stem = proposal.example.case.partition("/")[0] if lane == "cpu" else f"{lane}/{kind}"
-    return Path(record.corpus) / CORPUS_FOLDER / f"{stem}.toml"
-
-
-def _with_more_cases(text: str, proposal: Proposal, issues: Sequence[KnownIssue]) -> str | None:
-    """Adds the proposal's cases to the entry that an update wrote, unless a person has edited that since."""
-    issue = next((issue for issue in issues if (issue.id, issue.reason) == (proposal.name, proposal.reason)), None)
-    if issue is None or not proposal.reason:
-        return None
-    cases: dict[Expectation, tuple[str, ...]] = {}
-    for expectation in (*issue.expectations, *proposal.expectations):
-        kind = msgspec.structs.replace(expectation, cases=("*",))
-        cases[kind] = (*cases.get(kind, ()), *expectation.cases)
-    merged = [msgspec.structs.replace(kind, cases=tuple(sorted(set(names)))) for kind, names in cases.items()]
-    old, new = (
-        _entry("issue", issue.id, replace(proposal, expectations=each)) for each in (issue.expectations, merged)
-    )
-    before, found, after = text.partition(old)
-    is_whole = found and (not after.strip() or after.lstrip().startswith("[[issue]]"))
-    return before + new + after if is_whole else None
-
-
-def _with_entry(text: str, name: str, proposal: Proposal, file: Path) -> str:
-    heading = _key(tomllib.loads(text), "issue")
-    longer = f"{text.rstrip()}\n\n{_entry(heading, name, proposal)}".lstrip()
-    try:
-        tomllib.loads(longer)
-    except tomllib.TOMLDecodeError:
-        raise FileError(file, f"cannot take another entry until each of its own begins with [[{heading}]]") from None
-    return longer
-
-
-def _entry(heading: str, name: str, proposal: Proposal) -> str:
-    first, *others = map(msgspec.to_builtins, proposal.expectations)
-    text = f"[[{heading}]]\n"
-    if not proposal.reason:
-        seen = "".join(c if c.isprintable() else " " for c in proposal.example.detail[:_LONGEST_COMMENT])
-        text += f"# Write the reason, or the gate will not accept this entry. Seen: {seen}\n"
-    text += _keys(
-        {"id": name, "reason": proposal.reason, **first}, msgspec.to_builtins({"levels": _DEFAULTS["levels"]})
-    )
-    return text + "".join(f"\n[[{heading}.also]]\n{_keys(other, first)}" for other in others)
-
-
-def _keys(values: dict[str, Any], inherited: dict[str, Any]) -> str:
-    table = tomlkit.document()
-    for key, value in values.items():
-        if value != inherited.get(key, _DEFAULTS.get(key)):
-            is_long = key == "cases" and len(value) > 1
-            table[key] = tomlkit.item(list(value)).multiline(True) if is_long else value
-    return tomlkit.dumps(table)
-
-
-def _with_range(text: str, number: int, position: int, versions: str, expectations: Sequence[Expectation]) -> str:
-    document = tomlkit.parse(text)
-    issue = _tables_under(document, "issue")[number]
-    tables = [issue, *_tables_under(issue, "also")]
-    if position == 0:  # the others inherit the first one's range, and must keep the one that they had
-        for table, expectation in zip(tables[1:], expectations[1:], strict=True):
-            table.setdefault(_key(table, "versions"), expectation.versions)
-    tables[position][_key(tables[position], "versions")] = versions
-    return tomlkit.dumps(document)
-
-
-def _tables_under(parent: Any, key: str) -> list[Table]:
-    found = parent.get(_key(parent, key), [])
-    return list(found) if isinstance(found, list) else [found]
-
-
-def _key(table: Any, key: str) -> str:
-    """The key as the file spells it."""
-    return next((str(typed) for typed in table if typed.strip().lower() == key), key)
+    kind = "failures" if example.outcome.is_failure else example.outcome
+    stem = example.case.partition("/")[0] if lane == "cpu" else f"{lane}/{kind}"
+    return Path(corpus) / CORPUS_FOLDER / f"{stem}.toml"

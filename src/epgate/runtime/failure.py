@@ -1,5 +1,6 @@
 """How a case failed, as data. Its English is rendered from here, and never read back."""
 
+import math
 from enum import StrEnum
 from typing import Annotated, Self
 
@@ -54,6 +55,13 @@ _OUTCOMES = {
     Kind.IDLE: Outcome.FALLBACK,
     Kind.INVALID: Outcome.INVALID,
 }
+_OF_OUTPUTS = (Kind.TYPE, Kind.SHAPE, Kind.VALUES)
+
+# The room that a signature leaves for another CPU or compiler, which rounds otherwise.
+_TIMES_THE_VALUES = 1.5
+_BORDERLINE_SHARE, _MOST_BORDERLINE = 1 / 64, 8
+_TIMES_THE_ERROR = 4
+_SYMPTOM_LENGTH = 160
 
 
 class Mismatch(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -67,14 +75,67 @@ class Mismatch(msgspec.Struct, frozen=True, omit_defaults=True):
     error: Annotated[float, doc("The largest finite distance of a wrong value from its golden.")] = 0
     non_finite: Annotated[int, doc("How many of the wrong values are NaN or infinite.")] = 0
 
+    @property
+    def is_measured(self) -> bool:
+        """Whether it says more than the output and the kind."""
+        return bool(self.form or self.wrong)
 
-class Signature(msgspec.Struct, frozen=True):
-    """What tells one failure of a case from another."""
+    def admits(self, seen: "Mismatch", *, loosely: bool) -> bool:
+        """Whether `seen` is in the same output and of the same form and, unless `loosely`, not much worse."""
+        if (seen.output, seen.kind) != (self.output, self.kind) or self.form not in ("", seen.form):
+            return False
+        if loosely or not self.wrong:
+            return True
+        borderline = min(seen.size * _BORDERLINE_SHARE, _MOST_BORDERLINE)
+        return (
+            seen.wrong <= math.ceil(self.wrong * _TIMES_THE_VALUES) + borderline
+            and seen.non_finite <= math.ceil(self.non_finite * _TIMES_THE_VALUES)
+            and seen.error <= self.error * _TIMES_THE_ERROR
+        )
+
+    def brief(self) -> "Mismatch":
+        """The mismatch as a signature keeps it: without the size, and with two digits of the error."""
+        return msgspec.structs.replace(self, size=0, error=min(float(f"{self.error:.2g}"), 1e308))
+
+    def describe(self) -> str:
+        if not self.wrong:
+            return f"{self.output!r} as {self.form}" if self.form else f"the {self.kind} of {self.output!r}"
+        non_finite = f", {self.non_finite} not finite" if self.non_finite else ""
+        return f"{self.wrong} of {self.output!r} off by up to {self.error:.2g}{non_finite}"
+
+
+class Signature(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """What tells one failure of a case from another, on any CPU and under any compiler."""
 
     kind: Kind
-    stage: Stage | None
-    symptom: str
-    mismatches: tuple[Mismatch, ...]
+    stage: Stage | None = None
+    symptom: str = ""
+    """The words of the message, the signal, the op that fell back, or the input that was changed."""
+    mismatches: tuple[Mismatch, ...] = ()
+    breaches: tuple[str, ...] = ()
+
+    @property
+    def is_measured(self) -> bool:
+        return all(each.is_measured for each in self.mismatches)
+
+    def admits(self, seen: "Signature", *, loosely: bool = False) -> bool:
+        """Whether `seen` is this failure or a part of it. `loosely` leaves out how many values are wrong, and how far."""
+        return (
+            (seen.kind is self.kind or {seen.kind, self.kind} <= {*_OF_OUTPUTS})
+            and (seen.stage is self.stage or None in (seen.stage, self.stage))
+            and seen.symptom == self.symptom
+            and {*seen.breaches} <= {*self.breaches}
+            and all(any(own.admits(each, loosely=loosely) for own in self.mismatches) for each in seen.mismatches)
+        )
+
+    def brief(self, *, loosely: bool = False) -> "Signature":
+        """The signature as a record keeps it. `loosely` leaves out how many values are wrong, and how far."""
+        kept = (Mismatch(each.output, each.kind, each.form) if loosely else each.brief() for each in self.mismatches)
+        return msgspec.structs.replace(self, mismatches=tuple(kept))
+
+    def describe(self) -> str:
+        parts = [each.describe() for each in self.mismatches] or self.breaches
+        return "; ".join(parts) or " ".join(filter(None, (self.kind, self.stage and f"at {self.stage}", self.symptom)))
 
 
 class Failure(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -125,4 +186,13 @@ class Failure(msgspec.Struct, frozen=True, omit_defaults=True):
         return self.op if self.kind is Kind.FALLBACK else self.signal
 
     def signature(self) -> Signature:
-        return Signature(self.kind, self.stage, self.symptom(), self.mismatches)
+        if self.outcome is Outcome.WRONG:
+            symptom = {Kind.INPUTS: self.output, Kind.STATED: _words(self.message)}.get(self.kind, "")
+            return Signature(self.kind, None, symptom, self.mismatches, self.breaches)
+        stage = Stage.LOAD if self.is_at_load else self.stage
+        return Signature(self.kind, stage, _words(self.message) if self.kind is Kind.ERROR else self.symptom())
+
+
+def _words(message: str) -> str:
+    """The symptom of a message without the names of C++, which each compiler writes in its own way."""
+    return " ".join(word for word in symptom_in(message).split() if "::" not in word)[:_SYMPTOM_LENGTH]

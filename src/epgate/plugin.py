@@ -7,6 +7,7 @@ from typing import Any
 
 import pytest
 
+from epgate.cases.discover import typed_path
 from epgate.cases.own import own_folders
 from epgate.common import bundled
 from epgate.common.errors import EpgateError
@@ -15,6 +16,7 @@ from epgate.config.project import load_project
 from epgate.engine.build_probe import verify_builds
 from epgate.engine.fixtures import Fixtures
 from epgate.engine.items import Checks
+from epgate.engine.overwriting import check_outputs
 from epgate.engine.plan import Plan, make_plan
 from epgate.engine.recorder import PLAN_KEY, Recorder
 from epgate.engine.request import Request
@@ -28,7 +30,7 @@ _FIXTURES = pytest.StashKey[Fixtures]()
 def pytest_addoption(parser: pytest.Parser) -> None:
     add = parser.getgroup("epgate").addoption
     add("--build", action="append", default=[], metavar="SPEC", help="a build to run on (repeatable)")
-    add("--cases", action="append", default=[], type=Path, metavar="PATH", help="cases in place of the default")
+    add("--cases", action="append", default=[], type=typed_path, metavar="PATH", help="cases in place of the default")
     add("--level", action="append", default=[], metavar="NAME", help="an optimization level (default: all four)")
     add("--known", action="append", default=[], type=Path, metavar="FILE", help="a file of your own known issues")
     add("--build-python", metavar="PYTHON", help="the Python to install builds for")
@@ -93,6 +95,7 @@ def _plan_ahead(config: pytest.Config) -> Plan | None:
     if not (_has_our_suites(config) or config.option.results):
         return None
     try:
+        check_outputs({"--results": config.option.results}, _request(config))
         plan = _plan(config)
     except EpgateError as error:
         pytest.exit(str(error), Exit.NOT_JUDGED)

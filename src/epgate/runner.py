@@ -102,7 +102,7 @@ class Runner:
         return self._ask("time", case, [settings], _as_timing, seconds)[0]
 
     def tolerance_of(self, case: Case, output: str = "") -> Tolerance:
-        return case.tolerance_of(output).widened(self.lane.least_tolerance)
+        return case.tolerance_of(output).widened(case.narrowed(self.lane.least_tolerance))
 
     @cached_property
     def optimizers(self) -> list[str]:

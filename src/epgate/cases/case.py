@@ -4,7 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import numpy as np
+
 from epgate.cases.metadata import Metadata
+from epgate.tensors.compare import is_inexact
 from epgate.tensors.proto import ModelProto
 from epgate.tensors.tolerance import Tolerance
 from epgate.tensors.values import Array, Value, tensors_in
@@ -61,6 +64,27 @@ class Case:
             return self.tolerance
         rtol, atol = stated.rtol if own.rtol is None else own.rtol, stated.atol if own.atol is None else own.atol
         return Tolerance(rtol, atol, clamps_to_pixels=self.clamps_to_pixels)
+
+    def largest_golden_if_zeros_pass(self, least: tuple[float, float] = (0, 0)) -> float:
+        """The largest magnitude of any golden if zeros would pass for all of them, and else 0. `least` is a lane's."""
+        largest = 0.0
+        for name, value in (pair for data_set in self.data_sets for pair in data_set.goldens.items()):
+            for golden in (tensor for tensor in tensors_in(value) if tensor.size):
+                if golden.dtype.kind == "O":
+                    return 0
+                size = float(np.abs(golden if golden.dtype.kind in "fc" else golden.astype(np.float64)).max())
+                rtol, atol = (
+                    self.tolerance_of(name).widened(least).bounds(golden.dtype) if is_inexact(golden) else (0, 0)
+                )
+                if not size * (1 - rtol) <= atol:
+                    return 0
+                largest = max(largest, size)
+        return largest
+
+    def narrowed(self, least: tuple[float, float]) -> tuple[float, float]:
+        """A lane's `rtol` and `atol`, with `atol` cut down where zeros would otherwise pass this case."""
+        largest = self.largest_golden_if_zeros_pass(least) if any(least) else 0
+        return (least[0], min(least[1], largest * (1 - least[0]) / 4)) if largest else least
 
     def edited(self, model: ModelProto, data_sets: Sequence[DataSet] | None = None) -> "Case":
         """The case with another model, which must not be changed once it has run. It shares the external data."""

@@ -26,13 +26,20 @@ class Signature:
         self.outputs = list(graph.output)
 
 
-def read_data_set(path: Path, signature: Signature) -> DataSet:
+def read_data_set(path: Path, signature: Signature, *, refused: bool = False) -> DataSet:
+    """One that must be `refused` has no goldens, and its inputs may contradict the model."""
     if not path.exists():
         raise FileError(path, DEAD_LINK)
-    inputs, goldens = _from_folder(path, signature) if path.is_dir() else _from_archive(path, signature)
+    inputs, goldens = _from_folder(path, signature, refused) if path.is_dir() else _from_archive(path, signature)
+    if refused and goldens:
+        raise FileError(
+            path, "has golden outputs, but the case says that it must be `refused`; remove one or the other"
+        )
     for declared in signature.required:
         if declared.name not in inputs and not declared.type.HasField("optional_type"):
             raise FileError(path, f"has no value for the input {declared.name!r}")
+    if refused:
+        return DataSet(path.name, inputs, {})
     if not goldens:
         raise FileError(path, "has no golden outputs (output_0.pb, ...), so there is nothing to judge by")
     for declared in signature.outputs:
@@ -41,17 +48,22 @@ def read_data_set(path: Path, signature: Signature) -> DataSet:
     return DataSet(path.name, inputs, {declared.name: goldens[declared.name] for declared in signature.outputs})
 
 
-def _from_folder(path: Path, signature: Signature) -> tuple[dict[str, Value], dict[str, Value]]:
+def _from_folder(path: Path, signature: Signature, may_misfit: bool) -> tuple[dict[str, Value], dict[str, Value]]:
     input_files, golden_files = value_files(path)
     by_position = signature.inputs if len(input_files) == len(signature.inputs) else signature.required
     return (
-        _bind(input_files, signature.inputs, by_position, "input"),
-        _bind(golden_files, signature.outputs, signature.outputs, "output"),
+        _bind(input_files, signature.inputs, by_position, "input", must_fit=not may_misfit),
+        _bind(golden_files, signature.outputs, signature.outputs, "output", must_fit=False),
     )
 
 
 def _bind(
-    files: list[Path], declared: Sequence[ValueInfoProto], by_position: Sequence[ValueInfoProto], role: str
+    files: list[Path],
+    declared: Sequence[ValueInfoProto],
+    by_position: Sequence[ValueInfoProto],
+    role: str,
+    *,
+    must_fit: bool,
 ) -> dict[str, Value]:
     contents = [read_bytes(file, PROTOBUF_LIMIT) for file in files]
     names = [name_in(content) for content in contents]
@@ -67,7 +79,7 @@ def _bind(
             raise FileError(file, f"is a second value for the {role} {target.name!r}")
         try:
             bound[target.name] = decode(content, target.type)
-            if role == "input":
+            if must_fit:
                 check_fit(bound[target.name], target)
         except ValueError as error:
             raise FileError(file, str(error)) from None

@@ -35,6 +35,12 @@ def discover(paths: Sequence[Path]) -> list[CaseFolder]:
     return _with_distinct_names(list(found.values()))
 
 
+def typed_path(text: str) -> Path:
+    """A `PATH` as it was typed. `./models` and `models/` are no names, which `Path` alone would forget."""
+    is_a_folder = text.startswith(("./", ".\\")) or text.endswith(("/", "\\"))
+    return Path(text).absolute() if is_a_folder and not os.path.lexists(os.path.expanduser(text)) else Path(text)  # noqa: PTH111
+
+
 def corpus_above(folder: Path) -> Path | None:
     return next((above for above in (folder, *folder.parents) if (above / CORPUS_MARKER).is_file()), None)
 
@@ -52,11 +58,11 @@ def _folder_meant_by(path: Path) -> Path:
         if absolute.is_symlink():
             raise FileError(path, DEAD_LINK)
         in_corpus = Path(os.path.normpath(bundled.CORPUS / path))
-        if bundled.CORPUS in in_corpus.parents and in_corpus.is_dir():
+        if not path.is_absolute() and ".." not in path.parts and in_corpus.is_dir():
             return in_corpus
     except OSError as error:
         raise FileError(path, error) from None
-    cause = "no such folder, and no case or family of that name in the bundled corpus"
+    cause = "no such folder" + ", and no case or family of that name in the bundled corpus" * (not path.is_absolute())
     raise FileError(path, f"{cause}.{did_you_mean(path.as_posix(), _names_near(path), cutoff=0)}".removesuffix("."))
 
 

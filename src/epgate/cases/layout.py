@@ -9,12 +9,18 @@ from pathlib import Path
 
 from epgate.cases import metadata, runner_config
 from epgate.common.errors import FileError
+from epgate.common.files import MIB, read_head
 
 MODEL_SUFFIXES = (".onnx", ".ort")
 DEAD_LINK = "is a link that leads nowhere"
 
 _VALUE_FILE = re.compile(r"(input|output)_?(\d+)\.pb", re.IGNORECASE)
 _ARCHIVE = re.compile(r"test_data_.*\.npz", re.IGNORECASE)
+_MISNAMED = re.compile(r"data\.(json(\.txt|\.json|c|5)|jsn|jsno|josn|jason)")
+_OUR_KEY = re.compile(
+    r'"([ar]tol|tolerances|goldens|purpose|refused|rewrites|placement|profiles|fixed_by)"\s*:|per_sample_tolerance',
+    re.I,
+)
 _LITTER = (".", "__MACOSX", "__pycache__")
 
 
@@ -30,6 +36,8 @@ class Listing:
     """The `config.txt` of `onnx_test_runner`."""
     dead_links: list[Path] = field(default_factory=list)
     """Those that may have led to a folder: `notes.md` did not."""
+    misnamed: Path | None = None
+    """A file that was probably meant to be `data.json`."""
     twins: list[str] = field(default_factory=list)
     """Two names, such as `data.json` and `Data.json`, of which only one could be read."""
 
@@ -39,8 +47,8 @@ class Listing:
 
     @property
     def is_case(self) -> bool:
-        """Half a case counts, so that it is reported and not passed over."""
-        return bool(self.models or self.data_sets)
+        """Any remnant of a case counts, so that it is reported and not passed over."""
+        return bool(self.models or self.data_sets) or any(_OUR_KEY.search(read_head(f, MIB)) for f in self.settings)
 
 
 def list_folder(folder: Path) -> Listing:
@@ -61,6 +69,8 @@ def list_folder(folder: Path) -> Listing:
             if twin := getattr(listing, role):
                 listing.twins = sorted([twin.name, entry.name])
             setattr(listing, role, folder / entry.name)
+        elif _MISNAMED.fullmatch(name):
+            listing.misnamed = folder / entry.name
         elif is_dead and not Path(name).suffix[1:].isalpha():
             listing.dead_links.append(folder / entry.name)
     return listing

@@ -1,7 +1,9 @@
-"""`data.json`: ONNX's `rtol` and `atol`, and our own keys. Other tools' keys are left alone."""
+"""`data.json`: ONNX's `rtol` and `atol`, and our own keys. Keys that resemble none of these are other tools'."""
 
+import itertools
 import json
 import math
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -108,6 +110,26 @@ class Metadata(msgspec.Struct, frozen=True, omit_defaults=True, kw_only=True):
 
     def __post_init__(self) -> None:
         _check_tolerance(self.rtol, self.atol)
+        _check_rewrites(self.rewrites)
+        _check_placement(self.placement)
+        if self.refused and (self.rewrites or self.placement):
+            raise ValueError("a case that must be refused can have no contract")
+
+
+def _check_rewrites(contracts: Sequence[Rewrite]) -> None:
+    wanted: dict[tuple[str, Level, frozenset[str]], int] = {}
+    for contract in contracts:
+        for level, (ops, number) in itertools.product(contract.levels, contract.ops.items()):
+            names = frozenset(name.strip() for name in ops.split("|"))
+            if (other := wanted.setdefault((contract.lane, level, names), number)) != number:
+                raise ValueError(f"`rewrites` asks for both {other} and {number} {ops} at the level {level}")
+
+
+def _check_placement(contracts: Sequence[PlacementContract]) -> None:
+    for one, other in itertools.product(contracts, repeat=2):
+        is_alike = (one.lane, one.options) == (other.lane, other.options) and one.versions in ("", other.versions)
+        if is_alike and (both := ({*one.on} & {*other.off}) | ({*one.off} & {*other.on})):
+            raise ValueError(f"`placement` asks for {min(both)} both on and off the lane {one.lane}")
 
 
 def _check_tolerance(rtol: float | None, atol: float | None) -> None:

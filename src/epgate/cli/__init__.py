@@ -67,21 +67,21 @@ def _epgate(
     """
 
 
-def main(release: Callable[[], None] = lambda: None) -> None:
+def main(release: Callable[[], None]) -> None:
     """Runs the command. `release` lets through an interrupt that was held back while this module loaded."""
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     gc.set_threshold(FEW_COLLECTIONS)
     atexit.register(gc.freeze)  # or the interpreter looks at every object once more before it ends
     reports = reports_named_in(sys.argv[1:])
     try:
-        # A CI job that is cancelled gets SIGTERM, and must stop an install and clean up just as Ctrl-C does.
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
         release()
         app(prog_name="epgate")
     except (Exception, KeyboardInterrupt, SystemExit) as error:  # a fault of our own must not exit 1, a regression
         if isinstance(error, SystemExit) and error.code not in (Exit.NOT_JUDGED, 128 + signal.SIGINT):
             raise
-        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        for number in signal.valid_signals():
+            if signal.getsignal(number) is signal.default_int_handler:
+                signal.signal(number, signal.SIG_IGN)
         try:
             _give_up(error, reports)
         finally:

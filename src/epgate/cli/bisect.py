@@ -33,7 +33,11 @@ def runs_under_git(arguments: Sequence[str]) -> bool:
 def bisect(
     paths: Annotated[
         list[Path],
-        typer.Argument(metavar="PATH...", help="A case, a folder of cases, or a family or case of the corpus."),
+        typer.Argument(
+            metavar="PATH...",
+            help="A case, a folder of cases, or a family or case of the corpus.",
+            parser=options.case_path,
+        ),
     ],
     builds: Annotated[
         list[str],
@@ -63,9 +67,9 @@ def bisect(
       epgate bisect my-case --build monday.whl --build tuesday.whl --build friday.whl
       git bisect run sh -c './make-wheel.sh || exit 125; epgate bisect ~/my-case --git --build dist/'
     """
-    from epgate.cli.overwriting import check_outputs
     from epgate.cli.terminal import notify, progress, show
     from epgate.engine.gate import Gate
+    from epgate.engine.overwriting import check_outputs
     from epgate.reports.bisection import bisection_report
     from epgate.results.bisection import exit_code
     from epgate.results.file import write_results
@@ -74,9 +78,9 @@ def bisect(
 
     if find and not git:
         raise EpgateError("--find goes with --git; without it, bisect finds both breaks and fixes")
-    check_outputs({"--json": json}, [*builds, request.config, *request.known])
-    gate = Gate(notify, progress, options.process_count(processes))
     request = replace(request, paths=paths, builds=builds)
+    check_outputs({"--json": json}, request)
+    gate = Gate(notify, progress, options.process_count(processes))
     if git:
         step = take_step(request, gate, seek_fix=find is Goal.FIX)
         if json and step.results:

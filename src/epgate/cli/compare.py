@@ -54,7 +54,7 @@ def compare(
     from epgate.triage.picks.listing import read_picks
     from epgate.triage.picks.review import with_picks
 
-    outputs.check([base, candidate, picks, *(accept or ()), *request.known, request.config])
+    outputs.check(replace(request, builds=[base, candidate]), [picks, *(accept or ())])
     if require_proven and not picks:
         raise EpgateError("--require-proven needs --picks FILE, which names the picks to prove")
     if request.shard is not None and (picks or strict):

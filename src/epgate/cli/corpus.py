@@ -47,7 +47,7 @@ def list_cases(paths: options.Paths = None, keyword: options.Keyword = "", confi
 
 
 @app.command("show")
-def show_case(case: Annotated[Path, typer.Argument(metavar="CASE", help="A case's name or folder.")]) -> None:
+def show_case(case: options.OneCase) -> None:
     """Show a case: its purpose, its known issues, its graph and its data.
 
     \b

@@ -1,26 +1,29 @@
 """`epgate explain`."""
 
+from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from epgate.cli import options
-from epgate.common.vocabulary import DEFAULT_TIMEOUT
+from epgate.cli.request_options import SETUP, with_request
+
+if TYPE_CHECKING:
+    from epgate.engine.request import Request
 
 
+@with_request("modes", *SETUP)
 def explain(
     path: options.OneCase,
     build: options.OneBuild = None,
-    timeout: options.Timeout = DEFAULT_TIMEOUT,
-    python: options.Python = None,
-    known: options.Known = None,
-    config: options.Config = None,
     json: options.Json = None,
     markdown: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write the text for an upstream issue here, and not on screen.")
     ] = None,
     script: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the script that repeats it.")] = None,
+    *,
+    request: "Request",
 ) -> None:
     """Name the level, the optimizer or the node, and the first tensor behind a failure, and draft a bug report.
 
@@ -31,18 +34,16 @@ def explain(
     """
     import msgspec
 
-    from epgate.cli.overwriting import check_outputs
     from epgate.cli.terminal import notify, show
     from epgate.common.files import write_atomically
-    from epgate.engine.request import Request
+    from epgate.engine.overwriting import check_outputs
     from epgate.reports.explanation import explanation_report
     from epgate.results.file import write_results
     from epgate.triage.explain.command import explain as explain_case
     from epgate.triage.failing_case import failing_case
 
-    check_outputs({"--json": json, "--markdown": markdown, "--script": script}, [build, config, *(known or ())])
-    builds = [] if build is None else [build]
-    request = Request(builds=builds, timeout=timeout, python=python, known=known or (), config=config)
+    request = replace(request, builds=[] if build is None else [build])
+    check_outputs({"--json": json, "--markdown": markdown, "--script": script}, request)
     with failing_case(path, request, notify) as failing:
         found = explain_case(failing, notify)
     try:

@@ -44,6 +44,7 @@ def hunt(
     from epgate.cases.select import name_filter
     from epgate.cli.terminal import notify, progress, show
     from epgate.common.machine import usable_cores
+    from epgate.engine.overwriting import check_writable
     from epgate.engine.request import Request
     from epgate.hunting.finding_store import SUMMARY, FindingStore
     from epgate.hunting.hunt import Budget
@@ -58,7 +59,7 @@ def hunt(
             raise EpgateError(f"{option} must be a number above zero, not {number:g}")
     budget = Budget(seconds or (math.inf if graphs else _DEFAULT_SECONDS), graphs)
     size = options.process_count(processes)
-    options.check_writable(out / SUMMARY)
+    check_writable(out / SUMMARY)
     if keyword.strip():
         Space(name_filter(keyword))
     builds = [] if build is None else [build]

@@ -2,14 +2,13 @@
 
 import functools
 import inspect
-import os
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from epgate.common.errors import EpgateError, FileError
+from epgate.common.errors import EpgateError
 
 Command = Callable[..., None]
 
@@ -20,16 +19,23 @@ def _as_cases_are_named(text: str) -> str:
     return composed(text)
 
 
+def case_path(text: str) -> Path:
+    from epgate.cases.discover import typed_path
+
+    return typed_path(text)
+
+
 Paths = Annotated[
     list[Path] | None,
     typer.Argument(
         metavar="[PATH]...",
         help="A case, a folder of cases at any depth, or a name in the corpus. Default: the corpus and your cases.",
+        parser=case_path,
         show_default=False,
     ),
 ]
 OneCase = Annotated[
-    Path, typer.Argument(metavar="PATH", help="A case: its folder, or its name in the corpus.", show_default=False)
+    Path, typer.Argument(metavar="PATH", help="A case: its folder, or its name in the corpus.", parser=case_path)
 ]
 OneBuild = Annotated[
     str | None,
@@ -102,16 +108,3 @@ def process_count(text: str) -> int | None:
     if not text.strip().isdecimal():
         raise EpgateError(f"-n must be `auto` or a number, zero or more, not {text!r}")
     return int(text)
-
-
-def check_writable(path: Path | None) -> None:
-    """Refuses a path that cannot be written, so that a long run is not lost at its end."""
-    if path is None:
-        return
-    if path.is_dir():
-        raise FileError(path, "is a folder; name a file")
-    nearest = next(above for above in (path, *path.absolute().parents) if os.path.exists(above))  # noqa: PTH110
-    if nearest != path and not nearest.is_dir():
-        raise FileError(path, f"cannot be written: {nearest} is not a folder")
-    if not os.access(nearest, os.W_OK):
-        raise FileError(path, "cannot be written: permission denied")

@@ -14,6 +14,7 @@ from epgate.cli.options import Command, with_options
 from epgate.common.errors import EpgateError, FileError
 
 if TYPE_CHECKING:
+    from epgate.engine.request import Request
     from epgate.reports.view import View
     from epgate.results.changes import Comparison
     from epgate.results.schema import Results
@@ -78,11 +79,11 @@ class Outputs:
 
     files: Mapping[str, Path]
 
-    def check(self, inputs: Iterable[Path | str | None] = ()) -> None:
+    def check(self, request: "Request | None", inputs: Iterable[Path | str | None] = ()) -> None:
         """Refuses a file that cannot be written or that is one of the inputs. Call it before the run."""
-        from epgate.cli.overwriting import check_outputs
+        from epgate.engine.overwriting import check_outputs
 
-        check_outputs({f"--{kind}": path for kind, path in self.files.items()}, inputs)
+        check_outputs({f"--{kind}": path for kind, path in self.files.items()}, request, inputs)
 
     def deliver(self, subject: "Results | Comparison", *, verbose: bool = False) -> NoReturn:
         """Writes each report and the last screen, and exits. A file that cannot be written costs no other."""

@@ -1,14 +1,19 @@
 """`epgate reduce`."""
 
+from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from epgate.cli import options
-from epgate.common.vocabulary import DEFAULT_TIMEOUT
+from epgate.cli.request_options import with_request
+
+if TYPE_CHECKING:
+    from epgate.engine.request import Request
 
 
+@with_request("modes", "timeout", "python", "config")
 def reduce(
     path: options.OneCase,
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder of the reduced case.", show_default=False)],
@@ -20,9 +25,8 @@ def reduce(
         str | None, typer.Option(metavar="SPEC", help="A build that passes the case, and must pass the reduced one.")
     ] = None,
     force: Annotated[bool, typer.Option("--force", help="Replace a case that is in DIR.")] = False,
-    timeout: options.Timeout = DEFAULT_TIMEOUT,
-    python: options.Python = None,
-    config: options.Config = None,
+    *,
+    request: "Request",
 ) -> None:
     """Shrink a failing case in nodes, outputs, data sets and tensor sizes, while it shows the same failure.
 
@@ -32,9 +36,8 @@ def reduce(
       epgate reduce my-cases/decoder --build dist/ --seconds 60 --out small/
     """
     from epgate.cli.terminal import notify, progress, show
-    from epgate.engine.request import Request
     from epgate.triage.reduce.command import reduce_case
 
-    request = Request(builds=[] if build is None else [build], timeout=timeout, python=python, config=config)
+    request = replace(request, builds=[] if build is None else [build])
     for line in reduce_case(path, request, out, notify, progress, seconds, passes_on, overwrite=force):
         show([line])

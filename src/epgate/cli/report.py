@@ -30,5 +30,5 @@ def report(
     from epgate.results.merge import merge_files, results_files
 
     found = results_files(files, but=outputs.files.get("json"))
-    outputs.check(found)
+    outputs.check(None, found)
     outputs.deliver(merge_files(found), verbose=verbose)

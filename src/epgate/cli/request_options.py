@@ -29,6 +29,7 @@ _OPTIONS: dict[str, tuple[Any, object]] = {
     "allow_unsupported": (_flag("--allow-unsupported", "Do not fail a case of yours that lacks a kernel."), False),
     "allow_fallback": (_flag("--allow-fallback", "Do not fail a case that the provider left to the CPU."), False),
     "strict": (_flag("--strict", "Fail when a known issue no longer fails."), False),
+    "ignore_known": (_flag("--ignore-known", "Read no known issues, so that every failure fails the run."), False),
     "shard": (Annotated[str | None, typer.Option(metavar="I/N", help=_SHARD)], None),
     "timeout": (options.Timeout, DEFAULT_TIMEOUT),
     "python": (options.Python, None),

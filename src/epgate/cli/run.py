@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 @with_report_options
-@with_request(*SELECTION, *SETUP, "strict", "allow_fallback", "shard")
+@with_request(*SELECTION, *SETUP, "strict", "ignore_known", "allow_fallback", "shard")
 def run(
     paths: options.Paths = None,
     builds: Annotated[
@@ -44,6 +44,7 @@ def run(
     from epgate.cli.terminal import notify, progress
     from epgate.engine.gate import Gate
 
-    outputs.check([*(builds or ()), *request.known, request.config])
+    request = replace(request, paths=paths or (), builds=builds or ())
+    outputs.check(request)
     gate = Gate(notify, progress, options.process_count(processes), tx or ())
-    outputs.deliver(gate.run(gate.plan(replace(request, paths=paths or (), builds=builds or ()))))
+    outputs.deliver(gate.run(gate.plan(request)))

@@ -5,6 +5,7 @@ import json
 import os
 import re
 import shutil
+import stat
 import tomllib
 from contextlib import suppress
 from pathlib import Path
@@ -23,7 +24,7 @@ _TOO_DEEP = "is nested too deeply to be read"
 def read_bytes(path: Path, limit: int) -> bytes:
     """Reads a file of at most `limit` bytes."""
     try:
-        with open(path, "rb", buffering=0) as file:  # noqa: PTH123 - a run opens many thousands
+        with open(path, "rb", buffering=0, opener=_without_waiting) as file:
             size = os.fstat(file.fileno()).st_size
             # A pipe has no size, so the limit is checked on what was read as well.
             content = b"" if size > limit else file.readall() if size else io.BufferedReader(file).read(limit + 1)
@@ -34,6 +35,13 @@ def read_bytes(path: Path, limit: int) -> bytes:
     if content.startswith(b"version https://git-lfs"):
         raise FileError(path, "is a Git LFS pointer, not the file itself; run `git lfs pull`")
     return content
+
+
+def _without_waiting(path: str | Path, flags: int) -> int:
+    """Opens a file, but refuses a FIFO, for which nobody may ever write. A shell's `<(…)` or `|` has a writer."""
+    if stat.S_ISFIFO(os.stat(path).st_mode) and not os.fspath(path).startswith(("/dev/", "/proc/")):  # noqa: PTH116
+        raise FileError(Path(path), "is a FIFO, not a file")
+    return os.open(path, flags)
 
 
 def read_text(path: Path, limit: int, *, keep_line_ends: bool = False) -> str:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from enum import Enum
 from functools import cache
@@ -14,12 +14,14 @@ import msgspec
 
 from epgate.common.errors import FileError
 from epgate.common.files import read_json
-from epgate.common.suggest import did_you_mean
+from epgate.common.suggest import did_you_mean, is_near_miss
 
 _Struct = TypeVar("_Struct", bound=msgspec.Struct)
 
 _FIXED_WORDS = ("lane", "check", "runtime", "extends", "cpu")
 """Fields of text that are read in any letter case, as every enumeration is."""
+_COMMON_KEYS = ("model", "models", "nodes")
+"""Other tools write these, though they are one letter from a key of ours."""
 _WORDS_FOR: dict[Any, Any] = {str: Enum, tuple[str, ...]: list[Enum]}
 
 
@@ -96,10 +98,19 @@ def tidied(value: Any, kind: Any) -> Any:
 
 
 def _check_unknown_key(key: str, struct: type[msgspec.Struct]) -> None:
+    """Refuses a key that a struct forbids. Where it allows other tools' keys, a near miss of its own is none."""
+    ours, typed = struct.__struct_fields__, plain_key(key)
     if struct.__struct_config__.forbid_unknown_fields:
-        ours, typed = struct.__struct_fields__, plain_key(key)
         hint = did_you_mean(typed, ours) or did_you_mean(typed.partition("_")[0], ours)
         raise ValueError(f"has the unknown key {key!r}.{hint or ' The keys are ' + ', '.join(ours) + '.'}")
+    if typed not in _COMMON_KEYS and (meant := _meant_by(typed, ours)):
+        raise ValueError(f"has the key {key!r}, which would be ignored. Did you mean {meant}? If not, rename it")
+
+
+def _meant_by(typed: str, ours: Sequence[str]) -> str | None:
+    meant = next((key for key in ours if is_near_miss(typed, key)), None)
+    is_a_tolerance = "atol" in ours and re.search(r"(^|_)([ar]|abs|rel)?tol(erances?)?$", typed)
+    return meant or (("rtol" if typed.startswith("r") else "atol") if is_a_tolerance else None)
 
 
 @cache

@@ -17,6 +17,13 @@ def did_you_mean(typed: str, names: Iterable[str], cutoff: float = 0.6) -> str:
     return "".join(f" Did you mean {name}?" for name in nearest(typed, names, 1, cutoff))
 
 
+def is_near_miss(typed: str, name: str) -> bool:
+    """Whether the text is the name with a slip: letters swapped, one replaced, or about one in six added or lost."""
+    if len(typed) == len(name) and (sorted(typed) == sorted(name) or sum(map(str.__ne__, typed, name)) == 1):
+        return True
+    return difflib.SequenceMatcher(None, typed, name).ratio() >= 0.85
+
+
 def chosen(what: str, typed: Sequence[str], names: Sequence[str]) -> list[str]:
     """Picks the names that were typed, in the order of `names`. With none typed, it picks them all."""
     wanted = [name.strip().lower() for text in typed for name in text.split(",")]

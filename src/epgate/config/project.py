@@ -4,6 +4,7 @@ import os
 import re
 import stat
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -13,13 +14,14 @@ import msgspec
 from epgate.common.errors import FileError
 from epgate.common.files import MIB, read_head, read_toml
 from epgate.common.spelling import as_on_disk, mistakes_in, plain_key, tidied
-from epgate.common.suggest import did_you_mean
+from epgate.common.suggest import did_you_mean, is_near_miss
 
 FILE_NAME = "epgate.toml"
 PYPROJECT = "pyproject.toml"
 VARIABLE = "EPGATE_CONFIG"
 
 _LIMIT = MIB
+_ENDINGS = ("toml", "toml.txt", "toml.toml", "tml", "tom", "tolm", "tmol")
 _OUR_TABLE = re.compile(r"^[^#\n]*tool\W+epgate\b", re.IGNORECASE | re.MULTILINE)
 
 
@@ -82,6 +84,7 @@ def load_project(config: Path | None = None) -> Project:
             return _project(_stated_in(read_toml(own, _LIMIT), own), own)
         if table is not None:
             return _project(table, shared)
+        _refuse_near_misses(folder)
     return Project()
 
 
@@ -96,12 +99,37 @@ def _folders_to_search() -> Iterator[Path]:
             return
 
 
+def _refuse_near_misses(folder: Path) -> None:
+    """Raises for a file or a table that was meant to configure epgate, since the run would drop what it names."""
+    with suppress(OSError):
+        for file in sorted(folder.iterdir()):
+            stem, _, ending = file.name.lower().lstrip(".").partition(".")
+            if ending not in _ENDINGS or file.is_dir():
+                continue
+            if _is_like_ours(stem):
+                raise FileError(file, f"would be ignored under this name; rename it to {FILE_NAME}")
+            for parts in _headings_in(file) if stem == "pyproject" else ():
+                in_a_tool = len(parts) > 1 and is_near_miss(parts[0], "tool") and _is_like_ours(parts[1])
+                if in_a_tool or _is_like_ours(parts[0]):
+                    cause = f"[{'.'.join(parts)}] would be ignored; epgate reads [tool.epgate] in {PYPROJECT}"
+                    raise FileError(file, cause)
+
+
+def _is_like_ours(name: str) -> bool:
+    return is_near_miss(name, "epgate")
+
+
+def _headings_in(file: Path) -> Iterator[list[str]]:
+    for heading in re.findall(r"^[ \t]*\[+([^\[\]\n,=]+)\]+[ \t\r]*(?:#.*)?$", read_head(file, _LIMIT), re.MULTILINE):
+        yield [part.strip(" \t\"'").lower() for part in re.split(r"[.:]", heading)]
+
+
 def _in_pyproject(file: Path) -> Any:
     """Reads [tool.epgate]. A fault in a file that has no such table is not ours to report."""
     try:
-        return _under_tool(read_toml(file, _LIMIT), file) if os.path.isfile(file) else None  # noqa: PTH113
+        return _under_tool(read_toml(file, _LIMIT), file) if os.path.exists(file) else None  # noqa: PTH110
     except FileError:
-        if _OUR_TABLE.search(read_head(file, _LIMIT)):
+        if file.is_fifo() or _OUR_TABLE.search(read_head(file, _LIMIT)):
             raise
         return None
 

@@ -18,6 +18,7 @@ from epgate.guest.protocol import Settings
 from epgate.results.schema import BuildRecord, Results
 from epgate.runner import Runner
 from epgate.runtime.facts import facts_of
+from epgate.runtime.ops import released_ops
 from epgate.runtime.process import rule_out_damage
 
 _SECONDS = 300  # a first session may have to start a device
@@ -28,6 +29,8 @@ class PlannedBuild(msgspec.Struct, frozen=True):
     record: BuildRecord
     specs: tuple[str, ...]
     """Those of the request that gave it."""
+    new_ops: tuple[str, ...] = ()
+    """Those that it defines, and that no release has."""
 
 
 def planned_builds(specs: Mapping[str, Spec], python: str | None, notify: Notify) -> list[PlannedBuild]:
@@ -36,7 +39,7 @@ def planned_builds(specs: Mapping[str, Spec], python: str | None, notify: Notify
     for text, installations in zip(specs, resolve(list(specs.values()), python, notify), strict=True):
         for installation in installations:
             wanted_by.setdefault(installation.label, (installation, []))[1].append(text)
-    return [PlannedBuild(*_made_ready(build), tuple(texts)) for build, texts in wanted_by.values()]
+    return [_made_ready(build, tuple(texts)) for build, texts in wanted_by.values()]
 
 
 def one_build(spec: str, request: Request, notify: Notify) -> PlannedBuild:
@@ -60,7 +63,7 @@ def verify_builds(builds: Sequence[PlannedBuild], results: Results) -> None:
             rule_out_damage(build.installation)
 
 
-def _made_ready(build: Installation) -> tuple[Installation, BuildRecord]:
+def _made_ready(build: Installation, specs: tuple[str, ...]) -> PlannedBuild:
     """The build with its lane's options for that release, and what the results say of it."""
     try:
         facts = facts_of(build)
@@ -71,7 +74,7 @@ def _made_ready(build: Installation) -> tuple[Installation, BuildRecord]:
     except BuildError as error:
         raise BuildError(f"{error}\n{build.lane.hint}".strip()) from None
     lane = build.lane
-    return build, BuildRecord(
+    record = BuildRecord(
         build=build.label,
         lane=lane.name,
         version=version,
@@ -83,6 +86,7 @@ def _made_ready(build: Installation) -> tuple[Installation, BuildRecord]:
         provider=lane.provider,
         options={key: str(value) for key, value in lane.options.items()},
     )
+    return PlannedBuild(build, record, specs, tuple(sorted(set(facts.ops) - released_ops())))
 
 
 def _probe(installation: Installation) -> None:

@@ -8,7 +8,6 @@ from msgspec.structs import replace
 from epgate.cases import digest
 from epgate.cases.case import Case, CaseFolder
 from epgate.cases.outline import outline_of
-from epgate.cases.read import read_case
 from epgate.common.errors import BuildError, FileError
 from epgate.common.vocabulary import MODES, Level, Outcome
 from epgate.engine import repeat
@@ -43,7 +42,7 @@ class Checker:
     def check(self, check: str, suite: Suite, folder: CaseFolder, planned: PlannedBuild) -> CheckResult:
         """Runs the suite on the case, and again where it fails in a way that no known issue covers."""
         try:
-            case = read_case(folder)
+            case = self.plan.read(folder)
         except FileError as error:
             levels = self.plan.levels if planned.installation.lane.capabilities.levels else [None]
             slots = [Slot(Level.ALL)] if check == MODES else map(Slot, levels)
@@ -95,7 +94,9 @@ class Checker:
     def _assessed(self, rows: Sequence[Row], case: Case, planned: PlannedBuild) -> list[Row]:
         allow_fallback = self.plan.allow_fallback or case.metadata.allow_fallback
         corpus, platform = _corpus_of(case.folder), self._platform(planned)
-        assessed = self._known.assess(rows, corpus, platform, allow_fallback=allow_fallback)
+        assessed = self._known.assess(
+            rows, corpus, platform, allow_fallback=allow_fallback, allow_unsupported=self.plan.allow_unsupported
+        )
         return [repeat.with_commands(row, case.folder, self.plan) for row in assessed]
 
     def _platform(self, planned: PlannedBuild) -> Platform:
@@ -170,5 +171,7 @@ def _record(case: Case, *, with_graph: bool) -> CaseRecord:
         fixed_by=stated.fixed_by,
         guards=stated.guards,
         goldens="" if stated.goldens == "reference" else stated.goldens,
+        refused=stated.refused,
+        generated=case.folder.generated,
         graph=outline_of(case.model.graph) if with_graph else None,
     )

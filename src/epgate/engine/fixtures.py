@@ -9,7 +9,6 @@ from typing import Any, NoReturn
 import pytest
 
 from epgate.cases.case import Case, CaseFolder
-from epgate.cases.read import read_case
 from epgate.common.errors import EpgateError, FileError
 from epgate.engine.build_probe import PlannedBuild
 from epgate.engine.checking import Checker, CheckResult
@@ -79,7 +78,7 @@ class Fixtures:
         test, subject = _epgate_case, _epgate_case.subject
         assert subject.folder is not None
         try:
-            test.case = read_case(subject.folder)
+            test.case = self._ready.plan.read(subject.folder)
         except FileError as error:
             _fail(str(error))
         return test.case

@@ -52,7 +52,8 @@ class Gate:
         if builds := [build for build in plan.builds if build.record.build not in away]:
             parts.append(run_plan(replace(plan, builds=builds), self._processes, advance))
         for hosts in self._host_groups:
-            if not any(part.interrupted for part in parts):
+            is_wanted = any(build in plan.builds for build in hosts[0].builds)
+            if is_wanted and not any(part.interrupted for part in parts):
                 own = replace(plan, builds=hosts[0].builds, machine=hosts[0].machine)
                 parts.append(run_plan(own, 0, advance, RemoteWorkers(own, hosts)))
                 parts[-1].machines = [host.machine for host in hosts]

@@ -45,13 +45,18 @@ class ResultsBuilder:
             interrupted=self.interrupted,
             strict=plan.strict,
             quick=plan.quick,
+            config=plan.config,
+            from_corpus=plan.from_corpus,
             named_checks=plan.named_checks,
+            named_modes=plan.named_modes,
             problems=list(self.problems),
             machine=plan.machine,
             builds=builds,
             shard=plan.shard and msgspec.structs.replace(plan.shard, rows=len(self.rows)),
             corpus=Corpus.of(self._cases),
-            known_issues={i.id: IssueRecord(i.reason, i.upstream, i.fixed_by) for i in plan.issues if i.id in known},
+            known_issues={
+                i.id: IssueRecord(i.reason, i.upstream, i.fixed_by, i.kind) for i in plan.issues if i.id in known
+            },
             evidence=dict(sorted(self._evidence.items())),
             results=in_order(self.rows, builds),
         )

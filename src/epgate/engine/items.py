@@ -18,6 +18,7 @@ from epgate.engine.build_probe import PlannedBuild
 from epgate.engine.checking import Checker, CheckResult
 from epgate.engine.plan import Plan
 from epgate.engine.suites import Suite
+from epgate.judging.contracts import check_lanes
 from epgate.reports.failures import failure_lines, merge_levels
 from epgate.results.schema import Row
 
@@ -70,7 +71,7 @@ class Checks:
 
     def __init__(self, plan: Plan) -> None:
         self._checker = Checker(plan)
-        self._read_metadata = cache(read_metadata)
+        self._read_metadata = cache(self._checked_metadata)
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_pycollect_makeitem(self, collector: pytest.Collector, name: str, obj: Any) -> list[pytest.Item] | None:
@@ -95,6 +96,10 @@ class Checks:
 
     def pytest_unconfigure(self) -> None:
         self._checker.close()
+
+    def _checked_metadata(self, path: Path) -> Metadata:
+        check_lanes(metadata := read_metadata(path), path, self._checker.plan.runtimes)
+        return metadata
 
     def _metadata_of(self, case: CaseFolder) -> Metadata:
         """The metadata, or none if it cannot be read. The check `outputs` reports that."""

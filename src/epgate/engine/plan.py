@@ -10,16 +10,19 @@ import msgspec
 from epgate.builds.lane_files import load_lanes
 from epgate.builds.lanes import DEFAULT_LANE, Lane
 from epgate.builds.spec import parse_spec
-from epgate.cases.case import CaseFolder
+from epgate.cases.case import Case, CaseFolder
+from epgate.cases.read import read_case
 from epgate.cases.select import select_cases
 from epgate.common import bundled
 from epgate.common.errors import EpgateError
 from epgate.common.machine import Machine, this_machine
 from epgate.common.progress import Notify
 from epgate.common.vocabulary import Level
+from epgate.config.project import load_project
 from epgate.engine.build_probe import PlannedBuild, planned_builds
 from epgate.engine.request import Request
 from epgate.engine.shards import take_shard
+from epgate.judging.contracts import check_lanes, check_ops
 from epgate.known.file import load_issues, users_files
 from epgate.known.issue import KnownIssue
 from epgate.results.schema import Shard
@@ -36,7 +39,13 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True):
     levels: list[Level]
     modes: ModeChoice
     named_checks: list[str]
+    named_modes: list[str]
     quick: bool
+    config: str
+    from_corpus: list[str]
+    """The paths of the request that are names in the bundled corpus."""
+    runtimes: dict[str, str]
+    """The runtime of each lane that exists, whether or not it is run."""
     timeout: float
     repeated_options: list[str]
     """What a command that repeats a failure needs, to run it in the same way."""
@@ -54,6 +63,14 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True):
     """Where the user is, from which a command that repeats a failure names its case."""
     bundled_corpus: Path = bundled.CORPUS
     """On the user's machine."""
+
+    def read(self, folder: CaseFolder) -> Case:
+        """Reads a case, and refuses it if a contract names a lane or an op that does not exist."""
+        case = read_case(folder)
+        if folder.metadata_file:
+            check_lanes(case.metadata, folder.metadata_file, self.runtimes)
+            check_ops(case, self.runtimes, [op for build in self.builds for op in build.new_ops])
+        return case
 
     def runner_for(self, build: PlannedBuild) -> Runner:
         return Runner(build.installation, self.timeout, self.levels, self.modes)
@@ -86,7 +103,7 @@ def plan_without_builds(request: Request, lanes: Sequence[Lane], cases: list[Cas
     corpora = sorted({case.corpus for case in cases if case.corpus})
     names = sorted({name for lane in lanes for name in (lane.name, *lane.extends)})
     issues = [] if request.ignore_known else load_issues(corpora, users_files(request.known, request.config), names)
-    modes = _mode_choice(request, cases)
+    modes, from_corpus = _mode_choice(request, cases), _taken_from_the_corpus(request.paths, cases)
     if request.shard is not None:
         options = [checks, levels, request.timeout, request.allow_fallback, request.allow_unsupported, modes.names]
         cases, shard = take_shard(request.shard, cases, issues, options)
@@ -97,7 +114,11 @@ def plan_without_builds(request: Request, lanes: Sequence[Lane], cases: list[Cas
         levels=levels,
         modes=modes,
         named_checks=request.named_checks(),
+        named_modes=request.chosen_modes() if request.modes else [],
         quick=request.quick,
+        config=str(load_project(request.config).file or ""),
+        from_corpus=from_corpus,
+        runtimes={name: lane.runtime for name, lane in load_lanes(request.config).items()},
         timeout=request.timeout,
         repeated_options=request.repeated_options(),
         strict=request.strict,
@@ -120,3 +141,9 @@ def _mode_choice(request: Request, cases: Sequence[CaseFolder]) -> ModeChoice:
         named_cases=frozenset(case.name for case in of_corpora if case.name in asked or str(case.path) in asked),
         family_sizes={family.name: len(list(family.iterdir())) for family in families},
     )
+
+
+def _taken_from_the_corpus(paths: Sequence[Path], cases: Sequence[CaseFolder]) -> list[str]:
+    names = [f"{case.name}/" for case in cases if case.corpus == bundled.CORPUS] if paths else []
+    absent = (Path(path).as_posix() for path in paths if not os.path.lexists(path))
+    return [path for path in absent if any(name.startswith(f"{path}/") for name in names)]

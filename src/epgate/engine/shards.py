@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
 from epgate.cases.case import CaseFolder
 from epgate.cases.layout import files_of
@@ -30,7 +31,10 @@ def take_shard(
     """The cases are dealt out in the order of their names, so each shard gets its share of every family."""
     index, count = parse_shard(text)
     ordered = sorted(cases, key=lambda case: case.name)
-    known = sorted(msgspec.json.encode([issue.id, issue.has_reason, issue.expectations]) for issue in issues)
+    known = sorted(
+        msgspec.json.encode([issue.id, issue.has_reason, [replace(e, folder="") for e in issue.expectations]])
+        for issue in issues
+    )
     run = {
         "cases": _digest([(case.name, list(_contents(case.path))) for case in ordered]),
         "options": _digest(options),
@@ -45,7 +49,7 @@ def _digest(value: object) -> str:
 
 def _contents(folder: Path) -> Iterator[str]:
     """Every shard reads every case, so of a large file only the beginning and the size count."""
-    for path in files_of(folder):
+    for path in filter(Path.is_file, files_of(folder)):
         try:
             with path.open("rb") as file:
                 content = file.read(MIB)

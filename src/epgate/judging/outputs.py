@@ -40,10 +40,10 @@ def judge_placement(run: Run, contract: PlacementContract, case: Case) -> Verdic
     if run.fault:
         return judge_fault(run.fault, case)
     idleness = idleness_in(run.placement, case)
-    if breached := "; ".join(breaches(contract, run.placement, case)):
-        return Verdict.of(Failure(Kind.CONTRACT, breached), off_provider=bool(idleness))
-    if wrong := _what_is_wrong(run, case):
+    if wrong := _what_is_wrong(run, case):  # first, or a known breach would hide it
         return replace(wrong, off_provider=bool(idleness))
+    if breached := tuple(breaches(contract, run.placement, case)):
+        return Verdict.of(Failure(Kind.CONTRACT, "; ".join(breached), breaches=breached), off_provider=bool(idleness))
     return Verdict.of(idleness) if idleness else PASS
 
 
@@ -77,13 +77,13 @@ def _wrong_outputs(run: Run, case: Case) -> Iterator[_Wrong]:
 
 
 def _wrong_in(outputs: Sequence[Value], data_set: DataSet, case: Case, run: Run) -> Iterator[_Wrong]:
-    names = [output.name for output in case.model.graph.output]
+    names, least = [output.name for output in case.model.graph.output], case.narrowed(run.least_tolerance)
     if len(outputs) != len(names):
         form = f"{len(outputs)} outputs"
         yield _Wrong(data_set.name, "", Difference("shape", f"{form}, expected {len(names)}", form))
         return
     for name, actual in zip(names, outputs, strict=True):
-        golden, tolerance = data_set.goldens[name], case.tolerance_of(name).widened(run.least_tolerance)
+        golden, tolerance = data_set.goldens[name], case.tolerance_of(name).widened(least)
         for found in differences(actual, golden, tolerance):
             is_vast = any(getattr(value, "size", 0) > _MOST_VALUES_PICTURED for value in (actual, golden))
             evidence = partial(evidence_of_output, data_set.name, name, actual, golden, tolerance)

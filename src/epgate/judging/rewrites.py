@@ -43,4 +43,6 @@ def judge_rewrites(optimized: Optimized, wanted: dict[str, int], case: Case) -> 
     census = Counter(node.op_type for node in nodes).most_common(_OPS_SHOWN)
     listed = ", ".join(op if number == 1 else f"{number} {op}" for op, number in census) or "no node"
     detail = f"the optimized graph {'; '.join(breaches)} (it is {listed})"
-    return Verdict.of(Failure(Kind.CONTRACT, detail), evidence=partial(evidence_of_graph, optimized.graph))
+    return Verdict.of(
+        Failure(Kind.CONTRACT, detail, breaches=tuple(breaches)), evidence=partial(evidence_of_graph, optimized.graph)
+    )

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from types import GenericAlias
 from typing import Any
 
 import msgspec
@@ -27,7 +28,9 @@ _OF_THE_ISSUE = {f.name: f.type for f in fields(KnownIssue) if f.name not in ("e
 _OF_AN_EXPECTATION = {f.name: f.type for f in fields(Expectation) if f.name not in ("record", "folder")}
 _Also = msgspec.defstruct("Also", list(_OF_AN_EXPECTATION.items()), forbid_unknown_fields=True)
 _Entry = msgspec.defstruct(
-    "Entry", [*(_OF_THE_ISSUE | _OF_AN_EXPECTATION).items(), ("also", list[_Also])], forbid_unknown_fields=True
+    "Entry",
+    [*(_OF_THE_ISSUE | _OF_AN_EXPECTATION).items(), ("also", GenericAlias(list, _Also))],
+    forbid_unknown_fields=True,
 )
 """The keys of an [[issue]]: its own, those of its first expectation, and further ones that state what differs."""
 
@@ -39,7 +42,7 @@ def users_files(named: Sequence[Path], config: Path | None = None) -> list[Path]
     project = load_project(config)
     if project.known is not None:
         return [project.check_exists("known", file) for file in project.known]
-    return [file for file in [_default_file(project)] if file.is_file()]
+    return [file for file in [_default_file(project)] if file.exists()]
 
 
 def default_files(config: Path | None = None) -> list[Path]:

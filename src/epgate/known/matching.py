@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from epgate.common.vocabulary import Level, Outcome
 from epgate.known.fit import Claim, Fit
-from epgate.known.issue import Expectation, KnownIssue, Platform, Varies
+from epgate.known.issue import Expectation, KnownIssue, Platform
 from epgate.results.schema import Row
 
 _Entries = Sequence[tuple[KnownIssue, Expectation]]
@@ -98,8 +98,11 @@ def _is_inherited(expectation: Expectation, row: Row) -> bool:
 def _passed(row: Row, claims: Sequence[Claim]) -> Row:
     if stale := next((claim for claim in claims if claim.is_stale), None):
         return replace(row, known=stale.issue.id)
-    races = (claim for claim in claims if claim.expectation.varies is Varies.RACE and claim.issue.has_reason)
-    return replace(row, varies=Varies.RACE.value) if any(c.expectation.speaks_of(row) for c in races) else row
+    for claim in claims:
+        entry = claim.expectation
+        if entry.varies and not entry.is_steady and claim.issue.has_reason and entry.speaks_of(row):
+            return replace(row, varies=entry.varies.value)
+    return row
 
 
 def _failed(row: Row, claims: Sequence[Claim], *, is_allowed: bool) -> Row:
@@ -114,6 +117,5 @@ def _failed(row: Row, claims: Sequence[Claim], *, is_allowed: bool) -> Row:
             off_provider=row.outcome.is_failure if is_inherited else row.off_provider,
         )
     nearest = min(claims, key=lambda each: not each.fit.covers, default=None)
-    return replace(
-        row, regression=not is_allowed, detail=row.detail + (f" [{why_not_covered(nearest)}]" if nearest else "")
-    )
+    remark = f" [{why_not_covered(nearest)}]" if nearest else ""
+    return replace(row, regression=not is_allowed, detail=row.detail + remark)

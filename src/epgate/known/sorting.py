@@ -93,10 +93,7 @@ class Sorter:
                 self._record(claim)
             return
         differing = [claim for claim in claims if claim.fit is Fit.OTHER and not _has_room(claim)]
-        if differing:
-            takers = differing if self._anew else []
-        else:
-            takers = [*filter(_has_room, claims), *self._selectors(row)]
+        takers = differing * self._anew if differing else [*filter(_has_room, claims), *self._selectors(row)]
         if not any(map(self._record, takers)) and row.regression:
             self._sorted.new.append(row)
             for claim in differing[:1]:
@@ -141,9 +138,8 @@ def note(recording: Recording, claim: Claim) -> bool:
     # On a lane that inherits or extends the entry, another signature is that lane's own.
     lane = entry.lane if entry.lane in platform.lanes and claim.fit is not Fit.OTHER else platform.lanes[0]
     symptom = Symptom(row.outcome, signature and signature.brief(loosely=bool(entry.varies)))
-    recording.note(
-        Place(claim.issue.id, name, lane, entry.cpu, row.check), platform.version, row.level, row.mode, symptom
-    )
+    place = Place(claim.issue.id, name, lane, entry.cpu, row.check)
+    recording.note(place, platform.version, row.level, row.mode, symptom)
     return True
 
 

@@ -8,9 +8,10 @@ from epgate.reports.failures import at_levels, failure_lines, merge_levels
 from epgate.reports.groups import Group
 from epgate.reports.matrix import matrix
 from epgate.reports.text import Line, count, printable, some_of, table
-from epgate.reports.view import View
-from epgate.results.schema import Results
+from epgate.reports.view import View, has_goldens_of_a_build
+from epgate.results.schema import Results, Row
 
+_AS_A_BUILD = "pass (a build's goldens)"
 _FAILURES_SHOWN = 10
 _CAUSES_SHOWN = 10
 _KNOWN_ISSUES_SHOWN = 5
@@ -87,11 +88,14 @@ def _stale(issues: Sequence[Group]) -> Iterator[Line]:
 
 
 def totals(results: Results) -> tuple[list[str], list[list[str | int]]]:
-    tally = Counter(
-        (row.build, "known" if row.expected and row.outcome.is_failure else str(row.outcome)) for row in results.results
-    )
+    def column_of(row: Row) -> str:
+        if has_goldens_of_a_build(row, results):
+            return _AS_A_BUILD
+        return "known" if row.expected and row.outcome.is_failure else str(row.outcome)
+
+    tally = Counter((row.build, column_of(row)) for row in results.results)
     present = {column for _, column in tally}
-    columns = ["pass", *(column for column in ("known", *list(Outcome)[1:]) if column in present)]
+    columns = ["pass", *(column for column in (_AS_A_BUILD, "known", *list(Outcome)[1:]) if column in present)]
     rows: list[list[str | int]] = [
         [build.build, *(tally[build.build, column] for column in columns)] for build in results.builds
     ]

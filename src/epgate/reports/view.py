@@ -99,6 +99,24 @@ class View(ABC):
         for why, own in grouped(rows, _why_not_run).items():
             yield why, Group(why, own).cases
 
+    def facts(self) -> Iterator[str]:
+        """What a reader must know of how the run was made, to weigh its verdict."""
+        results = self.results
+        if results.config is not None:
+            yield f"Configuration: {results.config or 'none was found'}"
+        if results.from_corpus:
+            yield f"No such folder here, so taken from the bundled corpus: {some_of(results.from_corpus, 5)}"
+        if results.quick:
+            yield "--quick left out the modes and the generated cases"
+        if passes := [row for row in self.judged if has_goldens_of_a_build(row, results)]:
+            cases = Group("", passes).cases
+            yield f"Passed against goldens from a build, and not the reference: {count(len(cases), 'case')} ({some_of(cases, 3)})"
+        if unsigned := dict.fromkeys(row.known for row in self.judged if row.unsigned and row.known):
+            yield (
+                f"Known issues with no signature, which cover any such failure: {some_of(unsigned, 3)}. "
+                "`epgate known update RESULTS` records one"
+            )
+
     def is_repetition(self, row: Row) -> bool:
         """Whether a row of a mode says only what the case says without the mode. Reports show that once."""
         plain = self._without_a_mode.get((row.case, row.build)) if row.mode else None
@@ -109,6 +127,12 @@ class View(ABC):
     @cached_property
     def _without_a_mode(self) -> dict[tuple[str, str], Row]:
         return {(r.case, r.build): r for r in self.results.results if r.level is Level.ALL and r.check == "outputs"}
+
+
+def has_goldens_of_a_build(row: Row, results: Results) -> bool:
+    """Whether a row is a pass that shows only that two builds agree."""
+    case = results.corpus.cases.get(row.case)
+    return row.outcome is Outcome.PASS and row.check != "rewrites" and bool(case and case.goldens)
 
 
 def view_of(subject: Results | Comparison) -> View:

@@ -65,7 +65,7 @@ class History:
 
 def obstacles(results: Results, histories: Sequence[History]) -> list[str]:
     """Why the question has no whole answer."""
-    if found := list(results.obstacles()):
+    if found := list(results.obstacles(each_build=False)):
         return found
     judged = (sum(len(s.builds) for s in h.spans if s.state is not State.STEPPED_OVER) for h in histories)
     return [] if any(builds > 1 for builds in judged) else ["no case really ran on two of the builds"]

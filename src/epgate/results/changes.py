@@ -30,10 +30,11 @@ class ChangeRow(msgspec.Struct, frozen=True):
     check: Annotated[str, doc("The check's name.")]
     level: Annotated[Level | None, doc("The graph optimization level, or null where levels do not apply.")]
     change: Annotated[Change, doc("What the candidate changed.")]
-    base: Annotated[Outcome, doc("The base's outcome.")]
+    base: Annotated[Outcome | None, doc("The base's outcome. Null where a stored base could not have the row.")]
     candidate: Annotated[Outcome, doc("The candidate's outcome.")]
     accepted: Annotated[bool, doc("An entry of the `--accept` file covers it.")]
     finding: Annotated[str, doc("The title of the finding that it is grouped under.")]
+    mode: Annotated[str | None, doc("The mode, if the check is `modes`.")] = None
 
 
 @dataclass(frozen=True)
@@ -87,6 +88,9 @@ class Comparison:
 
 def nothing_compared(results: Results, base: str, candidate: str) -> list[str]:
     """The obstacle of a comparison that compared nothing. That is a fact of all its rows, so a merge asks again."""
-    before, after = ({row.key: row for row in results.results if row.build == side} for side in (base, candidate))
-    ran = any(row.really_ran or before[key].really_ran for key, row in after.items() if key in before)
-    return [] if ran else ["no case that both sides have really ran"]
+    before, after = ({row.key: row for row in results.really_run() if row.build == side} for side in (base, candidate))
+    keys = [{row.key for row in results.results if row.build == side} for side in (base, candidate)]
+    ran = [row for row in (*before.values(), *after.values()) if all(row.key in own for own in keys)]
+    if not ran:
+        return ["no case that both sides have really ran"]
+    return [] if any(row.outcome is Outcome.PASS for row in ran) else ["nothing passes on either side"]

@@ -140,4 +140,4 @@ def _merged_comparison(parts: Sequence[Comparison], results: Results) -> Compari
 
 
 def _obstacles_in(results: Results, comparison: Comparison) -> list[str]:
-    return list(results.obstacles()) or nothing_compared(results, comparison.base, comparison.candidate)
+    return list(results.obstacles(each_build=False)) or nothing_compared(results, comparison.base, comparison.candidate)

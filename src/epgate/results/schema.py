@@ -101,6 +101,7 @@ class CaseRecord(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     graph: Annotated[Outline | None, doc("Its graph, kept only if some build did not pass it.")] = None
     digest_version: Annotated[int, doc("Digests of unlike versions cannot be compared.")] = 1
     goldens: Annotated[str, doc("The build that gave its goldens, if one did.")] = ""
+    generated: Annotated[bool, doc("It was written into the cache from a recipe.")] = False
     refused: Annotated[bool, doc("Its model or inputs are invalid, so a clean error is the pass.")] = False
 
     def differs_from(self, other: "CaseRecord") -> bool:
@@ -160,9 +161,10 @@ class Results(msgspec.Struct, kw_only=True):
     interrupted: Annotated[bool, doc("A signal ended the run.")] = False
     strict: Annotated[bool, doc("A known issue that no longer fails is to fail the run.")] = False
     quick: Annotated[bool, doc("Modes and generated cases were left out.")] = False
-    config: Annotated[str | None, doc("The configuration file that was read.")] = None
+    config: Annotated[str | None, doc("The configuration file that was read. Empty if there was none.")] = None
     from_corpus: Annotated[list[str], doc("The bare names that were taken from the corpus.")] = []
     named_checks: Annotated[list[str], doc("The checks that were asked for by name.")] = []
+    named_modes: Annotated[list[str], doc("The modes that were asked for by name.")] = []
     problems: Annotated[list[str], doc("What kept the run from judging, other than an invalid case.")] = []
     shard: Annotated[Shard | None, doc("Which part of a run the file holds, or null for a whole run.")] = None
     merge_faults: Annotated[list[str], doc("The files that did not fit when this one was merged.")] = []
@@ -179,8 +181,11 @@ class Results(msgspec.Struct, kw_only=True):
         asked_to_run = {row.build for row in self.results if row.check != "rewrites"}
         return [r for r in self.results if r.really_ran and (r.check != "rewrites" or r.build not in asked_to_run)]
 
-    def obstacles(self) -> Iterator[str]:
-        """Each reason why these results cannot be green, even with no regression in them."""
+    def obstacles(self, *, each_build: bool = True) -> Iterator[str]:
+        """Each reason why these results cannot be green, even with no regression in them.
+
+        A comparison and a bisection expect some builds to be too old for their cases, and ask only about each lane.
+        """
         yield from self.merge_faults
         yield from self.problems
         if not self.complete and not self.merge_faults:
@@ -188,12 +193,26 @@ class Results(msgspec.Struct, kw_only=True):
         if invalid := {row.case for row in self.results if row.outcome is Outcome.INVALID}:
             yield f"{len(invalid)} of the cases cannot be read"
         elif self.complete and not self.problems:
-            ran = {row.build for row in self.really_run()}
-            for lane in dict.fromkeys(build.lane for build in self.builds):
-                if not any(build.build in ran for build in self.builds if build.lane == lane):
-                    yield f"no case really ran on the lane {lane}"
+            yield from self._idle_builds(each_build=each_build and not self.shard)
+            yield from () if self.shard else self._idle_checks()
             if not self.builds and not self.merge_faults:
                 yield "there are no results"
+
+    def _idle_builds(self, *, each_build: bool) -> Iterator[str]:
+        ran = {row.build for row in self.really_run()}
+        for lane in dict.fromkeys(build.lane for build in self.builds):
+            labels = [build.build for build in self.builds if build.lane == lane]
+            if ran.isdisjoint(labels):
+                yield f"no case really ran on the lane {lane}"
+            elif each_build and (idle := [label for label in labels if label not in ran]):
+                yield f"no case really ran on {', '.join(idle)}"
+
+    def _idle_checks(self) -> Iterator[str]:
+        checks, modes = {row.check for row in self.results}, {row.mode for row in self.results}
+        for what, named, run in (("check", self.named_checks, checks), ("mode", self.named_modes, modes)):
+            yield from (
+                f"the {what} {name} applies to none of these cases and builds" for name in named if name not in run
+            )
 
     def exit_code(self) -> Exit:
         if self.merge_faults:

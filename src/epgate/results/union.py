@@ -1,6 +1,6 @@
 """Results that have no row in common, as those of one run."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import msgspec
 
@@ -19,7 +19,11 @@ def union(parts: Sequence[Results]) -> Results:
         seconds=round(sum(part.seconds for part in parts), 2),
         complete=all(part.complete for part in parts),
         interrupted=any(part.interrupted for part in parts),
-        problems=list(dict.fromkeys(problem for part in parts for problem in part.problems)),
+        quick=any(part.quick for part in parts),
+        from_corpus=_each_once(part.from_corpus for part in parts),
+        named_checks=_each_once(part.named_checks for part in parts),
+        named_modes=_each_once(part.named_modes for part in parts),
+        problems=_each_once(part.problems for part in parts),
         merge_faults=[fault for part in parts for fault in part.merge_faults],
         shard=None,
         machines=machines if len(machines) > 1 else [],
@@ -29,3 +33,7 @@ def union(parts: Sequence[Results]) -> Results:
         evidence={key: found for part in parts for key, found in part.evidence.items()},
         results=in_order((row for part in parts for row in part.results), builds),
     )
+
+
+def _each_once(lists: Iterable[Sequence[str]]) -> list[str]:
+    return list(dict.fromkeys(item for each in lists for item in each))

@@ -20,6 +20,8 @@ class Facts(msgspec.Struct, frozen=True):
     """Of the runtime's native libraries."""
     python: str
     numpy: str
+    ops: tuple[str, ...] = ()
+    """The operators that it has a schema of, if it tells."""
 
 
 def facts_of(build: Installation) -> Facts:

@@ -68,7 +68,7 @@ class Mismatch(msgspec.Struct, frozen=True, omit_defaults=True):
     """One way in which one output differs from its goldens, over all data sets."""
 
     output: Annotated[str, doc("The output's name.")]
-    kind: Annotated[Kind, doc("`type`, `shape` or `values`.")]
+    kind: Annotated[Kind, doc("`type`, `shape` or `values`, or `inputs` for an input that was changed.")]
     form: Annotated[str, doc("The type and shape that it has, if those are wrong.")] = ""
     wrong: Annotated[int, doc("How many values are wrong.")] = 0
     size: Annotated[int, doc("How many values it has in the data sets where some are wrong.")] = 0
@@ -110,7 +110,7 @@ class Signature(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_
     kind: Kind
     stage: Stage | None = None
     symptom: str = ""
-    """The words of the message, the signal, the op that fell back, or the input that was changed."""
+    """The words of the message, the signal, or the op that fell back."""
     mismatches: tuple[Mismatch, ...] = ()
     breaches: tuple[str, ...] = ()
 
@@ -119,7 +119,7 @@ class Signature(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_
         return all(each.is_measured for each in self.mismatches)
 
     def admits(self, seen: "Signature", *, loosely: bool = False) -> bool:
-        """Whether `seen` is this failure or a part of it. `loosely` leaves out how many values are wrong, and how far."""
+        """Whether `seen` is this failure or a part of it. `loosely` leaves out the count and size of the errors."""
         return (
             (seen.kind is self.kind or {seen.kind, self.kind} <= {*_OF_OUTPUTS})
             and (seen.stage is self.stage or None in (seen.stage, self.stage))
@@ -187,7 +187,7 @@ class Failure(msgspec.Struct, frozen=True, omit_defaults=True):
 
     def signature(self) -> Signature:
         if self.outcome is Outcome.WRONG:
-            symptom = {Kind.INPUTS: self.output, Kind.STATED: _words(self.message)}.get(self.kind, "")
+            symptom = _words(self.message) if self.kind is Kind.STATED else ""
             return Signature(self.kind, None, symptom, self.mismatches, self.breaches)
         stage = Stage.LOAD if self.is_at_load else self.stage
         return Signature(self.kind, stage, _words(self.message) if self.kind is Kind.ERROR else self.symptom())

@@ -43,8 +43,10 @@ def failing_case(path: Path, request: Request, notify: Notify) -> Iterator[Faili
     for spec in request.builds:
         advice = "name one build, or let `epgate bisect` find where the case fails"
         refuse_range(spec, request.config, "this command takes one build", advice)
-    case, plan = read_case(cases[0]), make_plan(replace(request, paths=[path]), notify, cases)
-    with Runner(plan.builds[0].installation, plan.timeout) as runner:
+    read_case(cases[0])  # so that a bad case costs no install
+    plan = make_plan(replace(request, paths=[path]), notify, cases)
+    case = plan.read(cases[0])
+    with plan.runner_for(plan.builds[0]) as runner:
         results = _run_checks(case, plan, runner)
         rows = results.results
         if invalid := next((row for row in rows if row.outcome is Outcome.INVALID), None):

@@ -55,6 +55,8 @@ class Upload:
                 if path.is_dir():
                     yield name, None
                     continue
+                if not path.is_file():  # such as a FIFO, on which `open` would wait
+                    raise FileNotFoundError
                 with path.open("rb") as file:
                     yield name, file.read(_BATCH)
                     while piece := file.read(_BATCH):

@@ -1,5 +1,6 @@
 """What a candidate fixed, broke and left broken. It is judged by the two runs alone, whatever is known."""
 
+import dataclasses
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
@@ -7,27 +8,16 @@ import msgspec
 
 from epgate.common.vocabulary import Outcome
 from epgate.known.issue import KnownIssue, Platform
-from epgate.known.matching import KnownIssues
+from epgate.known.matching import KnownIssues, covering
+from epgate.known.sorting import case_of
 from epgate.reports.text import count, some_of
 from epgate.results.cause import NO_NODE, cause_of
 from epgate.results.changes import Change, ChangeRow, Comparison, Finding, in_report_order, nothing_compared
 from epgate.results.schema import IssueRecord, Results, Row, RowKey
 from epgate.results.union import union
 from epgate.triage.compare.sides import Side
-
-
-def change_between(base: Outcome, candidate: Outcome) -> Change | None:
-    if Outcome.INVALID in (base, candidate):
-        return None
-    if base is Outcome.PASS:
-        return None if candidate is Outcome.PASS else Change.BROKEN
-    if candidate is Outcome.PASS:
-        return Change.FIXED if base.is_failure else Change.NEWLY_SUPPORTED
-    if base.is_failure:
-        return Change.BROKEN if candidate.is_fatal and candidate is not base else Change.STILL_BROKEN
-    if not candidate.is_failure:
-        return None
-    return Change.BROKEN if base is Outcome.FALLBACK else Change.STILL_BROKEN
+from epgate.triage.compare.steady import is_unsteady
+from epgate.triage.compare.worse import change_between, lacks_a_signature
 
 
 def compare(base: Side, candidate: Side, accept: Sequence[KnownIssue] = (), *, strict: bool = False) -> Comparison:
@@ -35,21 +25,22 @@ def compare(base: Side, candidate: Side, accept: Sequence[KnownIssue] = (), *, s
         base = _relabelled(base, f"{base.build.build} (base)")
     before, after = _by_key(base), _by_key(candidate)
     accepted, platform = KnownIssues(accept), Platform.of(candidate.build, candidate.results.machine.cpu_features)
+    on_one_cpu = base.results.machine.cpu_features == candidate.results.machine.cpu_features
     changes: list[ChangeRow] = []
     groups: dict[tuple[Change, bool, object], tuple[str, IssueRecord, list[Row]]] = {}
     for key, new in after.items():
         old = before.get(key)
-        change = change_between(old.outcome, new.outcome) if old else None
-        if old is None or change is None:
+        change = change_between(old, new, on_one_cpu=on_one_cpu) if old else _change_alone(new, base)
+        if change is None:
             continue
-        side, row = (base, old) if new.outcome is Outcome.PASS else (candidate, new)
-        entries = accepted.about(new, None, platform) if change is Change.BROKEN else ()
-        entry = next((issue for issue, expected in entries if issue.has_reason and expected.matches(new)), None)
+        side, row = (base, old) if old and new.outcome is Outcome.PASS else (candidate, new)
+        entry = _accepting(accepted, new, candidate, platform) if change is Change.BROKEN else None
         cause, title, record = _explained(row, side.results, entry)
         title, _, rows = groups.setdefault((change, entry is not None, cause), (title, record, []))
         rows.append(row)
+        outcomes = old.outcome if old else None, new.outcome
         changes.append(
-            ChangeRow(new.case, new.path, new.check, new.level, change, old.outcome, new.outcome, bool(entry), title)
+            ChangeRow(new.case, new.path, new.check, new.level, change, *outcomes, bool(entry), title, new.mode)
         )
     findings = [
         Finding(change, accepted, title, record.reason, record.fixed_by, rows)
@@ -67,8 +58,22 @@ def compare(base: Side, candidate: Side, accept: Sequence[KnownIssue] = (), *, s
         notes=list(_notes(base, candidate, accept)),
         unused=[issue.id for issue in accept if issue.has_reason and issue.id not in used],
         strict=strict,
-        obstacles=list(merged.obstacles()) or [*nothing_compared(merged, *labels), *_obstacles(before, after)],
+        obstacles=[
+            *(list(merged.obstacles(each_build=False)) or nothing_compared(merged, *labels)),
+            *_obstacles(base, after),
+        ],
     )
+
+
+def _change_alone(new: Row, base: Side) -> Change | None:
+    """A row that the base could not have had is judged as `run` judges it."""
+    return Change.BROKEN if new.regression and base.ran_less else None
+
+
+def _accepting(accepted: KnownIssues, row: Row, side: Side, platform: Platform) -> KnownIssue | None:
+    corpus = case_of(row, side.results).corpus
+    claim = covering(accepted.claims(row, corpus, dataclasses.replace(platform, can_fall_back=False)))
+    return claim.issue if claim else None
 
 
 def _by_key(side: Side) -> dict[RowKey, Row]:
@@ -92,8 +97,12 @@ def _explained(row: Row, results: Results, accepted: KnownIssue | None) -> tuple
     return cause, f"{cause.outcome} in {where}", IssueRecord("")
 
 
-def _obstacles(before: dict[RowKey, Row], after: dict[RowKey, Row]) -> Iterator[str]:
-    if unmatched := dict.fromkeys(row.case for key, row in after.items() if row.regression and key not in before):
+def _obstacles(base: Side, after: dict[RowKey, Row]) -> Iterator[str]:
+    before = _by_key(base)
+    if flaky := dict.fromkeys(row.case for row in base.rows if is_unsteady(row)):
+        yield f"the base is flaky on {some_of(flaky, 3)}, so nothing can be held against it there"
+    alone = (row for key, row in after.items() if row.regression and key not in before and not base.ran_less)
+    if unmatched := dict.fromkeys(row.case for row in alone):
         yield f"the candidate fails where the base has no result: {some_of(unmatched, 3)}"
     if unmatched := dict.fromkeys(row.case for key, row in before.items() if key not in after):
         yield f"the candidate has no result where the base has one: {some_of(unmatched, 3)} (PATH or -k narrows both)"
@@ -108,6 +117,11 @@ def _notes(base: Side, candidate: Side, accept: Sequence[KnownIssue]) -> Iterato
     old, new = base.results, candidate.results
     if old.machine.cpu_features != new.machine.cpu_features:
         yield f"the sides ran on different CPUs ({old.machine.cpu}, {new.machine.cpu}), which choose different kernels"
+    before = _by_key(base)
+    if vague := dict.fromkeys(
+        r.case for r in candidate.rows if r.key in before and lacks_a_signature(before[r.key], r)
+    ):
+        yield f"stored results have no signatures, so it is not known whether {some_of(vague, 3)} got more wrong"
     differing = defaultdict(list)
     for name in dict.fromkeys(row.case for row in candidate.rows):
         was, now = old.corpus.cases.get(name), new.corpus.cases.get(name)

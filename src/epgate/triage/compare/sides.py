@@ -1,23 +1,28 @@
 """Gets the two sides of a comparison, each by running a build or by reading a stored results file."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 import msgspec
 
+from epgate.cases import digest
 from epgate.cases.own import find_cases
 from epgate.cases.select import name_filter, select_cases
 from epgate.common.errors import EpgateError, FileError
 from epgate.common.files import read_head
-from epgate.common.vocabulary import SPEED, Level
+from epgate.common.vocabulary import MODES, SPEED, Level
 from epgate.config.project import load_project
 from epgate.engine.build_probe import refuse_range
 from epgate.engine.gate import Gate
 from epgate.engine.plan import Plan
 from epgate.engine.request import Request
+from epgate.known.sorting import case_of
 from epgate.results.file import read_results
 from epgate.results.schema import BuildRecord, Corpus, Results, Row
 from epgate.results.union import union
+from epgate.triage.compare.steady import steady_base
 from epgate.triage.speed.cases import cases_to_time
 from epgate.triage.speed.check import SpeedCheck
 
@@ -29,6 +34,13 @@ class Side:
     build: BuildRecord
     rows: list[Row]
     results: Results
+
+    @cached_property
+    def ran_less(self) -> bool:
+        """Whether it is from `--quick` or an earlier epgate, and so lacks rows that a run has today."""
+        return self.results.quick or any(
+            case.digest and case.digest_version < digest.VERSION for case in self.results.corpus.cases.values()
+        )
 
 
 def gather_sides(base: str, candidate: str, request: Request, gate: Gate) -> tuple[Side, Side]:
@@ -54,12 +66,21 @@ def gather_sides(base: str, candidate: str, request: Request, gate: Gate) -> tup
     if specs:
         plan = gate.plan(replace(request, builds=specs))
         results = gate.run(plan)
+        if texts[0] in specs:
+            _steady(results, plan, texts, sides.get(texts[1]), gate)
         if plan.shard:
             sides = {text: _share_of(side, plan, request) for text, side in sides.items()}
         for planned in plan.builds:
             rows = [row for row in results.results if row.build == planned.record.build]
             sides |= dict.fromkeys(planned.specs, Side(planned.record, rows, results))
     return sides[texts[0]], sides[texts[1]]
+
+
+def _steady(results: Results, plan: Plan, texts: Sequence[str], stored: Side | None, gate: Gate) -> None:
+    """Steadies the base, which is the first of `texts`. The candidate is `stored`, or else in the results."""
+    base, candidate = (next((b.record.build for b in plan.builds if text in b.specs), "") for text in texts)
+    rows = stored.rows if stored else [row for row in results.results if row.build == candidate]
+    steady_base(results, base, {row.key: row for row in rows}, plan, gate)
 
 
 def _timed(request: Request, gate: Gate) -> tuple[Side, Side]:
@@ -73,6 +94,8 @@ def _timed(request: Request, gate: Gate) -> tuple[Side, Side]:
     plan = gate.plan(replace(request, checks=others), cases)
     base, candidate = (next(build for build in plan.builds if spec in build.specs) for spec in request.builds)
     earlier = gate.run(plan) if others else None
+    if earlier:
+        _steady(earlier, plan, request.builds, None, gate)
     speed = SpeedCheck(msgspec.structs.replace(plan, cases=timed, levels=levels), base, candidate)
     if earlier is None or not earlier.interrupted:
         with gate.progress("Timing") as advance:
@@ -113,11 +136,14 @@ def _stored(path: Path, request: Request, *, against_a_build: bool) -> Side:
         raise FileError(path, f"must hold the results of one build to be a side of compare, but holds {names}")
     matches, checks, levels = name_filter(request.keyword), request.chosen_checks(), {None, *request.chosen_levels()}
     if not (request.checks or against_a_build):
-        checks += {row.check for row in results.results} - {SPEED}
+        checks += {row.check for row in results.results} - {SPEED, MODES}
+    modes = request.chosen_modes()
     named = {case.name for case in find_cases(request.paths, load_project(request.config))} if request.paths else None
     rows = [
         row
         for row in results.results
         if row.check in checks and row.level in levels and matches(row.case) and (named is None or row.case in named)
+        if (row.mode is None or row.mode in modes) and not (request.quick and case_of(row, results).generated)
     ]
-    return Side(results.builds[0], rows, msgspec.structs.replace(results, results=rows, shard=None))
+    asked = {"named_checks": request.named_checks(), "named_modes": modes if request.modes else []}
+    return Side(results.builds[0], rows, msgspec.structs.replace(results, results=rows, shard=None, **asked))

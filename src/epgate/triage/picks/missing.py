@@ -23,14 +23,14 @@ def missing_fixes(base: Side, candidate: Side, catalog: Catalog, picked: Collect
 
 
 def _remaining(base: Side, candidate: Side, catalog: Catalog) -> Iterator[MissingFix]:
-    before = {(row.case, row.check, row.level): row for row in base.rows}
+    before = {row.key: row for row in base.rows}
     by_issue: dict[str, list[Row]] = defaultdict(list)
     by_fix: dict[tuple[int, ...], dict[str, None]] = defaultdict(dict)
     for row in candidate.rows:
         if row.outcome in (Outcome.PASS, Outcome.INVALID) or row.too_new or row.check == "speed":
             continue
         # A candidate may bear the version of the release that fixed a bug, and lack the fix.
-        old = before.get((row.case, row.check, row.level))
+        old = before.get(row.key)
         if known := row.known or (old.known if old and old.outcome is row.outcome else None):
             by_issue[known].append(row)
         elif row.outcome.is_failure and (fixed_by := catalog.fixes_of(row.case)):

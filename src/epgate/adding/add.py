@@ -1,40 +1,41 @@
 """The steps of `add`: inputs, goldens, a tolerance, a run on a build, and only then the case's files."""
 
+import itertools
 import math
 import re
 import tempfile
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import msgspec
 import onnx
 
 from epgate.adding.confirm import confirm
-from epgate.adding.generate import Generator
+from epgate.adding.constant_outputs import constant_outputs
 from epgate.adding.goldens import NoGoldensError, UnknownOpError, from_build, from_reference
-from epgate.adding.input_files import read_inputs
-from epgate.adding.input_options import read_input_options
-from epgate.adding.model import MODEL_FILE, SourceModel, load_model
+from epgate.adding.inputs import Inputs
+from epgate.adding.model import MODEL_FILE, load_model
 from epgate.adding.options import AddOptions
 from epgate.adding.summary import Added
+from epgate.adding.tolerance import choose_tolerance, review_tolerance
 from epgate.builds.lanes import DEFAULT_LANE
 from epgate.cases import metadata
 from epgate.cases.case import Case, CaseFolder, DataSet
-from epgate.cases.data_sets import Signature
 from epgate.cases.model_file import checker_objection
 from epgate.cases.read import read_case
 from epgate.cases.write import case_files, check_free, save_case, write_files
 from epgate.common.errors import BuildError, EpgateError, FileError
-from epgate.common.progress import Notify, Progress
+from epgate.common.progress import Advance, Notify, Progress
 from epgate.common.vocabulary import Outcome
 from epgate.engine.build_probe import PlannedBuild, one_build
 from epgate.engine.request import Request
-from epgate.reference.rounding.tolerances import TRIALS, measure, outputs_with_nan, too_wide_for
 from epgate.reports import shell
 from epgate.tensors.compare import difference
-from epgate.tensors.tolerance import Tolerance
 
 REFERENCE = "reference"
+
+_REDRAWS = 4
 
 
 def add_case(options: AddOptions, notify: Notify, progress: Progress) -> Added:
@@ -46,36 +47,66 @@ def add_case(options: AddOptions, notify: Notify, progress: Progress) -> Added:
             options.out, "is the name of a data set, and add writes a whole case; repeat --inputs for more data sets"
         )
     model = load_model(options.model)
-    inputs = _inputs(options, model, added, notify)
+    inputs = Inputs(model.proto, options, notify)
+    added.data_sets = inputs.data_sets()
+    added.origins, added.assumed = inputs.origins, inputs.assumed
     source = None if (options.goldens_from or "").strip().lower() == REFERENCE else options.goldens_from
     trusted, named = (None if spec is None else _build(spec, options, notify) for spec in (source, options.build))
     with tempfile.TemporaryDirectory(prefix="epgate-add-") as scratch:
-        draft = CaseFolder(options.out.name, Path(scratch))
-        write_files(draft.path, model.files)
-        try:
-            with progress("Evaluating the reference") as advance:
-                by_reference = from_reference(model.proto, inputs, advance)
-        except NoGoldensError as error:
-            if not trusted:
-                raise FileError(options.model, _with_remedy(error, added, draft.path / MODEL_FILE)) from None
-            by_reference = []
-            added.warnings.append([f"The reference {error}, so nothing independent confirms these goldens."])
-        added.data_sets = by_reference
-        if trusted:
-            _take_goldens(
-                trusted,
-                Case(draft, draft.path / MODEL_FILE, model.proto, tuple(inputs), added.metadata),
-                options,
-                added,
-            )
-        _choose_tolerance(options, model, by_reference, added, progress)
-        if trusted and by_reference:
-            _compare_with_reference(by_reference, trusted.record.build, added)
+        folder = CaseFolder(options.out.name, Path(scratch))
+        write_files(folder.path, model.files)
+        if not options.refused:
+            draft = Case(folder, folder.path / MODEL_FILE, model.proto, tuple(added.data_sets), added.metadata)
+            _add_goldens(draft, inputs, trusted, options, added, progress)
         files = _own_files(options, model.proto.graph, added)
-        write_files(draft.path, files)
-        _confirm_on_build(named or trusted, read_case(draft), options, added, notify)
+        write_files(folder.path, files)
+        _confirm_on_build(named or trusted, read_case(folder), options, added, notify)
     save_case(options.out, {**model.files, **files}, overwrite=options.force)
     return added
+
+
+def _add_goldens(
+    draft: Case, inputs: Inputs, trusted: PlannedBuild | None, options: AddOptions, added: Added, progress: Progress
+) -> None:
+    """Gives the data sets their goldens, and the case its tolerances."""
+    try:
+        with progress("Evaluating the reference") as advance:
+            added.data_sets = by_reference = _by_reference(draft, inputs, advance)
+    except NoGoldensError as error:
+        if not trusted:
+            raise FileError(options.model, _with_remedy(error, added, draft.model_file)) from None
+        by_reference = []
+        added.warnings.append([f"The reference {error}, so nothing independent confirms these goldens."])
+    if trusted:
+        _take_goldens(trusted, replace(draft, data_sets=tuple(added.data_sets)), options, added)
+    _review_goldens(draft.model.graph, inputs, options, added)
+    choose_tolerance(options, draft.model, by_reference, added, progress)
+    case = replace(draft, data_sets=tuple(added.data_sets), metadata=added.metadata)
+    review_tolerance(options, case, added)
+    if trusted and by_reference:
+        _compare_with_reference(case, by_reference, trusted.record.build, added)
+
+
+def _by_reference(draft: Case, inputs: Inputs, advance: Advance) -> list[DataSet]:
+    """The data sets with their goldens. While an output is constant, the last one is drawn again a few times."""
+    *others, last = data_sets = from_reference(draft.model, draft.data_sets, advance)
+    redrawn = itertools.islice(inputs.others_than(data_sets[0], len(others)), _REDRAWS)
+    while constant_outputs(draft.model.graph, [*others, last], inputs.chosen_by_us):
+        if (another := next(redrawn, None)) is None:
+            return data_sets
+        [last] = from_reference(draft.model, [another], advance)
+    return [*others, last]
+
+
+def _review_goldens(graph: onnx.GraphProto, inputs: Inputs, options: AddOptions, added: Added) -> None:
+    for name, how, may_be_chance in constant_outputs(graph, added.data_sets, inputs.chosen_by_us):
+        finding = f"the goldens of {name!r} are {how}, so a runtime could pass without computing them."
+        if not (options.allow_constant or may_be_chance):
+            remedy = "Give real --inputs, or a --range that suits the model. To keep them, add --allow-constant."
+            raise FileError(options.model, f"with the generated inputs, {finding}\n{remedy}")
+        added.warnings.append([f"With the generated inputs, {finding}"])
+    if len(added.data_sets) == 1 and options.inputs:
+        added.advice = "A second data set with other values would catch a session that repeats its first answer."
 
 
 def _build(spec: str, options: AddOptions, notify: Notify) -> PlannedBuild:
@@ -91,39 +122,23 @@ def _stated_metadata(options: AddOptions) -> metadata.Metadata:
         if not found:
             raise EpgateError(f"--pr {text}: give the number of a pull request of microsoft/onnxruntime, or its link")
         numbers.append(int(found[1] or found[2]))
+    if options.refused and (options.goldens_from, options.rtol, options.atol) != (None, None, None):
+        raise EpgateError("a case that must be --refused has no goldens, so it takes no --goldens-from or tolerance")
+    entries = {key.strip(): value.strip() for key, _, value in (text.partition("=") for text in options.session)}
+    if not all(key and value for key, value in entries.items()):
+        raise EpgateError("write each --session as KEY=VALUE, as in session.disable_prepacking=1")
     try:
-        fixed_by = tuple(dict.fromkeys(numbers))
         return metadata.Metadata(
-            purpose=options.purpose, fixed_by=fixed_by, goldens=REFERENCE, rtol=options.rtol, atol=options.atol
+            purpose=options.purpose,
+            fixed_by=tuple(dict.fromkeys(numbers)),
+            goldens="" if options.refused else REFERENCE,
+            rtol=options.rtol,
+            atol=options.atol,
+            refused=options.refused,
+            session=dict(entries),
         )
     except ValueError as error:
         raise EpgateError(str(error)) from None
-
-
-def _inputs(options: AddOptions, model: SourceModel, added: Added, notify: Notify) -> list[DataSet]:
-    signature = Signature(model.proto.graph)
-    input_options = read_input_options(signature, options.dims, options.shapes, options.ranges, options.values)
-    from_files = read_inputs(options.inputs, signature, notify)
-    if from_files and options.data_sets not in (None, len(from_files)):
-        raise EpgateError(f"--data-sets asks for {options.data_sets}, but --inputs gives {len(from_files)}")
-    required = [value.name for value in signature.required if not value.type.HasField("optional_type")]
-    for number, feed in enumerate(from_files):
-        if clash := sorted(input_options.inputs & feed.keys()):
-            raise EpgateError(
-                f"the input {clash[0]!r} comes from a file, so --shape, --range and --value cannot set it"
-            )
-        if not options.fill and (missing := [name for name in required if name not in {*feed, *input_options.inputs}]):
-            raise EpgateError(
-                f"--inputs {' '.join(options.inputs)}: data set {number} has no value for "
-                f"{', '.join(map(repr, missing))}; give --inputs NAME=FILE, or --fill to generate what is missing"
-            )
-    count = options.data_sets or max(map(len, input_options.dims.values()), default=1)
-    data_sets = []
-    for number, feed in enumerate(from_files or [{}] * count):
-        generator = Generator(model.proto, input_options, options.seed, number)
-        data_sets.append(DataSet(f"test_data_set_{number}", generator.complete(feed), {}))
-        added.origins, added.assumed = generator.origins | added.origins, generator.assumed | added.assumed
-    return data_sets
 
 
 def _with_remedy(error: NoGoldensError, added: Added, model_file: Path) -> str:
@@ -153,48 +168,11 @@ def _take_goldens(trusted: PlannedBuild, case: Case, options: AddOptions, added:
     added.metadata = msgspec.structs.replace(added.metadata, goldens=name)
 
 
-def _choose_tolerance(
-    options: AddOptions, model: SourceModel, by_reference: Sequence[DataSet], added: Added, progress: Progress
-) -> None:
-    if options.atol is not None:
-        added.tolerance_basis = "as given"
-    elif not by_reference:
-        added.tolerance_basis = "not measured, since the reference cannot evaluate the model"
-    else:
-        with progress("Measuring the effect of rounding") as advance:
-            found = measure(model.proto, by_reference, options.rtol, advance)
-        added.metadata = msgspec.structs.replace(added.metadata, rtol=found.rtol, atol=found.atol)
-        added.tolerance_basis = (
-            f"measured: other rounding moves the reference's outputs by up to {found.spread:.2g} ({TRIALS} trials)"
-        )
-        if found.unstable:
-            added.warnings.append(
-                [
-                    f"Rounding alone changes the shape, integers or NaNs of {', '.join(map(repr, found.unstable))}.",
-                    "No tolerance covers that, so a correct build may fail. Try other --inputs, or another --seed.",
-                ]
-            )
-    tolerance = Tolerance(added.metadata.rtol, added.metadata.atol)
-    if wide := too_wide_for(added.data_sets, tolerance):
-        typical = ", ".join(f"{name!r} (typically {size:.2g})" for name, size in list(wide.items())[:5])
-        added.warnings.append(
-            [
-                f"The tolerance is so wide that the case catches only gross faults in {typical}.",
-                "It still catches errors, crashes and wrong shapes. For finer faults, add a small part of the model.",
-            ]
-        )
-    if added.origins and (names := outputs_with_nan(added.data_sets)):
-        added.warnings.append(
-            [f"The goldens of {', '.join(map(repr, names))} hold NaN. Try --range, or real --inputs."]
-        )
-
-
-def _compare_with_reference(by_reference: Sequence[DataSet], build: str, added: Added) -> None:
+def _compare_with_reference(case: Case, by_reference: Sequence[DataSet], build: str, added: Added) -> None:
     def differences() -> Iterator[str]:
-        tolerance = Tolerance(added.metadata.rtol, added.metadata.atol)
-        for trusted, spec in zip(added.data_sets, by_reference, strict=True):
+        for trusted, spec in zip(case.data_sets, by_reference, strict=True):
             for name, value in trusted.goldens.items():
-                if found := difference(value, spec.goldens[name], tolerance):
+                if found := difference(value, spec.goldens[name], case.tolerance_of(name)):
                     yield f"{trusted.name}, output {name!r}: {found}"
 
     if first := next(differences(), None):
@@ -236,7 +214,8 @@ def _confirm_on_build(
             raise FileError(options.model, verdict.detail.removeprefix(str(case.folder.path)).partition(": ")[2])
     if confirmation.agrees:
         added.agreeing.append(label)
+        added.refusal = confirmation.refusal.replace(str(case.folder.path), options.case_path)
         return
     source = "The reference" if added.metadata.goldens == REFERENCE else f"The goldens of {added.metadata.goldens}"
-    lines = confirmation.warning(source, options.case_path)
+    lines = confirmation.warning(None if options.refused else source, options.case_path)
     added.warnings.append([line.replace(str(case.folder.path), options.case_path) for line in lines])

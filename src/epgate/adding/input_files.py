@@ -33,7 +33,9 @@ class _FileValue:
     """A `.pb` file cannot be decoded until its input is known."""
 
 
-def read_inputs(texts: Sequence[str], signature: Signature, notify: Notify) -> list[dict[str, Value]]:
+def read_inputs(
+    texts: Sequence[str], signature: Signature, notify: Notify, *, may_misfit: bool = False
+) -> list[dict[str, Value]]:
     """Reads the files of `--inputs` into one dict for each data set, without the inputs that no file gave."""
     known = {value.name for value in signature.inputs}
     optional = known - {value.name for value in signature.required}
@@ -46,7 +48,7 @@ def read_inputs(texts: Sequence[str], signature: Signature, notify: Notify) -> l
         if not groups or repeats or len(last) + len(wanted) > len(signature.required):
             groups.append([])
         groups[-1] += values
-    return [_bind(group, signature, notify) for group in groups]
+    return [_bind(group, signature, notify, may_misfit) for group in groups]
 
 
 def _read(text: str, known: set[str]) -> Iterator[_FileValue]:
@@ -97,7 +99,7 @@ def _read_file(path: Path) -> list[_FileValue]:
     return [_FileValue(path, name, array) for name, array in arrays.items()]
 
 
-def _bind(group: Sequence[_FileValue], signature: Signature, notify: Notify) -> dict[str, Value]:
+def _bind(group: Sequence[_FileValue], signature: Signature, notify: Notify, may_misfit: bool) -> dict[str, Value]:
     by_name = {value.name: value for value in signature.inputs}
     named = {each.name for each in group}
     free = [value for value in signature.required if value.name not in named]
@@ -124,7 +126,8 @@ def _bind(group: Sequence[_FileValue], signature: Signature, notify: Notify) -> 
             raise FileError(each.file, f"is a second value for the input {target.name!r}")
         try:
             bound[target.name] = _value(each, target, notify)
-            check_fit(bound[target.name], target)
+            if not may_misfit:
+                check_fit(bound[target.name], target)
         except ValueError as error:
             raise FileError(each.file, str(error)) from None
     return bound

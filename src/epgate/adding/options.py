@@ -17,6 +17,9 @@ class AddOptions:
     force: bool = False
     inputs: Sequence[str] = ()
     fill: bool = False
+    allow_constant: bool = False
+    refused: bool = False
+    session: Sequence[str] = ()
     seed: int = 0
     data_sets: int | None = None
     dims: Sequence[str] = ()

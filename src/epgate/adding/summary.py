@@ -11,6 +11,7 @@ from epgate.reports.text import Line, count, printable
 from epgate.tensors.values import describe
 
 _VALUES_SHOWN = 12
+_LONGEST_REFUSAL = 300
 
 
 @dataclass
@@ -27,6 +28,9 @@ class Added:
     assumed: dict[str, int] = field(default_factory=dict)
     """The symbolic dimensions that nobody gave a size."""
     tolerance_basis: str = ""
+    refusal: str = ""
+    """What the build said of a case that it must refuse."""
+    advice: str = ""
     agreeing: list[str] = field(default_factory=list)
     warnings: list[Sequence[str]] = field(default_factory=list)
     """The lines of each warning."""
@@ -40,6 +44,8 @@ def added_report(added: Added) -> Iterator[Line]:
         yield Line(printable(f"Warning: {first}"), "yellow")
         yield from (Line(printable(f"  {line}")) for line in rest)
     yield Line()
+    if added.advice:
+        yield Line(added.advice)
     yield Line(printable(f"next: {added.next_command}"))
 
 
@@ -54,12 +60,18 @@ def _facts(added: Added) -> Iterator[tuple[str, str]]:
     if added.origins:
         dims = shell.join(word for name, size in added.assumed.items() for word in ("--dim", f"{name}={size}"))
         yield "generated", f"as with --seed {added.seed} {dims}".rstrip()
-    yield "goldens", f"from {'the reference' if stated.goldens == 'reference' else stated.goldens}"
-    bounds = (
-        f"{key} {'by default' if v is None else f'{v:g}'}" for key, v in (("rtol", stated.rtol), ("atol", stated.atol))
-    )
-    yield "tolerance", f"{', '.join(bounds)}; {added.tolerance_basis}"
+    if stated.refused:
+        yield "refused", added.refusal[:_LONGEST_REFUSAL] or "a clean error is the pass"
+    else:
+        yield "goldens", f"from {'the reference' if stated.goldens == 'reference' else stated.goldens}"
+        yield "tolerance", f"{_bounds(stated.rtol, stated.atol)}; {added.tolerance_basis}"
+    for name, own in list(stated.tolerances.items())[:_VALUES_SHOWN]:
+        yield "", f"{name}: {_bounds(own.rtol, own.atol)}"
     if added.agreeing:
         yield "agreeing", ", ".join(added.agreeing)
     if stated.fixed_by:
         yield "fixed by", ", ".join(f"#{number}" for number in stated.fixed_by)
+
+
+def _bounds(rtol: float | None, atol: float | None) -> str:
+    return ", ".join(f"{key} {'by default' if v is None else f'{v:g}'}" for key, v in (("rtol", rtol), ("atol", atol)))

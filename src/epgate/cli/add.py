@@ -39,9 +39,18 @@ def add(
     ] = None,
     seed: Annotated[int, typer.Option(metavar="N", min=0, help="The seed of generated inputs.")] = 0,
     data_sets: Annotated[
-        int | None, typer.Option(metavar="N", min=1, help="How many data sets to generate. Default: 1.")
+        int | None, typer.Option(metavar="N", min=1, help="How many data sets to generate. Default: 2.")
     ] = None,
     fill: Annotated[bool, typer.Option("--fill", help="Generate the inputs that --inputs leaves out.")] = False,
+    allow_constant: Annotated[
+        bool, typer.Option("--allow-constant", help="Keep goldens that the generated inputs leave constant.")
+    ] = False,
+    refused: Annotated[
+        bool, typer.Option("--refused", help="The model or its inputs are invalid, and a clean error is the pass.")
+    ] = False,
+    session: Annotated[
+        _Texts, typer.Option(metavar="KEY=VALUE", help="A session configuration entry that the case needs. Repeatable.")
+    ] = None,
     goldens_from: Annotated[
         str | None, typer.Option(metavar="SPEC", help="Take the goldens from this build. Default: the reference.")
     ] = None,
@@ -65,6 +74,7 @@ def add(
       epgate add model.onnx --out cases/mine
       epgate add model.onnx --inputs first.npz --inputs second.npz --pr 22862 --out cases/mine
       epgate add model.onnx --dim batch=1,4 --range pixels=0:1 --goldens-from 1.22.1 --out cases/mine
+      epgate add model.onnx --refused --value indices=99 --pr 27090 --out cases/bad-index
     """
     given = {name: value for name, value in locals().items() if value is not None}
 

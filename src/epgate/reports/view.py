@@ -110,7 +110,8 @@ class View(ABC):
             yield "--quick left out the modes and the generated cases"
         if passes := [row for row in self.judged if has_goldens_of_a_build(row, results)]:
             cases = Group("", passes).cases
-            yield f"Passed against goldens from a build, and not the reference: {count(len(cases), 'case')} ({some_of(cases, 3)})"
+            named = f"{count(len(cases), 'case')} ({some_of(cases, 3)})"
+            yield f"Passed against goldens from a build, and not the reference: {named}"
         if unsigned := dict.fromkeys(row.known for row in self.judged if row.unsigned and row.known):
             yield (
                 f"Known issues with no signature, which cover any such failure: {some_of(unsigned, 3)}. "

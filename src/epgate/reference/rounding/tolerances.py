@@ -1,7 +1,7 @@
 """A tolerance from how far rounding alone moves the reference's outputs."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -25,8 +25,11 @@ _GROSS = 0.05
 
 @dataclass(frozen=True)
 class Conditioning:
+    by_output: dict[str, Tolerance]
+    """For each output that holds floats."""
     rtol: float | None
     atol: float
+    """These two serve for all outputs."""
     spread: float
     """The most that any float of any output moved."""
     unstable: Sequence[str]
@@ -41,12 +44,13 @@ def measure(model: onnx.ModelProto, data_sets: Sequence[DataSet], rtol: float | 
 def measure_with(
     evaluate: Evaluate, data_sets: Sequence[DataSet], rtol: float | None = None, advance: Advance = lambda *_: None
 ) -> Conditioning:
-    floats = [array for _, array in _float_goldens(data_sets)]
-    if rtol is None and all(array.itemsize >= 4 for array in floats):
-        rtol = _TIGHT_RTOL
+    rtols: dict[str, float | None] = {}
+    atols: dict[str, float] = {}
+    for name, array in _float_goldens(data_sets):
+        rtols[name] = _TIGHT_RTOL if rtol is None and array.itemsize >= 4 else rtol
+        atols[name] = max(atols.get(name, 0), _least_atol(array))
     spread = 0.0
     unstable: dict[str, None] = {}
-    atol = max((_least_atol(array) for array in floats), default=0.0)
     for done, data_set in enumerate(each for each in data_sets for _ in range(TRIALS)):
         try:
             outputs = evaluate(data_set.inputs)
@@ -60,18 +64,20 @@ def measure_with(
             for golden, other in zip(goldens, others, strict=True):
                 if is_float(golden) and (expected := _finite(golden)).size:
                     moved = np.abs(_finite(other) - expected)
-                    relative = Tolerance(rtol).bounds(golden.dtype)[0] * np.abs(expected)
-                    atol = max(atol, float((_MARGIN * moved - relative).max()))
+                    relative = Tolerance(rtols[name]).bounds(golden.dtype)[0] * np.abs(expected)
+                    atols[name] = max(atols[name], float((_MARGIN * moved - relative).max()))
                     spread = max(spread, float(moved.max()))
         advance(done + 1, len(data_sets) * TRIALS)
-    return Conditioning(rtol, _rounded_up(atol), spread, list(unstable))
+    by_output = {name: Tolerance(rtols[name], _rounded_up(atol)) for name, atol in atols.items()}
+    common = None if None in rtols.values() else _TIGHT_RTOL if rtol is None else rtol
+    return Conditioning(by_output, common, _rounded_up(max(atols.values(), default=0)), spread, list(unstable))
 
 
-def too_wide_for(data_sets: Sequence[DataSet], tolerance: Tolerance) -> dict[str, float]:
+def too_wide_for(data_sets: Sequence[DataSet], tolerance_of: Callable[[str], Tolerance]) -> dict[str, float]:
     """The outputs in which only a gross fault would show, each with its typical magnitude."""
     wide = {}
     for name, array in _float_goldens(data_sets):
-        rtol, atol = tolerance.bounds(array.dtype)
+        rtol, atol = tolerance_of(name).bounds(array.dtype)
         if (typical := _typical(array)) and atol + rtol * typical > _GROSS * typical:
             wide[name] = typical
     return wide

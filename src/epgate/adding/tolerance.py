@@ -48,7 +48,8 @@ def review_tolerance(options: AddOptions, case: Case, added: Added) -> None:
         raise FileError(
             options.model,
             f"would pass with zeros for every output: the largest golden is {largest:.3g}, and the tolerance is "
-            f"{added.tolerance_basis}.\nGive a smaller --atol (0 for tiny values), other inputs, or a part of the model.",
+            f"{added.tolerance_basis}.\n"
+            "Give a smaller --atol (0 for tiny values), other inputs, or a part of the model.",
         )
     if wide := too_wide_for(case.data_sets, case.tolerance_of):
         typical = ", ".join(f"{name!r} (typically {size:.2g})" for name, size in list(wide.items())[:5])

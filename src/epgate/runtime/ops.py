@@ -6,5 +6,5 @@ from pathlib import Path
 
 @cache
 def released_ops() -> frozenset[str]:
-    """The names in `ops.txt`, which is the union of `get_all_operator_schema()` over the releases."""
+    """The names in `ops.txt`, which is the union of `get_all_operator_schema()` over the releases that have it."""
     return frozenset(Path(__file__).with_suffix(".txt").read_text("utf-8").split())

@@ -79,10 +79,10 @@ def test_a_pass_is_stale_unless_the_failure_is_intermittent():
     assert assess(ENTRY + "intermittent = true").expected
 
 
-def test_a_missing_kernel_needs_an_entry_only_in_a_corpus():
+def test_a_missing_kernel_needs_an_entry_unless_the_model_is_too_new():
     assert assess(outcome=Outcome.UNSUPPORTED, corpus="/corpus").regression
     assert not assess(outcome=Outcome.UNSUPPORTED, corpus="/corpus", too_new=True).regression
-    assert not assess(outcome=Outcome.UNSUPPORTED).regression
+    assert assess(outcome=Outcome.UNSUPPORTED).regression
     assert assess(outcome=Outcome.FALLBACK).regression
 
 

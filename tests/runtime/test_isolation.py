@@ -118,7 +118,9 @@ def start_a_run_that_hangs(python, processes):
 
 
 @pytest.mark.parametrize("processes", [0, 2])
-@pytest.mark.parametrize(("send", "number"), [(os.killpg, signal.SIGINT), (os.kill, signal.SIGTERM)])
+@pytest.mark.parametrize(
+    ("send", "number"), [(os.killpg, signal.SIGINT), (os.kill, signal.SIGTERM), (os.killpg, signal.SIGHUP)]
+)
 def test_an_interrupt_keeps_the_results_so_far_and_leaves_no_process(python, processes, send, number):
     run, descendants = start_a_run_that_hangs(python, processes)
     send(run.pid, number)

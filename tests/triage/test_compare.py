@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 from epgate.common.vocabulary import Outcome
-from epgate.triage.compare.changes import change_between
+from epgate.results.schema import Row
+from epgate.triage.compare.worse import change_between
 from support.command import epgate, judged
 
 SKIP = ("layernorm", "-k", "layernorm/skip-")
@@ -15,16 +16,20 @@ SKIP = ("layernorm", "-k", "layernorm/skip-")
 @pytest.mark.parametrize(
     ("base", "changes"),
     [
-        ("pass", [None, "broken", "broken", "broken", "broken"]),
-        ("error", ["fixed", "still-broken", "broken", "still-broken", "still-broken"]),
-        ("crash", ["fixed", "still-broken", "still-broken", "still-broken", "still-broken"]),
-        ("fallback", ["newly-supported", "broken", "broken", None, None]),
-        ("unsupported", ["newly-supported", "still-broken", "still-broken", None, None]),
+        ("pass", [None, "broken", "broken", "broken", "broken", "broken"]),
+        ("wrong", ["fixed", "still-broken", "still-broken", "broken", "still-broken", "still-broken"]),
+        ("error", ["fixed", "broken", "still-broken", "broken", "still-broken", "still-broken"]),
+        ("crash", ["fixed", "broken", "still-broken", "still-broken", "still-broken", "still-broken"]),
+        ("fallback", ["newly-supported", "broken", "broken", "broken", None, "broken"]),
+        ("unsupported", ["newly-supported", "broken", "still-broken", "broken", None, None]),
     ],
 )
 def test_the_table_of_changes(base, changes):
-    candidates = ["pass", "wrong", "crash", "fallback", "unsupported"]
-    assert [change_between(Outcome(base), Outcome(candidate)) for candidate in candidates] == changes
+    def row(outcome):
+        return Row("case", "/case", "build", "outputs", None, Outcome(outcome), False, "")
+
+    candidates = ["pass", "wrong", "error", "crash", "fallback", "unsupported"]
+    assert [change_between(row(base), row(candidate)) for candidate in candidates] == changes
 
 
 def changed(done, kind):

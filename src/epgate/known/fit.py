@@ -57,7 +57,7 @@ class Claim:
         """Whether the entry's keys leave open which failure it is."""
         if self.row.outcome is Outcome.ERROR:
             return not self.expectation.message or bool(self.expectation.varies.outcomes)
-        return self.row.outcome in (Outcome.WRONG, Outcome.CRASH)
+        return self.row.outcome in (Outcome.WRONG, Outcome.CRASH, Outcome.FLAKY)
 
     @cached_property
     def fit(self) -> Fit:

@@ -12,12 +12,12 @@ from onnx import numpy_helper
 from epgate.cases.discover import discover
 from epgate.cases.read import read_case
 from epgate.common import bundled
-from epgate.corpus.build import build_family
+from epgate.corpus.build import build_module
 from epgate.corpus.pages import pages
-from epgate.corpus.verify import stray_families, verify_family
+from epgate.corpus.verify import stray_families, verify_module
 from epgate.known.file import load_issues
 from epgate.known.issue import Expectation
-from epgate.recipes.catalog import family_names
+from epgate.recipes.catalog import family_names, modules_of
 from epgate.recipes.profiles import shape_tensors
 from epgate.reference.evaluator import own_ops
 from epgate.tensors.values import describe
@@ -115,11 +115,10 @@ def test_a_wrong_reference_is_caught_even_after_the_goldens_were_rebuilt_with_it
     ops = own_ops()
     gelu = ops["", "Gelu"]
     monkeypatch.setitem(ops, ("", "Gelu"), dataclasses.replace(gelu, function=lambda x, **_: gelu.function(x)))
-    assert any(
-        "is not what the reference gives" in problem for problem in verify_family("gelu", bundled.CORPUS).problems
-    )
-    build_family("gelu", tmp_path)
-    assert any("Gelu disagrees for no stated reason" in problem for problem in verify_family("gelu", tmp_path).problems)
+    module = next(file for file in modules_of("gelu") if file.stem == "operators")
+    assert "is not what the reference gives" in str(verify_module(bundled.CORPUS, module).problems)
+    build_module(tmp_path, module)
+    assert "Gelu disagrees for no stated reason" in str(verify_module(tmp_path, module).problems)
 
 
 def test_the_generated_pages_are_current(generated):

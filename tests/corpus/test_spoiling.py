@@ -8,7 +8,6 @@ from epgate.corpus.spoil import spoil
 from epgate.engine.plan import make_plan
 from epgate.engine.request import Request
 from epgate.recipes.catalog import family_names
-from epgate.runner import Runner
 from support.command import epgate
 
 WHAT_BREAKS = {
@@ -27,8 +26,7 @@ WHAT_BREAKS = {
 def test_the_gate_notices(family):
     # Float16 cannot resolve the finest of these faults.
     plan = make_plan(Request(keyword=f"{family}/ and not fp16"), print)
-    with Runner(plan.builds[0].installation, plan.timeout) as runner:
-        spoiling = spoil(plan.cases, runner, lambda *_: None)
+    spoiling = spoil(plan.cases, plan.builds[0].installation, plan.timeout, lambda *_: None)
     for spoiler in ["goldens of zeros", *WHAT_BREAKS.get(family, [])]:
         assert spoiling.noticed[family, spoiler] > 0.75 * spoiling.tried[family, spoiler], spoiler
 

@@ -39,11 +39,11 @@ def list_cases(paths: options.Paths = None, keyword: options.Keyword = "", confi
       epgate corpus list
       epgate corpus list resize -k 'cubic and not antialias'
     """
-    from epgate.cases.select import select_cases
-    from epgate.cli.terminal import show
+    from epgate.cases.select import select
+    from epgate.cli.terminal import notify, show
     from epgate.corpus.browse import case_listing
 
-    show(list(case_listing(select_cases(paths or [], keyword, config))))
+    show(list(case_listing(select(paths or [], keyword, config, notify).cases)))
 
 
 @app.command("show")
@@ -55,63 +55,100 @@ def show_case(case: options.OneCase) -> None:
       epgate corpus show layernorm/skip-gamma-fp16
       epgate corpus show my-cases/decoder
     """
-    from epgate.cases.select import select_cases
-    from epgate.cli.terminal import show
+    from epgate.cases.generated import write_generated
+    from epgate.cases.select import select
+    from epgate.cli.terminal import notify, show
     from epgate.corpus.browse import case_page
     from epgate.known.file import load_issues
 
-    found = select_cases([case], "")
+    found = select([case], "", notify=notify).cases
     if len(found) > 1:
         raise FileError(case, f"holds {len(found)} cases; name one, such as {found[0].name}")
+    write_generated(found, notify)
     show(case_page(found[0], load_issues([found[0].corpus] if found[0].corpus else [], [])))
 
 
 @app.command()
-def build(families: Families = None, corpus: Folder = None) -> None:
+def build(
+    families: Families = None,
+    corpus: Folder = None,
+    generated: Annotated[
+        bool, typer.Option("--generated", help="Write the generated cases into the cache, and no committed one.")
+    ] = False,
+) -> None:
     """Write the cases from their recipes. A case that is already right is left alone.
 
     \b
     Examples:
       epgate corpus build gelu
       epgate corpus build --out my-corpus
+      epgate corpus build --generated
     """
-    from epgate.cli.terminal import show
-    from epgate.corpus.build import build_family, prepare_corpus_folder
+    from epgate.cli.terminal import progress, show
+    from epgate.corpus.build import build_families, prepare_corpus_folder
+    from epgate.recipes.catalog import family_names
     from epgate.reports.text import Line
 
-    names, folder = _families(families), corpus or bundled.CORPUS
+    if generated and corpus:
+        raise EpgateError("--generated writes into the cache, so it cannot go with --out; EPGATE_CACHE moves the cache")
+    if generated:
+        _build_generated(families)
+        return
+    names, folder = _families(families, family_names()), corpus or bundled.CORPUS
     prepare_corpus_folder(folder)
-    problems: list[str] = []
-    for family in names:
-        built = build_family(family, folder)
-        problems += built.problems
-        show(
-            [Line(f"{family}: {len(built.written)} written, {built.unchanged} unchanged, {len(built.removed)} removed")]
-        )
-    if problems:
+    with progress("Building") as advance:
+        built = build_families(names, folder, advance)
+    show(
+        Line(f"{name}: {b.written} written, {b.unchanged} unchanged, {b.removed} removed") for name, b in built.items()
+    )
+    if problems := sorted(problem for family in built.values() for problem in family.problems):
         raise EpgateError("\n".join(problems))
 
 
+def _build_generated(families: list[str] | None) -> None:
+    from epgate.cases.generated import list_generated, write_generated
+    from epgate.cases.grids import grid_families
+    from epgate.cli.terminal import notify, progress, show
+    from epgate.reports.text import Line
+
+    cases = [case.folder for case in list_generated(_families(families, grid_families()), notify)]
+    written = Counter(case.name.partition("/")[0] for case in write_generated(cases, notify, progress))
+    sizes = Counter(case.name.partition("/")[0] for case in cases)
+    show(Line(f"{name}: {written[name]} written, {size - written[name]} unchanged") for name, size in sizes.items())
+
+
 @app.command()
-def verify(families: Families = None, corpus: Folder = None) -> None:
+def verify(
+    families: Families = None,
+    corpus: Folder = None,
+    quick: Annotated[bool, typer.Option("--quick", help="Leave out the generated cases.")] = False,
+) -> None:
     """Check that the cases are what the recipes give, and that our reference ops agree with ONNX's own.
 
     \b
     Examples:
       epgate corpus verify
-      epgate corpus verify resize gelu
+      epgate corpus verify resize gelu --quick
     """
-    from epgate.cli.terminal import show
-    from epgate.corpus.verify import stray_families, verify_family
+    from epgate.cases.grids import find_grids, grid_families
+    from epgate.cli.terminal import progress, show
+    from epgate.corpus.verify import stray_families, verify_families
+    from epgate.recipes.catalog import family_names
     from epgate.reports.text import Line, count
 
-    problems = [] if families else stray_families(corpus or bundled.CORPUS)
+    # The generated cases belong to the bundled corpus alone.
+    folder, with_grids = corpus or bundled.CORPUS, [] if quick or corpus else grid_families()
+    names = _families(families, sorted({*family_names(), *with_grids}))
+    committed, grids = [name for name in names if name in family_names()], find_grids({*names} & {*with_grids})
+    with progress("Verifying") as advance:
+        verified = verify_families(committed, grids, folder, advance)
+    problems = [] if families else stray_families(folder)
     dissents: Counter[tuple[str, str]] = Counter()
-    for family in _families(families):
-        verified = verify_family(family, corpus or bundled.CORPUS)
-        problems += verified.problems
-        dissents += verified.dissents
-        show([Line(f"{family}: {verified.cases} cases; the stock ops agree in {count(verified.agreed, 'evaluation')}")])
+    for name, family in verified.items():
+        problems += family.problems
+        dissents += family.dissents
+        sizes = f"{len(family.committed)} cases" + f" and {len(family.generated)} generated" * bool(family.generated)
+        show([Line(f"{name}: {sizes}; the stock ops agree in {count(family.agreed, 'evaluation')}")])
     reasons = [Line(f"  {op} ({times}): {reason}") for (op, reason), times in sorted(dissents.items())]
     if reasons:
         show([Line("Where they do not, and why", "bold"), *reasons])
@@ -142,11 +179,10 @@ def spoil(
     from epgate.corpus.spoil import spoiling_report
     from epgate.engine.plan import make_plan
     from epgate.engine.request import Request
-    from epgate.runner import Runner
 
     plan = make_plan(Request(paths=paths or (), keyword=keyword), notify)
-    with Runner(plan.builds[0].installation, plan.timeout) as runner, progress("Spoiling") as advance:
-        spoiling = spoil_cases(plan.cases, runner, advance)
+    with progress("Spoiling") as advance:
+        spoiling = spoil_cases(plan.cases, plan.builds[0].installation, plan.timeout, advance)
     show(spoiling_report(spoiling, verbose=verbose))
     if spoiling.already_failing + spoiling.refused == len(plan.cases):
         raise EpgateError("nothing was spoiled, since none of these cases has goldens and passes as it is")
@@ -184,8 +220,8 @@ def download(
       epgate corpus download
       epgate corpus download --out published
     """
-    from epgate.builds.cache import cache_root
     from epgate.cli.terminal import notify, show
+    from epgate.common.cache import cache_root
     from epgate.common.suggest import chosen
     from epgate.corpus.published import PUBLISHED, write_published
     from epgate.reports import shell
@@ -199,8 +235,7 @@ def download(
     show([Line(f"Run them with: {shell.join(['epgate', 'run', str(folder)])}")])
 
 
-def _families(typed: list[str] | None) -> list[str]:
+def _families(typed: list[str] | None, names: list[str]) -> list[str]:
     from epgate.common.suggest import chosen
-    from epgate.recipes.catalog import family_names
 
-    return chosen("family", [Path(name).name for name in typed or ()], family_names())
+    return chosen("family", [Path(name).name for name in typed or ()], names)

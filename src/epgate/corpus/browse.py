@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from epgate.cases.case import CaseFolder
-from epgate.cases.metadata import read_metadata
+from epgate.cases.generated import list_generated
+from epgate.cases.metadata import Metadata, read_metadata
 from epgate.cases.read import read_case
 from epgate.common.vocabulary import Outcome
 from epgate.known.issue import KnownIssue
@@ -19,12 +20,18 @@ _BOUNDS = "rtol {:g}, atol {:g}"
 
 
 def case_listing(cases: Sequence[CaseFolder]) -> Iterator[Line]:
+    """Lists the cases with their purposes. Generated ones need not have been written."""
+    listed = list_generated({case.name.partition("/")[0] for case in cases if case.generated})
+    generated = {case.folder: case.metadata for case in listed}
     for case in cases:
-        file = case.metadata_file
-        yield Line(printable(f"{case.name}  {read_metadata(file).purpose if file else ''}".rstrip()))
+        stated = generated.get(case) or (read_metadata(case.metadata_file) if case.metadata_file else Metadata())
+        yield Line(printable(f"{case.name}  {stated.purpose}".rstrip()))
     families = Counter(case.name.rpartition("/")[0] for case in cases)
     sizes = ", ".join(f"{family} {size}" for family, size in families.items() if family)
-    yield Line(printable(count(len(cases), "case") + (f": {sizes}" if sizes else "")), "bold")
+    total = count(len(cases), "case")
+    if of_grids := sum(case.generated for case in cases):
+        total += f", {of_grids:,} of them generated"
+    yield Line(printable(total + (f": {sizes}" if sizes else "")), "bold")
 
 
 def case_page(folder: CaseFolder, issues: Sequence[KnownIssue]) -> list[Line]:

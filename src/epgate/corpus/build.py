@@ -1,8 +1,10 @@
-"""Writes a family's cases from its recipes."""
+"""Writes the committed cases from their recipes."""
 
 import shutil
-from collections.abc import Collection
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from epgate.cases.discover import CORPUS_MARKER
@@ -10,16 +12,21 @@ from epgate.cases.layout import list_folder
 from epgate.cases.write import case_files, write_files
 from epgate.common import bundled
 from epgate.common.errors import EpgateError, FileError
-from epgate.corpus.mismatch import build_named, mismatch
+from epgate.common.progress import Advance
+from epgate.corpus.mismatch import mismatch
+from epgate.corpus.parallel import in_parallel
 from epgate.known.file import CORPUS_FOLDER
-from epgate.recipes.catalog import recipes_of
+from epgate.recipes.build_case import build_named
+from epgate.recipes.catalog import modules_of, recipes_in
 
 
 @dataclass
 class Built:
-    written: list[str] = field(default_factory=list)
-    removed: list[str] = field(default_factory=list)
+    names: list[str] = field(default_factory=list)
+    """Every case that the recipes give."""
+    written: int = 0
     unchanged: int = 0
+    removed: int = 0
     problems: list[str] = field(default_factory=list)
 
 
@@ -33,11 +40,29 @@ def prepare_corpus_folder(corpus: Path) -> None:
     shutil.copytree(bundled.CORPUS / CORPUS_FOLDER, corpus / CORPUS_FOLDER)
 
 
-def build_family(family: str, corpus: Path) -> Built:
-    """Writes the cases of a family that differ from their recipes, and removes the cases that no recipe gives."""
+def build_families(families: Sequence[str], corpus: Path, advance: Advance) -> dict[str, Built]:
+    """Writes the cases that differ from their recipes, and removes the cases that no recipe gives."""
+    built = {family: Built() for family in families}
+    files = [file for family in families for file in modules_of(family)]
+    for done, (file, part) in enumerate(in_parallel(partial(build_module, corpus), files), 1):
+        advance(done, len(files))
+        whole = built[file.parent.name]
+        whole.names += part.names
+        whole.written += part.written
+        whole.unchanged += part.unchanged
+        whole.problems += part.problems
+    for family, whole in built.items():
+        whole.problems += repeated_names(whole.names)
+        for name in orphans(family, corpus, whole.names):
+            shutil.rmtree(corpus / name)
+            whole.removed += 1
+    return built
+
+
+def build_module(corpus: Path, file: Path) -> Built:
     built = Built()
-    recipes = recipes_of(family)
-    for name, recipe in recipes.items():
+    for name, recipe in recipes_in(file):
+        built.names.append(name)
         try:
             case = build_named(name, recipe)
         except EpgateError as error:
@@ -48,14 +73,15 @@ def build_family(family: str, corpus: Path) -> Built:
             continue
         shutil.rmtree(corpus / name, ignore_errors=True)
         write_files(corpus / name, case_files(case.model, case.data_sets, case.metadata))
-        built.written.append(name)
-    for name in orphans(family, corpus, recipes):
-        shutil.rmtree(corpus / name)
-        built.removed.append(name)
+        built.written += 1
     return built
 
 
-def orphans(family: str, corpus: Path, names: Collection[str]) -> list[str]:
+def repeated_names(names: Sequence[str]) -> Iterator[str]:
+    return (f"{name} is the name of two recipes" for name, uses in Counter(names).items() if uses > 1)
+
+
+def orphans(family: str, corpus: Path, names: Sequence[str]) -> list[str]:
     """The folders of a family that no recipe gives."""
     folders = list_folder(corpus / family).other_folders if (corpus / family).is_dir() else []
-    return [name for folder in folders if (name := f"{family}/{folder.name}") not in names]
+    return sorted({f"{family}/{folder.name}" for folder in folders} - set(names))

@@ -5,11 +5,8 @@ from pathlib import Path
 from epgate.cases.metadata import OutputTolerance
 from epgate.cases.model_file import PROTOBUF_LIMIT
 from epgate.cases.write import case_files
-from epgate.common.errors import EpgateError
 from epgate.common.files import read_bytes
-from epgate.recipes.build_case import BuiltCase, build_case
-from epgate.recipes.recipe import Recipe
-from epgate.reference.evaluator import TracedCall
+from epgate.recipes.build_case import BuiltCase
 from epgate.tensors.compare import difference
 from epgate.tensors.decode import decode, name_in
 from epgate.tensors.tolerance import Tolerance
@@ -17,15 +14,6 @@ from epgate.tensors.tolerance import Tolerance
 # Models and inputs are the same to the byte on every CPU. A golden passes through the machine's maths library, so its
 # last bit may differ: it may move by this share of the case's own tolerance.
 _GOLDEN_SLACK = 1 / 20
-
-
-def build_named(name: str, recipe: Recipe, trace: list[TracedCall] | None = None) -> BuiltCase:
-    """Builds a case. An error of the recipe becomes a message that names the case."""
-    try:
-        return build_case(recipe, trace)
-    except Exception as error:
-        cause = f" ({error.__cause__})" if error.__cause__ else ""
-        raise EpgateError(f"the recipe of {name} fails: {type(error).__name__}: {error}{cause}") from error
 
 
 def mismatch(folder: Path, case: BuiltCase) -> str | None:

@@ -3,17 +3,21 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
+from epgate.builds.resolve import Installation
 from epgate.cases.case import Case, CaseFolder
 from epgate.cases.read import read_case
 from epgate.common.progress import Advance
 from epgate.common.vocabulary import Level, Outcome
+from epgate.corpus.parallel import in_parallel
 from epgate.corpus.spoilers import SPOILERS
 from epgate.guest.protocol import Settings
 from epgate.reports.text import Line, count, printable, table
 from epgate.runner import Runner
 
 _UNOPTIMIZED = Settings(Level.NONE)
+_CASES_PER_TASK = 100
 
 
 @dataclass
@@ -30,10 +34,29 @@ class Spoiling:
     """Cases that must be refused, which have no goldens and no tolerance."""
 
 
-def spoil(cases: Sequence[CaseFolder], runner: Runner, advance: Advance) -> Spoiling:
+def spoil(cases: Sequence[CaseFolder], installation: Installation, timeout: float, advance: Advance) -> Spoiling:
+    """Spoils each case in every way that suits it, and counts the spoiled cases that fail."""
+    whole, done = Spoiling(), 0
+    shares = [cases[start : start + _CASES_PER_TASK] for start in range(0, len(cases), _CASES_PER_TASK)]
+    for share, part in in_parallel(partial(_spoil_share, installation, timeout), shares):
+        advance(done := done + len(share), len(cases))
+        whole.tried += part.tried
+        whole.noticed += part.noticed
+        whole.missed = sorted(whole.missed + part.missed)
+        whole.never_failing = sorted(whole.never_failing + part.never_failing)
+        whole.already_failing += part.already_failing
+        whole.refused += part.refused
+    return whole
+
+
+def _spoil_share(installation: Installation, timeout: float, cases: Sequence[CaseFolder]) -> Spoiling:
+    with Runner(installation, timeout) as runner:
+        return _spoil_on(runner, cases)
+
+
+def _spoil_on(runner: Runner, cases: Sequence[CaseFolder]) -> Spoiling:
     spoiling = Spoiling()
-    for done, folder in enumerate(cases):
-        advance(done, len(cases))
+    for folder in cases:
         case = read_case(folder)
         if case.metadata.refused:
             spoiling.refused += 1

@@ -10,7 +10,8 @@ from onnx import helper
 
 from epgate.cases.case import DataSet
 from epgate.cases.metadata import Metadata
-from epgate.model.graph import graphs_in
+from epgate.cases.model_file import graphs_in
+from epgate.common.errors import EpgateError
 from epgate.recipes.profiles import with_profiles
 from epgate.recipes.recipe import Recipe
 from epgate.recipes.signature import contradiction, declare_inputs, declare_outputs
@@ -50,6 +51,15 @@ def build_case(recipe: Recipe, trace: list[TracedCall] | None = None) -> BuiltCa
     data_sets = _data_sets(recipe, model, goldens)
     metadata = with_profiles(recipe.metadata, model.graph, recipe.feeds)
     return BuiltCase(model, data_sets, _with_tolerance(metadata, tensors[0].values()), tensors)
+
+
+def build_named(name: str, recipe: Recipe, trace: list[TracedCall] | None = None) -> BuiltCase:
+    """Builds a case. An error of the recipe becomes a message that names the case."""
+    try:
+        return build_case(recipe, trace)
+    except Exception as error:
+        cause = f" ({error.__cause__})" if error.__cause__ else ""
+        raise EpgateError(f"the recipe of {name} fails: {type(error).__name__}: {error}{cause}") from error
 
 
 def tensors_of(recipe: Recipe) -> dict[str, Value]:

@@ -25,13 +25,14 @@ def non_max_suppression(
     rows: list[tuple[int, int, int]] = []
     for image, label in np.ndindex(scores.shape[:2]):
         selected: list[int] = []
+        suppressed = np.zeros(boxes.shape[1], bool)
         for box in np.argsort(-scores[image, label], kind="stable"):
             # The spec leaves open a score that equals the threshold. Here, as in the stock op, it is removed.
             if len(selected) >= limit or (score_threshold is not None and scores[image, label, box] <= floor):
                 break
-            overlaps = (_iou(low[image, [box, other]], high[image, [box, other]]) for other in selected)
-            if not any(overlap > allowed_overlap for overlap in overlaps):
+            if not suppressed[box]:
                 selected.append(box)
+                suppressed |= _iou(low[image], high[image], box) > allowed_overlap
         rows += [(image, label, box) for box in selected]
     return np.array(rows, np.int64).reshape(-1, 3)
 
@@ -48,8 +49,9 @@ def _corners(boxes: Array, center_point_box: int) -> tuple[Array, Array]:
     return np.minimum(first, second), np.maximum(first, second)
 
 
-def _iou(low: Array, high: Array) -> float:
-    """Intersection over union of a pair of boxes, rounded to float32 like the threshold that it meets."""
-    intersection = np.maximum(high.min(0) - low.max(0), 0).prod()
-    union = (high - low).prod(1).sum() - intersection
-    return float(np.float32(intersection / union)) if intersection else 0.0
+def _iou(low: Array, high: Array, box: int) -> Array:
+    """Intersection over union of one box with every box, rounded to float32 like the threshold that it meets."""
+    intersections = np.maximum(np.minimum(high, high[box]) - np.maximum(low, low[box]), 0).prod(1)
+    areas = (high - low).prod(1)
+    unions = areas + areas[box] - intersections
+    return np.asarray(intersections / np.where(intersections == 0, 1, unions), np.float32)

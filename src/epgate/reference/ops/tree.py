@@ -1,6 +1,7 @@
 """TreeEnsemble, and the regressor and classifier before it: each row walks down every tree, and the leaves vote."""
 
 import itertools
+import math
 import operator
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -32,19 +33,22 @@ def _numbers(attributes: Mapping[str, Any], name: str) -> list[float]:
     return [float(number) for number in attributes.get(f"{name}_as_tensor", attributes.get(name, ()))]
 
 
-def _leaves(row: Sequence[float], attributes: Mapping[str, Any]) -> Iterator[tuple[int, int]]:
-    """The tree and node ids of the leaf that the row reaches in each tree. A tree's first node is its root."""
+def _leaves(x: Array, attributes: Mapping[str, Any]) -> Iterator[list[tuple[int, int]]]:
+    """For each row, the tree and node ids of the leaf that it reaches in each tree. A tree's first node is its root."""
     trees, nodes = attributes["nodes_treeids"], attributes["nodes_nodeids"]
     places = {ids: place for place, ids in enumerate(zip(trees, nodes, strict=True))}
+    roots = [trees.index(tree) for tree in dict.fromkeys(trees)]
     thresholds = _numbers(attributes, "nodes_values")
     nan_is_true = attributes.get("nodes_missing_value_tracks_true", [0] * len(nodes))
-    for tree in dict.fromkeys(trees):
-        at = trees.index(tree)
+
+    def leaf(row: Sequence[float], at: int) -> tuple[int, int]:
         while (mode := attributes["nodes_modes"][at]) != "LEAF":
             value = row[attributes["nodes_featureids"][at]]
-            holds = nan_is_true[at] if np.isnan(value) else _COMPARISONS[mode](value, thresholds[at])
-            at = places[tree, attributes["nodes_truenodeids" if holds else "nodes_falsenodeids"][at]]
-        yield tree, nodes[at]
+            holds = nan_is_true[at] if math.isnan(value) else _COMPARISONS[mode](value, thresholds[at])
+            at = places[trees[at], attributes["nodes_truenodeids" if holds else "nodes_falsenodeids"][at]]
+        return trees[at], nodes[at]
+
+    return ([leaf(row, root) for root in roots] for row in x.tolist())
 
 
 def _scores(x: Array, attributes: Mapping[str, Any], prefix: str, width: int) -> Array:
@@ -55,8 +59,7 @@ def _scores(x: Array, attributes: Mapping[str, Any], prefix: str, width: int) ->
         votes[tree, node, target].append(weight)
     aggregate = _AGGREGATES[attributes.get("aggregate_function", "SUM")]
     scores = np.zeros((len(x), width))
-    for number, row in enumerate(x.tolist()):
-        leaves = list(_leaves(row, attributes))
+    for number, leaves in enumerate(_leaves(x, attributes)):
         for target in range(width):
             scores[number, target] = aggregate([w for leaf in leaves for w in votes[*leaf, target]] or [0.0])
     return scores + (_numbers(attributes, "base_values") or 0)

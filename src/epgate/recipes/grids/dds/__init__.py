@@ -1,0 +1,1 @@
+"""Ops whose output shapes depend on the data, with thousands of values."""

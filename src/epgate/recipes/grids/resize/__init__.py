@@ -1,0 +1,1 @@
+"""Resize at the sizes of real images and feature maps."""

@@ -1,0 +1,1 @@
+"""Tree ensembles with enough trees and rows to be split over threads."""

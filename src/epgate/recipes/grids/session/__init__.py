@@ -1,0 +1,1 @@
+"""Stored weights in the scopes and types that the committed cases leave out."""

@@ -29,7 +29,7 @@ inputs:
     description: Write the job summary.
     default: "true"
   cache:
-    description: Keep installed releases in GitHub's cache.
+    description: Keep installed releases and generated cases in GitHub's cache.
     default: "true"
   fail:
     description: Fail the step unless the exit code is 0.
@@ -56,7 +56,7 @@ runs:
       run: python3 "$EPGATE_ACTION/scripts/action" prepare
 
     - id: restore
-      name: Restore the installed builds
+      name: Restore the builds and the generated cases
       if: steps.prepare.outputs.cache != ''
       uses: actions/cache/restore@v5
       with:
@@ -72,7 +72,7 @@ runs:
         EPGATE_INPUTS: ${{ toJSON(inputs) }}
       run: exec python3 "$EPGATE_ACTION/scripts/action" gate
 
-    - name: Save the installed builds
+    - name: Save the builds and the generated cases
       if: steps.gate.outputs.cache-key != '' && steps.gate.outputs.cache-key != steps.restore.outputs.cache-matched-key
       uses: actions/cache/save@v5
       with:

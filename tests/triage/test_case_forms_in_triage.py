@@ -20,6 +20,7 @@ from epgate.cases.read import read_case
 from epgate.common.errors import FileError
 from epgate.common.vocabulary import Level, Outcome
 from epgate.guest.adapters.onnxruntime import CPU_PROVIDER
+from epgate.guest.protocol import Settings
 from epgate.guest.wire import marked_sparse
 from epgate.results.explanation import Explanation
 from epgate.triage.explain.script import script_for
@@ -80,7 +81,7 @@ def test_a_script_fails_only_on_a_wrong_value(form):
     found = Explanation(case="a", build="cpu", check="outputs", level=Level.NONE, outcome=Outcome.WRONG, detail="")
     for name, sign, expected in (("right", 1, "passed"), ("wrong", -1, "Not equal to tolerance")):
         folder = form(name, sign)
-        script = script_for(read(folder), CPU, found)
+        script = script_for(read(folder), CPU, found, Settings(found.level))
         done = subprocess.run([sys.executable, "-c", script], cwd=folder, capture_output=True, text=True)
         assert expected in done.stdout + done.stderr
 

@@ -10,10 +10,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
-import platformdirs
 
 from epgate.builds.integrity import BYTECODE, checksum_of, stamp_of
 from epgate.builds.notes import read_note, write_note
+from epgate.common.cache import cache_root
 from epgate.common.errors import BuildError
 from epgate.common.files import write_atomically
 from epgate.common.progress import Notify
@@ -119,10 +119,6 @@ class Entry:
                 lock.release()
         except OSError as error:
             raise BuildError(f"{self.folder}: {error.strerror or error} (EPGATE_CACHE moves the cache)") from None
-
-
-def cache_root() -> Path:
-    return Path(os.environ.get("EPGATE_CACHE") or platformdirs.user_cache_dir("epgate")).expanduser().absolute()
 
 
 def entry_for(key: str, proof: str = "") -> Entry:

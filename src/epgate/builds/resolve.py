@@ -12,7 +12,6 @@ from packaging.requirements import Requirement
 from packaging.utils import InvalidWheelFilename, canonicalize_name, parse_wheel_filename
 from packaging.version import Version
 
-from epgate.builds.cache import cache_root
 from epgate.builds.debian import debian_build
 from epgate.builds.install import Package, installed
 from epgate.builds.lanes import DEFAULT_LANE, Lane
@@ -20,6 +19,7 @@ from epgate.builds.needs import what_is_missing
 from epgate.builds.pythons import Python, pythons_for, requested_python
 from epgate.builds.spec import Debian, Interpreter, Release, Spec, Wheel
 from epgate.builds.vulkan import driver_environment
+from epgate.common.cache import cache_root
 from epgate.common.errors import BuildError, FileError
 from epgate.common.progress import Notify
 from epgate.common.versions import Range

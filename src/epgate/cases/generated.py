@@ -29,7 +29,6 @@ class GeneratedCase:
 
     folder: CaseFolder
     metadata: Metadata
-    ops: tuple[str, ...]
 
 
 class Job(msgspec.Struct, frozen=True):
@@ -57,12 +56,18 @@ def list_generated(families: Collection[str] | None = None, notify: Notify | Non
             folder = CaseFolder(entry.name, path, bundled.CORPUS, path / FILE_NAME, generated=True)
             if entry.name in found:
                 raise FileError(grid.file, f"{entry.name} is the name of two recipes")
-            found[entry.name] = GeneratedCase(folder, entry.metadata, entry.ops)
+            found[entry.name] = GeneratedCase(folder, entry.metadata)
     for family in {grid.family for grid in grids}:
         for committed in (bundled.CORPUS / family).glob("*"):
             if f"{family}/{committed.name}" in found:
                 raise FileError(committed, "has the name of a generated case")
     return [found[name] for name in sorted(found)]
+
+
+def generated_metadata(cases: Sequence[CaseFolder]) -> dict[CaseFolder, Metadata]:
+    """The metadata of those cases that are generated, whether or not they were written."""
+    families = {case.name.partition("/")[0] for case in cases if case.generated}
+    return {case.folder: case.metadata for case in list_generated(families)}
 
 
 def write_generated(

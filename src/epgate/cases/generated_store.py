@@ -32,8 +32,6 @@ class Entry(msgspec.Struct, frozen=True):
 
     name: str
     metadata: Metadata
-    ops: tuple[str, ...]
-    """The op types of its graph and subgraphs."""
 
 
 def read_index(grid: Grid) -> list[Entry] | None:

@@ -32,10 +32,11 @@ def list_builds(config: options.Config = None) -> None:
       epgate builds list
       epgate builds list --config my-lanes.toml
     """
-    from epgate.builds.cache import cache_root, entries
+    from epgate.builds.cache import entries
     from epgate.builds.lane_files import load_lanes
     from epgate.builds.needs import what_is_missing
     from epgate.cli.terminal import show
+    from epgate.common.cache import cache_root
     from epgate.reports.text import Line, count, printable, table
 
     lanes = []

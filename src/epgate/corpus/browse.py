@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from epgate.cases.case import CaseFolder
-from epgate.cases.generated import list_generated
+from epgate.cases.generated import generated_metadata
 from epgate.cases.metadata import Metadata, read_metadata
 from epgate.cases.read import read_case
 from epgate.common.vocabulary import Outcome
@@ -21,8 +21,7 @@ _BOUNDS = "rtol {:g}, atol {:g}"
 
 def case_listing(cases: Sequence[CaseFolder]) -> Iterator[Line]:
     """Lists the cases with their purposes. Generated ones need not have been written."""
-    listed = list_generated({case.name.partition("/")[0] for case in cases if case.generated})
-    generated = {case.folder: case.metadata for case in listed}
+    generated = generated_metadata(cases)
     for case in cases:
         stated = generated.get(case) or (read_metadata(case.metadata_file) if case.metadata_file else Metadata())
         yield Line(printable(f"{case.name}  {stated.purpose}".rstrip()))

@@ -28,7 +28,6 @@ def main() -> None:
 def do_job(job: Job) -> None:
     """Writes what the grid's folder lacks. Another process may have written it while this one waited for the lock."""
     # These import onnx, which the process that only deals out the jobs does without.
-    from epgate.cases.model_file import graphs_in
     from epgate.cases.write import case_files
     from epgate.recipes.build_case import build_named
     from epgate.recipes.catalog import recipes_in
@@ -45,8 +44,7 @@ def do_job(job: Job) -> None:
         if grid not in find_grids([grid.family]):
             raise FileError(grid.file, "or a module that it needs has changed meanwhile; run the command again")
         for name, recipe in recipes:
-            ops = {node.op_type for graph in graphs_in(recipe.graph) for node in graph.node}
-            entries.append(Entry(name, with_profiles(recipe.metadata, recipe.graph, recipe.feeds), tuple(sorted(ops))))
+            entries.append(Entry(name, with_profiles(recipe.metadata, recipe.graph, recipe.feeds)))
             if name in wanted:
                 case = build_named(name, recipe)
                 store(places[name], case_files(case.model, case.data_sets, case.metadata))

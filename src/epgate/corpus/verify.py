@@ -69,14 +69,14 @@ def verify_module(corpus: Path, module: Grid | Path) -> Verified:
         except EpgateError as error:
             verified.problems.append(str(error))
             continue
-        steps = list(filter(has_stock_op, trace))
+        calls = list(filter(has_stock_op, trace))
         if isinstance(module, Grid):
-            found, steps = _mismatch_in_cache(module, recipe.name, case), _smallest_of_each_op(steps)
+            found, calls = _mismatch_in_cache(module, recipe.name, case), _smallest_of_each_op(calls)
         else:
             found = mismatch(corpus / name, case)
         if found:
             verified.problems.append(f"{name}: {found}")
-        _cross_check(name, steps, verified)
+        _cross_check(name, calls, verified)
     return verified
 
 
@@ -96,18 +96,18 @@ def _mismatch_in_cache(grid: Grid, name: str, case: BuiltCase) -> str | None:
     return None
 
 
-def _smallest_of_each_op(steps: Sequence[TracedCall]) -> list[TracedCall]:
-    def size(step: TracedCall) -> int:
-        return sum(value.size for value in (*step.call.inputs, *step.outputs) if isinstance(value, np.ndarray))
+def _smallest_of_each_op(calls: Sequence[TracedCall]) -> list[TracedCall]:
+    def size(traced: TracedCall) -> int:
+        return sum(value.size for value in (*traced.call.inputs, *traced.outputs) if isinstance(value, np.ndarray))
 
-    small = (step for step in steps if size(step) <= _MOST_VALUES_FOR_A_STOCK_OP)
-    return list({step.op.name: step for step in sorted(small, key=size, reverse=True)}.values())
+    small = (traced for traced in calls if size(traced) <= _MOST_VALUES_FOR_A_STOCK_OP)
+    return list({traced.op.name: traced for traced in sorted(small, key=size, reverse=True)}.values())
 
 
-def _cross_check(name: str, steps: Sequence[TracedCall], verified: Verified) -> None:
+def _cross_check(name: str, calls: Sequence[TracedCall], verified: Verified) -> None:
     unexplained: dict[str, str] = {}
-    for step in steps:
-        found = disagreement(step)
+    for traced in calls:
+        found = disagreement(traced)
         if found is None:
             verified.agreed += 1
         elif found.reason:

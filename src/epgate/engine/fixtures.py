@@ -139,7 +139,8 @@ class Fixtures:
         for planned in plan.builds if by_build else [None]:
             lanes = [build.installation.lane for build in ([planned] if planned else plan.builds)]
             for folder in plan.cases if by_case else [None]:
-                if not (where and folder) or any(applies(where, folder, lane) for lane in lanes):
+                own = (lane for lane in lanes if not folder or plan.runs(folder, lane))
+                if any(not (where and folder) or applies(where, folder, lane) for lane in own):
                     yield _Subject(title_of(folder, planned), folder, planned)
 
     @pytest.hookimpl(wrapper=True)

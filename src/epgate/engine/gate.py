@@ -8,6 +8,7 @@ from epgate.builds.lane_files import load_lanes
 from epgate.builds.lanes import DEFAULT_LANE
 from epgate.builds.spec import parse_spec
 from epgate.cases.case import CaseFolder
+from epgate.cases.generated import write_generated
 from epgate.common.progress import Advance, Notify, Progress
 from epgate.engine.build_probe import planned_builds
 from epgate.engine.plan import Plan, make_plan, plan_without_builds
@@ -30,11 +31,12 @@ class Gate:
     def plan(self, request: Request, cases: list[CaseFolder] | None = None) -> Plan:
         """Installs each build on the machines that are to run it."""
         if not self.tx:
-            return make_plan(request, self.notify, cases)
+            return make_plan(request, self.notify, cases, self.progress)
         lanes, texts = load_lanes(request.config), request.builds or [DEFAULT_LANE]
         shares = share_out(texts, [parse_tx(text, lanes) for text in self.tx], lanes)
         specs = {text: parse_spec(text, lanes) for text in shares.pop((), [])}
-        plan = plan_without_builds(request, [lane_of(text, lanes) for text in texts], cases)
+        plan = plan_without_builds(request, [lane_of(text, lanes) for text in texts], cases, self.notify)
+        write_generated(plan.cases, self.notify, self.progress)
         self._host_groups = [
             prepare_hosts(txs, own, plan.cases, lanes, request.python, self.notify) for txs, own in shares.items()
         ]

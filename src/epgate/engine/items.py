@@ -113,6 +113,7 @@ class Checks:
     ) -> Iterator[pytest.Item]:
         def those_of(cases: Sequence[CaseFolder], build: PlannedBuild) -> Iterator[CaseFolder]:
             lane = build.installation.lane
+            cases = [case for case in cases if plan.runs(case, lane)]
             if check == MODES:
                 return (c for c in cases if plan.modes.covers(c, partial(self._metadata_of, c), lane))
             return (c for c in cases if not where or applies(where, c, lane, self._read_metadata))

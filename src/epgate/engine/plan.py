@@ -11,12 +11,13 @@ from epgate.builds.lane_files import load_lanes
 from epgate.builds.lanes import DEFAULT_LANE, Lane
 from epgate.builds.spec import parse_spec
 from epgate.cases.case import Case, CaseFolder
+from epgate.cases.generated import write_generated
 from epgate.cases.read import read_case
-from epgate.cases.select import select_cases
+from epgate.cases.select import Generated, Selection, select
 from epgate.common import bundled
 from epgate.common.errors import EpgateError
 from epgate.common.machine import Machine, this_machine
-from epgate.common.progress import Notify
+from epgate.common.progress import Notify, Progress
 from epgate.common.vocabulary import Level
 from epgate.config.project import load_project
 from epgate.engine.build_probe import PlannedBuild, planned_builds
@@ -34,6 +35,8 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True):
     """Made once, and handed to every xdist worker, so that all of them run the same."""
 
     cases: list[CaseFolder]
+    asked_for: frozenset[str]
+    """The generated cases that run on other lanes than `cpu` too."""
     builds: list[PlannedBuild]
     checks: list[str]
     levels: list[Level]
@@ -64,6 +67,9 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True):
     bundled_corpus: Path = bundled.CORPUS
     """On the user's machine."""
 
+    def runs(self, case: CaseFolder, lane: Lane) -> bool:
+        return not case.generated or lane.name == DEFAULT_LANE or case.name in self.asked_for
+
     def read(self, folder: CaseFolder) -> Case:
         """Reads a case, and refuses it if a contract names a lane or an op that does not exist."""
         case = read_case(folder)
@@ -83,23 +89,30 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True):
         return msgspec.json.decode(content, type=cls, dec_hook=lambda _, text: Path(text))
 
 
-def make_plan(request: Request, notify: Notify, cases: list[CaseFolder] | None = None) -> Plan:
+def make_plan(
+    request: Request, notify: Notify, cases: list[CaseFolder] | None = None, progress: Progress | None = None
+) -> Plan:
     """Plans a run on this machine. `cases` replace those that the request selects.
 
     The quick checks come first, so that a typo costs no install.
     """
     lanes = load_lanes(request.config)
     specs = {text: parse_spec(text, lanes) for text in request.builds or [DEFAULT_LANE]}
-    plan = plan_without_builds(request, [spec.lane for spec in specs.values()], cases)
-    return msgspec.structs.replace(plan, builds=planned_builds(specs, request.python, notify))
+    plan = plan_without_builds(request, [spec.lane for spec in specs.values()], cases, notify)
+    builds = planned_builds(specs, request.python, notify)
+    write_generated(plan.cases, notify, progress)
+    return msgspec.structs.replace(plan, builds=builds)
 
 
-def plan_without_builds(request: Request, lanes: Sequence[Lane], cases: list[CaseFolder] | None = None) -> Plan:
-    """All of a plan but its builds, which belong to the machine that runs them."""
+def plan_without_builds(
+    request: Request, lanes: Sequence[Lane], cases: list[CaseFolder] | None = None, notify: Notify | None = None
+) -> Plan:
+    """All of a plan but its builds, which belong to the machine that runs them. It writes no generated case."""
     if not (math.isfinite(request.timeout) and request.timeout > 0):
         raise EpgateError(f"the timeout must be a number of seconds above zero, not {request.timeout:g}")
     checks, levels = request.chosen_checks(), request.chosen_levels()
-    cases, shard = cases or select_cases(request.paths, request.keyword, request.config), None
+    selection = Selection(cases, frozenset(case.name for case in cases)) if cases else selected(request, lanes, notify)
+    cases, shard = selection.cases, None
     corpora = sorted({case.corpus for case in cases if case.corpus})
     names = sorted({name for lane in lanes for name in (lane.name, *lane.extends)})
     issues = [] if request.ignore_known else load_issues(corpora, users_files(request.known, request.config), names)
@@ -109,6 +122,7 @@ def plan_without_builds(request: Request, lanes: Sequence[Lane], cases: list[Cas
         cases, shard = take_shard(request.shard, cases, issues, options)
     return Plan(
         cases=cases,
+        asked_for=selection.asked_for,
         builds=[],
         checks=checks,
         levels=levels,
@@ -129,6 +143,12 @@ def plan_without_builds(request: Request, lanes: Sequence[Lane], cases: list[Cas
         machine=this_machine(),
         shard=shard,
     )
+
+
+def selected(request: Request, lanes: Sequence[Lane], notify: Notify | None = None) -> Selection:
+    """The cases of a request. Generated ones come unasked only where the lane `cpu` is run."""
+    unasked = Generated.ALL if any(lane.name == DEFAULT_LANE for lane in lanes) else Generated.ASKED_FOR
+    return select(request.paths, request.keyword, request.config, notify, Generated.NONE if request.quick else unasked)
 
 
 def _mode_choice(request: Request, cases: Sequence[CaseFolder]) -> ModeChoice:

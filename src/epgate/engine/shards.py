@@ -9,6 +9,7 @@ import msgspec
 from msgspec.structs import replace
 
 from epgate.cases.case import CaseFolder
+from epgate.cases.grids import recipe_digest
 from epgate.cases.layout import files_of
 from epgate.common.errors import EpgateError
 from epgate.common.files import MIB
@@ -36,7 +37,7 @@ def take_shard(
         for issue in issues
     )
     run = {
-        "cases": _digest([(case.name, list(_contents(case.path))) for case in ordered]),
+        "cases": _digest([(case.name, list(_contents(case))) for case in ordered]),
         "options": _digest(options),
         "known issues": _digest(known),
     }
@@ -47,9 +48,12 @@ def _digest(value: object) -> str:
     return hashlib.sha256(msgspec.json.encode(value)).hexdigest()[:16]
 
 
-def _contents(folder: Path) -> Iterator[str]:
+def _contents(case: CaseFolder) -> Iterator[str]:
     """Every shard reads every case, so of a large file only the beginning and the size count."""
-    for path in filter(Path.is_file, files_of(folder)):
+    if case.generated:  # which only its own shard writes
+        yield recipe_digest(case.path)
+        return
+    for path in filter(Path.is_file, files_of(case.path)):
         try:
             with path.open("rb") as file:
                 content = file.read(MIB)

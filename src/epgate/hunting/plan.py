@@ -27,7 +27,7 @@ def plan_hunt(
     for spec in filter(None, (*request.builds, against)):
         refuse_range(spec, request.config, "a hunt is on one build")
     if against is None:
-        plan = make_plan(replace(request, keyword=""), notify)
+        plan = make_plan(replace(request, keyword="", quick=True), notify)
         build, base = plan.builds[0], None
         known = known_cases(plan.issues, plan.cases, Platform.of(build.record, plan.machine.cpu_features))
     else:

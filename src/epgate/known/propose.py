@@ -10,7 +10,7 @@ from pathlib import Path
 
 from packaging.version import Version
 
-from epgate.cases.discover import discover
+from epgate.cases.select import select
 from epgate.common.versions import parse_range, release_of
 from epgate.common.vocabulary import Level, Outcome
 from epgate.known.issue import Expectation, KnownIssue
@@ -81,7 +81,7 @@ def closed_ranges(results: Results, issues: Sequence[KnownIssue]) -> Iterator[tu
 
 
 def _cases_of(corpus: str | None) -> list[str]:
-    return [case.name for case in discover([Path(corpus)])] if corpus else []
+    return [case.name for case in select([Path(corpus)], "").cases] if corpus else []
 
 
 def _is_cured(expectation: Expectation, in_corpus: set[str], rows: Sequence[Row]) -> bool:

@@ -10,8 +10,8 @@ from onnx import helper
 
 from epgate.cases.case import DataSet
 from epgate.cases.metadata import Metadata
-from epgate.cases.model_file import graphs_in
 from epgate.common.errors import EpgateError
+from epgate.model.graph import graphs_in
 from epgate.recipes.profiles import with_profiles
 from epgate.recipes.recipe import Recipe
 from epgate.recipes.signature import contradiction, declare_inputs, declare_outputs

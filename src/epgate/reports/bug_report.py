@@ -6,6 +6,7 @@ from epgate.common.vocabulary import Level, Outcome
 from epgate.reports.markup import code, fenced
 from epgate.results.explanation import Explanation
 from epgate.results.schema import Results
+from epgate.runtime.modes import how_it_is_used
 
 _LINES_SHOWN = 30
 _SYMPTOMS = {
@@ -27,12 +28,14 @@ def shortened(lines: Sequence[str]) -> list[str]:
 
 def _paragraphs(found: Explanation, results: Results) -> Iterator[str]:
     build, machine = results.builds[0], results.machine
-    symptom = _SYMPTOMS.get(found.outcome, "a failure") if found.check == "outputs" else "an unexpected graph"
+    symptom = _SYMPTOMS.get(found.outcome, "a failure") if found.is_of_outputs else "an unexpected graph"
     culprit = " with ".join(map(code, found.optimizers or filter(None, [found.op]))) or "The model"
-    if found.before and found.level is Level.NONE and found.check == "outputs":
+    if found.before and found.level is Level.NONE and found.is_of_outputs:
         culprit = f"{culprit}, or a rewrite that cannot be switched off,"
-    yield f"## {culprit} gives {symptom}"
+    yield f"## {culprit} gives {symptom}" + (f" when {how_it_is_used(found.mode)}" if found.mode else "")
     yield "### Describe the issue"
+    if found.mode:
+        yield f"It needs that way of use (the mode `{found.mode}`), and passes in a plain run on one thread."
     if found.level is Level.NONE:
         yield "It fails even with graph optimizations off:"
     else:

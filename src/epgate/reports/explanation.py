@@ -7,15 +7,17 @@ from epgate.reports.bug_report import shortened
 from epgate.reports.text import Line, printable
 from epgate.results.explanation import Explanation
 from epgate.results.schema import Results
+from epgate.runtime.modes import how_it_is_used
 
 
 def explanation_report(found: Explanation, results: Results, *, with_issue: bool = True) -> Iterator[Line]:
     at = f", from the level {found.level}" if found.level else ""
-    yield Line(printable(f"{found.outcome}: {found.case} on {found.build}{at}"), "bold red")
+    mode = f" in the mode {found.mode}" if found.mode else ""
+    yield Line(printable(f"{found.outcome}: {found.case} on {found.build}{mode}{at}"), "bold red")
     yield from _indented(found.detail.split("\n"))
     for name in dict.fromkeys(row.known for row in results.results if row.expected and row.known):
         yield from _indented([f"known issue {name}: {results.known_issues[name].reason}"])
-    if found.check == "outputs":
+    if found.is_of_outputs:
         yield from _section("Cause", list(_cause(found)))
     subject = found.rewrite or "the optimizer"
     if found.before or found.after:
@@ -29,7 +31,7 @@ def explanation_report(found: Explanation, results: Results, *, with_issue: bool
     for note in found.notes:
         yield Line()
         yield Line(printable(f"Note: {note}"), "yellow")
-    if found.check == "outputs":
+    if found.is_of_outputs:
         yield from _section("Workaround", found.workarounds or [_without_a_setting(found)])
     if with_issue:
         yield Line()
@@ -39,6 +41,8 @@ def explanation_report(found: Explanation, results: Results, *, with_issue: bool
 
 
 def _cause(found: Explanation) -> Iterator[str]:
+    if found.mode:
+        yield f"It fails only when {how_it_is_used(found.mode)}."
     if len(found.optimizers) > 1:
         yield f"The optimizers {' and '.join(found.optimizers)}. It is not enough to switch off one of them."
     elif found.optimizers:
@@ -49,6 +53,8 @@ def _cause(found: Explanation) -> Iterator[str]:
         yield "Perhaps the golden, and not the build."
     elif found.level is Level.NONE and found.before:
         yield f"A rewrite that cannot be switched off, or else the kernel of {found.op or 'a node'}."
+    elif found.mode and not found.op:
+        yield "No optimizer that can be switched off has a part in it."
     elif found.level in (None, Level.NONE):
         yield f"The kernel of {found.op}, or the loading of it." if found.op else "Not an optimizer."
     else:
@@ -58,6 +64,8 @@ def _cause(found: Explanation) -> Iterator[str]:
 def _without_a_setting(found: Explanation) -> str:
     if found.golden_in_doubt and found.outcome is Outcome.WRONG:
         return "No setting cures it. If the golden is wrong, `epgate add` makes the case anew with the reference's."
+    if found.mode:
+        return f"Avoid the mode {found.mode}; `epgate bisect --mode {found.mode}` shows which releases pass."
     subject = found.op if found.op and not found.before else "the model"
     return f"No setting cures it. Avoid this form of {subject}; `epgate bisect` shows which releases pass."
 

@@ -5,7 +5,7 @@ from typing import Annotated
 import msgspec
 
 from epgate.common.described import doc
-from epgate.common.vocabulary import Level, Outcome
+from epgate.common.vocabulary import MODES, Level, Outcome
 
 
 class Explanation(msgspec.Struct, kw_only=True):
@@ -15,6 +15,7 @@ class Explanation(msgspec.Struct, kw_only=True):
     build: Annotated[str, doc("The build's name in `builds`.")]
     check: Annotated[str, doc("The check's name.")]
     level: Annotated[Level | None, doc("The lowest level that fails.")]
+    mode: Annotated[str | None, doc("The mode that the failure needs.")] = None
     outcome: Annotated[Outcome, doc("What became of the check.")]
     detail: Annotated[str, doc("What went wrong, or what was measured.")]
     optimizers: Annotated[list[str], doc("The fewest whose removal cures it. Empty for a kernel bug.")] = []
@@ -31,3 +32,8 @@ class Explanation(msgspec.Struct, kw_only=True):
     workarounds: Annotated[list[str], doc("Ways to avoid the failure.")] = []
     script: Annotated[str, doc("Repeats the failure with only onnx, NumPy and onnxruntime.")] = ""
     issue: Annotated[str, doc("Markdown for an upstream report.")] = ""
+
+    @property
+    def is_of_outputs(self) -> bool:
+        """Whether the outputs fail, and not a contract."""
+        return self.check in ("outputs", MODES)

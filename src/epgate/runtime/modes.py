@@ -25,6 +25,7 @@ _BRIEF_REPEAT = 0.002
 class Mode:
     name: str
     summary: str
+    """As in "the model is loaded from bytes"."""
     settings: tuple[Settings, ...]
     """A session is made of each. The first that fails gives the mode's verdict."""
     tells: Callable[[Traits], bool]
@@ -53,10 +54,10 @@ def _is_hard_to_save(case: Traits) -> bool:
 
 MODES = dict(
     [
-        _mode("defaults", "with no option given", {"threads": 0}),
+        _mode("defaults", "run with no option given", {"threads": 0}),
         _mode(
             "threads",
-            "on two, three and four threads, over and over",
+            "run over and over on two, three and four threads",
             *({"threads": threads, "repeat_for": 0.3} for threads in (2, 3, 4)),
             tells=lambda case: case.is_large,
         ),
@@ -83,7 +84,7 @@ MODES = dict(
         ),
         _mode(
             "links",
-            "with its weights outside and behind links, as in a model hub's cache",
+            "loaded with its weights outside and behind links, as in a model hub's cache",
             {"loading": "links"},
             tells=lambda case: case.has_weights and (case.has_subgraphs or not case.is_large),
             takes=lambda case: case.can_be_copied,
@@ -97,19 +98,19 @@ MODES = dict(
         ),
         _mode(
             "refill",
-            "with its inputs refilled before its outputs are read",
+            "run with its inputs refilled before its outputs are read",
             {"calling": "refill"},
             tells=lambda case: case.may_pass_a_value_through,
         ),
-        _mode("no-constant-folding", "without ConstantFolding", {"disabled": ("ConstantFolding",)}),
+        _mode("no-constant-folding", "optimized without ConstantFolding", {"disabled": ("ConstantFolding",)}),
         _mode(
             "no-transpose-optimizer",
-            "without TransposeOptimizer",
+            "optimized without TransposeOptimizer",
             {"disabled": ("TransposeOptimizer", "TransposeOptimizer_CPUExecutionProvider")},
         ),
         _mode(
             "no-nchwc",
-            "without NchwcTransformer",
+            "optimized without NchwcTransformer",
             {"disabled": ("NchwcTransformer",)},
             tells=lambda case: case.has_images and case.is_rewritten,
         ),
@@ -117,9 +118,9 @@ MODES = dict(
 )
 
 
-def modes_of(case: Case, lane: Lane) -> list[Mode]:
-    """Every mode in which this lane can run the case."""
-    return list(_possible(MODES.values(), case, Traits(case), lane))
+def how_it_is_used(mode: str) -> str:
+    """A mode in words, for a report."""
+    return f"the model is {MODES[mode].summary}"
 
 
 class ModeChoice(msgspec.Struct, frozen=True):

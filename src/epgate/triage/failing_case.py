@@ -5,12 +5,15 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import msgspec
+
 from epgate.cases.case import Case
+from epgate.cases.generated import write_generated
 from epgate.cases.read import read_case
-from epgate.cases.select import select_cases
+from epgate.cases.select import select
 from epgate.common.errors import EpgateError, FileError
 from epgate.common.progress import Notify
-from epgate.common.vocabulary import Outcome
+from epgate.common.vocabulary import MODES, Level, Outcome
 from epgate.engine.build_probe import refuse_range, verify_builds
 from epgate.engine.checking import Checker
 from epgate.engine.gathering import ResultsBuilder
@@ -22,6 +25,7 @@ from epgate.judging.verdict import Verdicts
 from epgate.reports.text import some_of
 from epgate.results.schema import Results, Row
 from epgate.runner import Runner
+from epgate.runtime import modes
 
 
 @dataclass(frozen=True)
@@ -30,7 +34,7 @@ class FailingCase:
     runner: Runner
     results: Results
     row: Row
-    """The failure at the lowest level. Wrong outputs come before a broken contract."""
+    """The failure at the lowest level. Wrong outputs come before a broken contract, and that before a mode."""
     settings: list[Settings]
     """Those under which that check fails, from the lowest level up."""
 
@@ -38,14 +42,17 @@ class FailingCase:
 @contextmanager
 def failing_case(path: Path, request: Request, notify: Notify) -> Iterator[FailingCase]:
     """Judges the case as the gate does, on a worker that stays for the experiments. Raises if it does not fail."""
-    if len(cases := select_cases([path], request.keyword, request.config)) > 1:
+    if len(cases := select([path], request.keyword, request.config, notify).cases) > 1:
         raise FileError(path, f"holds {len(cases):,} cases; name one: {some_of((case.name for case in cases), 3)}")
     for spec in request.builds:
         advice = "name one build, or let `epgate bisect` find where the case fails"
         refuse_range(spec, request.config, "this command takes one build", advice)
+    write_generated(cases, notify)
     read_case(cases[0])  # so that a bad case costs no install
     plan = make_plan(replace(request, paths=[path]), notify, cases)
     case = plan.read(cases[0])
+    every_mode = msgspec.structs.replace(plan.modes, is_asked_for=True, named_cases=frozenset([case.folder.name]))
+    plan = msgspec.structs.replace(plan, modes=every_mode)
     with plan.runner_for(plan.builds[0]) as runner:
         results = _run_checks(case, plan, runner)
         rows = results.results
@@ -55,13 +62,27 @@ def failing_case(path: Path, request: Request, notify: Notify) -> Iterator[Faili
             other = next((row for row in rows if row.outcome is not Outcome.PASS), None)
             how = f"it is {other.outcome} ({other.detail})" if other else "it passes"
             raise EpgateError(f"{case.folder.name} does not fail on {runner.installation.label}: {how}")
-        first = min(failing, key=lambda row: row.check != "outputs")
-        yield FailingCase(case, runner, results, first, [Settings(r.level) for r in failing if r.check == first.check])
+        plain = [row.outcome for row in failing if (row.check, row.level) == ("outputs", Level.ALL)]
+        in_a_mode = (row for row in failing if row.mode and row.outcome not in plain)
+        first = next(in_a_mode, None) or min(failing, key=lambda row: (row.check != "outputs", row.check == MODES))
+        settings = [Settings(row.level) for row in failing if row.check == first.check]
+        yield FailingCase(case, runner, results, first, _in_its_mode(first, case, runner) if first.mode else settings)
+
+
+def _in_its_mode(row: Row, case: Case, runner: Runner) -> list[Settings]:
+    """The first of the mode's settings that fails, at each level where it does."""
+    for settings in modes.MODES[row.mode or ""].settings:
+        if not runner.passes(case, settings):
+            lower = (settings._replace(level=level) for level in Level if level is not settings.level)
+            return [*(each for each in lower if runner.judge(case, each).outcome.is_failure), settings]
+    raise EpgateError(f"{row.case} failed in the mode {row.mode} and then passed, so no experiment on it would hold")
 
 
 def _run_checks(case: Case, plan: Plan, runner: Runner) -> Results:
     checker, gathered = Checker(plan), ResultsBuilder(plan)
-    for check in plan.checks:
+    for check in sorted(plan.checks, key=lambda check: check == MODES):
+        if check == MODES and not plan.named_modes and any(row.outcome.is_failure for row in gathered.rows):
+            break
         suite, verdicts = load_suite(check), Verdicts()
         conditions = [mark.kwargs["where"] for mark in vars(suite)["pytestmark"] if "where" in mark.kwargs]
         if all(applies(case.metadata, runner.lane) for applies in conditions):

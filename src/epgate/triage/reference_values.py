@@ -48,7 +48,7 @@ def reference_values(case: Case, seconds: float) -> list[Values]:
     values = evaluate(case.model, [data_set.inputs for data_set in case.data_sets], weights_of(case), seconds)
     for data_set, own in zip(case.data_sets, values, strict=True):
         for name, golden in data_set.goldens.items():
-            if found := difference(own.get(name), golden, case.tolerance):
+            if found := difference(own.get(name), golden, case.tolerance_of(name)):
                 raise DoubtfulGoldenError(f"the reference disagrees with the golden of {name!r} ({found})")
     return values
 

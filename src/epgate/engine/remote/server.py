@@ -13,10 +13,10 @@ from typing import Any
 
 import msgspec
 
-from epgate.builds.cache import cache_root
 from epgate.builds.lanes import Lane
 from epgate.builds.spec import parse_spec
 from epgate.common import bundled
+from epgate.common.cache import cache_root
 from epgate.common.errors import EpgateError
 from epgate.common.machine import this_machine
 from epgate.engine.build_probe import planned_builds

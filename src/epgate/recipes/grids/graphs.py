@@ -56,5 +56,5 @@ def label(prefix: str, numbers: Sequence[int]) -> str:
 
 
 def linked(case: Recipe, page: str, *fixed_by: int) -> Recipe:
-    """The case with a page of ONNX Runtime's repository, such as `issues/23396`, and the pull requests that fixed it."""
+    """The case with a page of ONNX Runtime's repository, such as `issues/23396`, and the fixes' numbers."""
     return case.stating(upstream=(f"https://github.com/microsoft/onnxruntime/{page}",), fixed_by=fixed_by)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from epgate.reference.registry import Dissent, op
-from epgate.reference.size_limit import claim
+from epgate.reference.size_limit import check_size
 from epgate.tensors.values import Array
 
 _MIXES_UP_GROUPS = Dissent(
@@ -49,7 +49,7 @@ def conv_transpose(
     else:
         before, after = np.reshape(pads or [0] * 2 * rank, (2, rank))
         ends = lengths - after
-    claim([*whole.shape[:2], *ends])
+    check_size([*whole.shape[:2], *ends])
     filled = np.pad(whole, [(0, 0), (0, 0), *((0, more) for more in np.maximum(ends - whole.shape[2:], 0))])
     y = filled[:, :, *map(slice, before, ends)]
     return np.asarray(y if bias is None else y + bias.astype(np.float64).reshape(-1, *[1] * rank)).astype(x.dtype)
@@ -60,7 +60,7 @@ def _overlaid(x: Array, w: Array, group: int, strides: Sequence[int], dilations:
     (batch, channels, *image), (_, filters, *kernel) = x.shape, w.shape
     spans = [(length - 1) * stride + 1 for length, stride in zip(image, strides, strict=True)]
     lengths = [span + (size - 1) * dilation for span, size, dilation in zip(spans, kernel, dilations, strict=True)]
-    claim([batch, group * filters, *lengths])
+    check_size([batch, group * filters, *lengths])
     y = np.zeros((batch, group * filters, *lengths))
     pixels = x.astype(np.float64).reshape(batch, group, channels // group, math.prod(image))
     for tap in np.ndindex(*kernel):

@@ -11,19 +11,23 @@ from epgate.results.schema import BuildRecord, Results, Row
 
 
 def histories_of(results: Results) -> list[History]:
-    """Known issues play no part. Each check has its own history, so that a missing fusion hides no wrong value."""
-    by_check: dict[tuple[str, str], list[Row]] = {}
-    failing = {(r.case, r.build) for r in results.results if r.check == "outputs" and r.outcome.is_failure}
+    """Known issues play no part. Each check and mode has its own history, so that one bug hides no other."""
+    by_check: dict[tuple[str, str, str | None], list[Row]] = {}
+    of_outputs = [row for row in results.results if row.check == "outputs" and row.outcome.is_failure]
+    failing = {(row.case, row.build) for row in of_outputs}
+    without_a_mode = {(row.case, row.build, row.level, row.outcome) for row in of_outputs}
     for row in results.results:
-        # A model that does not load fails every check, and that is one bug.
-        is_echo = row.check != "outputs" and row.outcome is not Outcome.WRONG and (row.case, row.build) in failing
+        if row.mode:
+            is_echo = (row.case, row.build, row.level, row.outcome) in without_a_mode
+        else:  # a model that does not load fails every check, and that is one bug
+            is_echo = row.check != "outputs" and row.outcome is not Outcome.WRONG and (row.case, row.build) in failing
         if not is_echo:
-            by_check.setdefault((row.case, row.check), []).append(row)
+            by_check.setdefault((row.case, row.check, row.mode), []).append(row)
     histories = []
-    for (case, check), rows in by_check.items():
-        if check == "outputs" or (case, "outputs") not in by_check or any(row.outcome.is_failure for row in rows):
+    for (case, check, mode), rows in by_check.items():
+        if check == "outputs" or (case, "outputs", None) not in by_check or any(r.outcome.is_failure for r in rows):
             spans = list(_spans(rows, results.builds))
-            histories.append(History(case, check, spans, list(_transitions(spans, results))))
+            histories.append(History(case, check, spans, list(_transitions(spans, results)), mode))
     return histories
 
 
@@ -59,8 +63,8 @@ def _transitions(spans: Sequence[Span], results: Results) -> Iterator[Transition
             continue
         is_fix = before.state is State.FAILS
         old, new, sample = before.builds[-1], after.builds[0], (before if is_fix else after).rows[0]
-        wanted = (sample.case, sample.check, (old if is_fix else new).build)
-        rows = [r for r in results.results if (r.case, r.check, r.build) == wanted and r.outcome.is_failure]
+        wanted = (sample.case, sample.check, sample.mode, (old if is_fix else new).build)
+        rows = [r for r in results.results if (r.case, r.check, r.mode, r.build) == wanted and r.outcome.is_failure]
         for_good = not any(span.state is State.FAILS for span in spans[end:])
         yield Transition(
             case=sample.case,
@@ -75,6 +79,7 @@ def _transitions(spans: Sequence[Span], results: Results) -> Iterator[Transition
             stepped_over=[build.build for span in spans[start + 1 : end] for build in span.builds],
             url=f"{REPOSITORY}/compare/v{old.version}...v{new.version}" if _has_tag(old) and _has_tag(new) else None,
             fixed_by=_fixes(rows, results, for_good=for_good) if is_fix else [],
+            mode=sample.mode,
         )
 
 

@@ -8,12 +8,10 @@ from pathlib import Path
 import msgspec
 
 from epgate.cases import digest
-from epgate.cases.own import find_cases
-from epgate.cases.select import name_filter, select_cases
+from epgate.cases.select import Generated, name_filter, select
 from epgate.common.errors import EpgateError, FileError
 from epgate.common.files import read_head
 from epgate.common.vocabulary import MODES, SPEED, Level
-from epgate.config.project import load_project
 from epgate.engine.build_probe import refuse_range
 from epgate.engine.gate import Gate
 from epgate.engine.plan import Plan
@@ -88,7 +86,8 @@ def _timed(request: Request, gate: Gate) -> tuple[Side, Side]:
     others = [check for check in request.named_checks() if check != SPEED]
     levels = request.chosen_levels() if request.levels else [Level.ALL]
     timed = cases_to_time(request.paths, request.keyword, gate.notify, request.config)
-    by_default = find_cases((), load_project(request.config)) if others and not request.paths else []
+    unasked = Generated.NONE if request.quick else Generated.ALL
+    by_default = select((), "", request.config, gate.notify, unasked).cases if others and not request.paths else []
     matches = name_filter(request.keyword)
     cases = [case for case in by_default if matches(case.name)] or timed
     plan = gate.plan(replace(request, checks=others), cases)
@@ -115,7 +114,7 @@ def _share_of(stored: Side, plan: Plan, request: Request) -> Side:
     names = {case.name for case in plan.cases}
     if plan.shard and plan.shard.index == 1:
         names |= {row.case for row in stored.rows} - {
-            case.name for case in select_cases(request.paths, request.keyword, request.config)
+            case.name for case in select(request.paths, request.keyword, request.config).cases
         }
     rows = [row for row in stored.rows if row.case in names]
     corpus = Corpus.of({name: case for name, case in stored.results.corpus.cases.items() if name in names})
@@ -138,7 +137,7 @@ def _stored(path: Path, request: Request, *, against_a_build: bool) -> Side:
     if not (request.checks or against_a_build):
         checks += {row.check for row in results.results} - {SPEED, MODES}
     modes = request.chosen_modes()
-    named = {case.name for case in find_cases(request.paths, load_project(request.config))} if request.paths else None
+    named = {case.name for case in select(request.paths, "", request.config).cases} if request.paths else None
     rows = [
         row
         for row in results.results

@@ -25,16 +25,27 @@ from epgate.triage.reference_values import DoubtfulGoldenError, NoReferenceError
 
 def explain(failing: FailingCase, notify: Notify) -> Explanation:
     row, runner, case = failing.row, failing.runner, failing.case
+    level = failing.settings[0].level
     found = Explanation(
-        case=row.case, build=row.build, check=row.check, level=row.level, outcome=row.outcome, detail=row.detail
+        case=row.case,
+        build=row.build,
+        check=row.check,
+        level=level,
+        mode=row.mode,
+        outcome=row.outcome,
+        detail=row.detail,
     )
-    if row.check == "outputs":
+    if case.metadata.refused and row.outcome is Outcome.WRONG:
+        found.notes.append(
+            "The case says that it must be refused, so there is no right value to hold a tensor against."
+        )
+    elif found.is_of_outputs:
         _explain_outputs(runner, case, failing.settings, found, notify)
     else:
         _explain_contract(runner, case, found)
     if beyond := beyond_a_script(case):
         found.notes.append(f"No script can pass {beyond}, so the folder of the case must go with a report.")
-    found.script = script_for(case, runner.lane, found, runner.timeout)
+    found.script = script_for(case, runner.lane, found, failing.settings[0], runner.timeout)
     found.issue = bug_report(found, failing.results)
     return found
 
@@ -76,6 +87,8 @@ def _explain_outputs(
 
 
 def _checked_values(runner: Runner, case: Case, found: Explanation) -> list[Values] | None:
+    if case.metadata.refused:
+        return None
     try:
         return reference_values(case, runner.timeout)
     except DoubtfulGoldenError as doubt:

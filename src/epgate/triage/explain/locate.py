@@ -36,7 +36,8 @@ def locate(runner: Runner, case: Case, settings: Settings, values: Sequence[Valu
     symptom = runner.symptom(case, settings)
     unoptimized = settings._replace(level=Level.NONE if settings.level else None, disabled=())
     is_optimized = settings.level is not unoptimized.level
-    if not values and is_optimized:  # a run that gives the goldens tells what lies on the way to them
+    if not values and is_optimized and not case.metadata.refused:
+        # A run that gives the goldens tells what lies on the way to them.
         values = _Search(runner, case, unoptimized, []).values(list(case.model.graph.node), everything=True)
     right = values or [data_set.goldens for data_set in case.data_sets]
     rewritten = runner.optimize_once(case, settings).model
@@ -105,7 +106,7 @@ class _Search:
     def _difference(self, name: str, got: Values, right: Values) -> str | None:
         if name not in got or name not in right:
             return None
-        tolerance = self.runner.tolerance_of(self.case)
+        tolerance = self.runner.tolerance_of(self.case, name)
         expected = right[name]
         if name not in self.case.data_sets[0].goldens:
             tolerance = scaled_to(expected, tolerance)

@@ -15,7 +15,8 @@ from epgate.cases.case import Case
 from epgate.cases.layout import is_ort_format, value_files
 from epgate.cases.model_file import PROTOBUF_LIMIT, external_tensors
 from epgate.common.files import read_bytes
-from epgate.common.vocabulary import DEFAULT_TIMEOUT, Level, Outcome
+from epgate.common.vocabulary import DEFAULT_TIMEOUT, Outcome
+from epgate.guest.protocol import Settings
 from epgate.guest.wire import is_sparse, narrow_type
 from epgate.model.graph import graphs_in
 from epgate.reports.text import printable
@@ -24,6 +25,7 @@ from epgate.tensors.compare import is_inexact
 from epgate.tensors.decode import name_in
 from epgate.tensors.values import Value, tensors_in
 from epgate.triage.explain import script_parts as parts
+from epgate.triage.explain.script_session import session_lines
 
 _LONGEST = 40_000  # GitHub takes 65,536 characters in an issue
 _MOST_VALUES_SPELLED = 64
@@ -32,35 +34,49 @@ _READERS = {
     "map_type": ", 'Map', 'to_dict'",
     "optional_type": ", 'Optional', 'to_optional'",
 }
-_MODULES = ("base64", "ctypes", "faulthandler", "os", "shutil", "tempfile", "zlib")
+_MODULES = ("base64", "copy", "ctypes", "faulthandler", "os", "shutil", "tempfile", "zlib")
 
 
-def script_for(case: Case, lane: Lane, found: Explanation, timeout: float = DEFAULT_TIMEOUT) -> str:
+def script_for(case: Case, lane: Lane, found: Explanation, settings: Settings, timeout: float = DEFAULT_TIMEOUT) -> str:
     """The script, which holds a small case and reads a large one from its folder. Empty if there can be none."""
-    if lane.runtime != "onnxruntime" or found.check != "outputs" or beyond_a_script(case):
+    if lane.runtime != "onnxruntime" or not found.is_of_outputs or beyond_a_script(case):
         return ""
-    data = _inside(case) or "\n".join(_beside(case))
     hangs = found.outcome is Outcome.TIMEOUT
     alarm = f"faulthandler.dump_traceback_later({timeout:g}, exit=True)  # seconds\n" if hangs else ""
-    run = _way_to_run(case)
-    modules = [name for name in _MODULES if re.search(rf"\b{name}\.", data + alarm + run)]
-    imports = "".join(f"import {name}\n" for name in modules) + ("\n" if modules else "")
-    tolerance = case.tolerance.widened(lane.least_tolerance)
-    goldens = tensors_in([each.goldens for each in case.data_sets])
-    floats = {golden.dtype.name: tolerance.bounds(golden.dtype) for golden in goldens if is_inexact(golden)}
+    run = parts.RUN_BOUND if settings.calling == "binding" else _way_to_run(case)
+    least = case.narrowed(lane.least_tolerance)
+    floats = {
+        name: case.tolerance_of(name).widened(least).bounds(golden.dtype)
+        for each in case.data_sets
+        for name, value in each.goldens.items()
+        for golden in filter(is_inexact, tensors_in(value))
+    }
     clamped = '(actual.clip(0, 255) if actual.dtype.char in "efd" else actual)'
-    return "\n".join(
+    session = "\n".join(session_lines(case, lane, settings))
+    checking = [
+        f"TOLERANCE = {floats!r}  # rtol, atol\n",
+        parts.CHECK.replace("{actual}", clamped if case.clamps_to_pixels else "actual"),
+    ]
+    body = "\n".join(
         [
-            f"{imports}import numpy as np\nimport onnx\nimport onnxruntime as ort\n",
-            data,
-            f"TOLERANCE = {floats!r}  # rtol, atol\n{alarm}",
-            *_session(lane, found.level or Level.ALL),
-            "",
-            parts.CHECK.replace("{actual}", clamped if case.clamps_to_pixels else "actual"),
+            _inside(case) or "\n".join(_beside(case)),
+            alarm,
+            *([parts.REFUSE_AT_LOAD.format(textwrap.indent(session, "    "))] if case.metadata.refused else [session]),
+            *([""] if case.metadata.refused else checking),
             *([run] if run else []),
-            parts.LOOP.format(run="run" if run else "session.run"),
+            _loop(case, settings).format(run="run" if run else "session.run"),
         ]
     )
+    imports = "".join(f"import {name}\n" for name in _MODULES if re.search(rf"\b{name}\.", body))
+    return f"{imports}\nimport numpy as np\nimport onnx\nimport onnxruntime as ort\n\n{body}".lstrip()
+
+
+def _loop(case: Case, settings: Settings) -> str:
+    if case.metadata.refused:
+        return parts.REFUSE_EACH
+    if settings.calling == "refill":
+        return parts.REFILL
+    return parts.LOOP.replace("{times}", " * 200" if settings.repeat_for else "")
 
 
 def beyond_a_script(case: Case) -> str:
@@ -79,25 +95,6 @@ def _way_to_run(case: Case) -> str:
         return parts.RUN_WITH_NARROW_TYPES
     takes_a_map = any(value.type.HasField("map_type") for value in case.model.graph.input)
     return parts.RUN_WITH_MAPS if takes_a_map else ""
-
-
-def _session(lane: Lane, level: Level) -> Iterator[str]:
-    yield "options = ort.SessionOptions()"
-    yield f"options.graph_optimization_level = ort.GraphOptimizationLevel.{level.in_onnxruntime}"
-    yield "options.intra_op_num_threads = 1"
-    for key, value in lane.session.items():
-        yield f"options.add_session_config_entry({key!r}, {str(int(value) if isinstance(value, bool) else value)!r})"
-    stated = {key: str(value) for key, value in lane.options.items()}
-    if lane.plugin:
-        is_package = lane.plugin.replace(".", "_").isidentifier()
-        library = f"__import__({lane.plugin!r}).get_library_path()" if is_package else repr(lane.plugin)
-        yield f"ort.register_execution_provider_library({lane.provider!r}, {library})"
-        yield f"devices = [device for device in ort.get_ep_devices() if device.ep_name == {lane.provider!r}]"
-        yield f"options.add_provider_for_devices(devices[:1], {stated!r})"
-        yield "session = ort.InferenceSession(model, options)"
-    else:
-        providers = [(lane.provider, stated) if stated else lane.provider, *lane.then]
-        yield f"session = ort.InferenceSession(model, options, providers={providers!r})"
 
 
 def _inside(case: Case) -> str | None:

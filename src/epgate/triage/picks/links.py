@@ -8,9 +8,10 @@ from pathlib import Path
 import msgspec
 
 from epgate.cases.case import CaseFolder
-from epgate.cases.discover import CORPUS_MARKER, discover
+from epgate.cases.discover import CORPUS_MARKER
+from epgate.cases.generated import generated_metadata
 from epgate.cases.metadata import Guard, Metadata, read_metadata
-from epgate.cases.own import find_cases
+from epgate.cases.select import select
 from epgate.common import bundled
 from epgate.common.errors import FileError
 from epgate.config.project import load_project
@@ -53,9 +54,8 @@ class Catalog:
         self.issues = load_issues(self.corpora, known)
         places = {row.case: row.path for row in results.results}
         names = {path: name for name, path in places.items()}
-        project = load_project(config)
-        own = [folder for folder in project.cases if folder.is_dir() and any(folder.iterdir())]
-        around = [folder for tops in (self.corpora, own, paths) if tops for folder in find_cases(tops, project)]
+        own = [folder for folder in load_project(config).cases if folder.is_dir() and any(folder.iterdir())]
+        around = [folder for tops in (self.corpora, own, paths) if tops for folder in select(tops, "", config).cases]
         self._cases = {entry.name: entry for entry in _entries(around, names)}
         for name, record in records.items():
             on_disk = self._cases.get(name, _Entry(name, "", None, frozenset(), ()))
@@ -78,7 +78,7 @@ class Catalog:
 
     @cached_property
     def _bundled(self) -> tuple[list[_Entry], list[KnownIssue]]:
-        return list(_entries(discover([]), {})), load_issues([bundled.CORPUS], [])
+        return list(_entries(select([bundled.CORPUS], "").cases, {})), load_issues([bundled.CORPUS], [])
 
 
 def _on_this_machine(corpus: str) -> Path:
@@ -86,11 +86,13 @@ def _on_this_machine(corpus: str) -> Path:
     return Path(corpus) if (Path(corpus) / CORPUS_MARKER).is_file() else bundled.CORPUS
 
 
-def _entries(folders: Iterable[CaseFolder], names: dict[str, str]) -> Iterator[_Entry]:
+def _entries(folders: Sequence[CaseFolder], names: dict[str, str]) -> Iterator[_Entry]:
     """`names` has what the run called the cases at these paths."""
+    generated = generated_metadata(folders)
     for folder in {folder.path: folder for folder in folders}.values():
         try:
-            stated = read_metadata(folder.metadata_file) if folder.metadata_file else Metadata()
+            file = folder.metadata_file
+            stated = generated.get(folder) or (read_metadata(file) if file else Metadata())
         except FileError:  # the run reports it, if it was selected
             stated = Metadata()
         path, corpus = str(folder.path), str(folder.corpus) if folder.corpus else None

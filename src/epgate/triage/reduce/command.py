@@ -9,6 +9,7 @@ from epgate.cases.model_file import with_its_data
 from epgate.cases.write import case_files, check_free, save_case
 from epgate.common.errors import EpgateError, FileError
 from epgate.common.progress import Notify, Progress
+from epgate.common.vocabulary import MODES
 from epgate.engine.build_probe import one_build
 from epgate.engine.request import Request
 from epgate.model.text import graph_lines
@@ -42,7 +43,11 @@ def reduce_case(
         row, witness = failing.row, None
         if out.resolve().is_relative_to(failing.case.folder.path.resolve()):
             raise FileError(out, "is the case itself, or inside it; name another folder")
-        if row.check != "outputs":
+        if failing.case.metadata.refused:
+            raise EpgateError(
+                f"{row.case} must be refused, and nothing could show that a smaller case is still invalid"
+            )
+        if row.check not in ("outputs", MODES):
             raise EpgateError(f"{row.case} gives the right outputs. No other graph could fail `{row.check}` as it does")
         if passes_on is not None:
             witness = runners.enter_context(Runner(one_build(passes_on, request, notify).installation, request.timeout))
@@ -62,6 +67,7 @@ def reduce_case(
     yield from (Line(printable(f"Note: {note}"), "yellow") for note in _notes(reducer, stopped))
     yield Line(printable(f"Still {failure}"), "bold")
     words = ["epgate", "explain", str(out), "--build", next(iter(request.builds), row.build)]
+    words += ["--mode", row.mode] if row.mode else []
     yield Line(printable(f"Next: {shell.join([*words, *request.repeated_options()])}"))
     if stopped == _INTERRUPTED:
         raise EpgateError("interrupted")
@@ -82,7 +88,8 @@ def _size(evaluated: EvaluatedModel) -> list[int]:
 
 
 def _failure(row: Row, kept: Invariant) -> str:
-    where = f"{row.outcome} on {row.build}" + (f" at {row.level}" if row.level else "")
+    where = f"{row.outcome} on {row.build}" + (f" at {kept.settings.level}" if row.level else "")
+    where += f" in the mode {row.mode}" if row.mode else ""
     if kept.optimizers:
         return f"{where}, in {' and '.join(kept.optimizers)}"
     return f"{where}, first seen in {kept.op}" if kept.op else where

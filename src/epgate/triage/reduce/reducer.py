@@ -116,12 +116,15 @@ class Reducer:
         stated = self._case.metadata
         source = stated.goldens if self.limit else "reference"
         changes = {"purpose": purpose, "goldens": source, "rewrites": (), "placement": (), "profiles": {}}
-        return msgspec.structs.replace(self.as_case(self.best).metadata, **changes)
+        modes = stated.modes or self.invariant.settings.mode is not None
+        return msgspec.structs.replace(self.as_case(self.best).metadata, modes=modes, **changes)
 
     def as_case(self, evaluated: EvaluatedModel) -> Case:
         ops = ops_in(evaluated.model.graph)
         stated = self._case.metadata
-        metadata = msgspec.structs.replace(stated, about=tuple(op for op in stated.about if op in ops))
+        tolerances = {name: own for name, own in stated.tolerances.items() if name in evaluated.outputs}
+        about = tuple(op for op in stated.about if op in ops)
+        metadata = msgspec.structs.replace(stated, about=about, tolerances=tolerances)
         return replace(self._case.edited(evaluated.model, evaluated.data_sets()), metadata=metadata)
 
     def _take(self, candidate: EvaluatedModel | None) -> bool:
@@ -137,7 +140,9 @@ class Reducer:
         kept, case, runner = self.invariant, self.as_case(evaluated), self._runner
         if kept.tensor and not any(kept.tensor in node.output for node in evaluated.nodes):
             return False
-        if runner.symptom(case, kept.settings) != kept.symptom:
+        if case.largest_golden_if_zeros_pass() or runner.symptom(case, kept.settings) != kept.symptom:
+            return False
+        if kept.settings.mode and not runner.passes(case, Settings(kept.settings.level)):
             return False
         if kept.optimizers and not runner.passes(case, without(kept.settings, kept.optimizers)):
             return False

@@ -5,11 +5,12 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from epgate.builds.cache import cache_root, entry_for
+from epgate.builds.cache import entry_for
 from epgate.cases.case import CaseFolder
 from epgate.cases.metadata import FILE_NAME
 from epgate.cases.select import name_filter, select_cases
 from epgate.common import bundled
+from epgate.common.cache import cache_root
 from epgate.common.errors import EpgateError, FileError
 from epgate.common.progress import Notify
 

@@ -1,6 +1,7 @@
 """Fusions that read the result of a node that does nothing. Its removal needs the edges that the fusion has made."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from epgate.recipes.data import flags, floats
 from epgate.recipes.recipe import Recipe
@@ -8,7 +9,7 @@ from epgate.recipes.sketch import sketch
 
 _ISSUES = "https://github.com/microsoft/onnxruntime/issues"
 
-NO_OPS = {
+NO_OPS: dict[str, tuple[str, str, dict[str, Any]]] = {
     "dropout": ("a Dropout in inference mode", "same = Dropout(x)", {}),
     "identity": ("an Identity", "same = Identity(x)", {}),
     "cast": ("a Cast to the same type", "same = Cast <to = 1> (x)", {}),
@@ -21,7 +22,7 @@ NO_OPS = {
 
 _POSITIVE = floats(3, 4, low=1, high=3)
 _WEIGHTS = {"w": floats(4, 4)}
-FUSIONS = {
+FUSIONS: dict[str, tuple[str, str, dict[str, Any], dict[str, Any]]] = {
     "div-mul-factor": (
         "The factor of a reciprocal",
         "inverse = Div(one, other)  y = Mul(same, inverse)",

@@ -30,7 +30,7 @@ def _gelu() -> Recipe:
 
 
 def _quantized() -> Iterator[Recipe]:
-    unsigned = {"step": 0.125, "zero": np.uint8(120)}
+    step, zero = 0.125, np.uint8(120)
     yield (
         sketch(
             "qdq-fusion-off",
@@ -38,7 +38,8 @@ def _quantized() -> Iterator[Recipe]:
             """a = DequantizeLinear(left, step, zero)  b = DequantizeLinear(right, step, zero)
                total = Add(a, b)  y = QuantizeLinear(total, step, zero)""",
             {name: integers(3, 8, low=80, high=160, dtype=np.uint8) for name in ("left", "right")},
-            **unsigned,
+            step=step,
+            zero=zero,
         )
         .stating(session={"session.disable_quant_qdq": "1"})
         .rewritten({"QLinearAdd": 0, "Add": 1})
@@ -49,7 +50,8 @@ def _quantized() -> Iterator[Recipe]:
             "With the cleanup switched on, a pair of quantization nodes between float ops is removed.",
             f"x = Neg(input)  {_PAIR}  y = Abs(d)",
             {"input": _on_steps(0.125, 3, 8)},
-            **unsigned,
+            step=step,
+            zero=zero,
         )
         .stating(session={"session.enable_quant_qdq_cleanup": "1"})
         .rewritten({"QuantizeLinear|DequantizeLinear": 0}, since="extended")
@@ -62,7 +64,8 @@ def _quantized() -> Iterator[Recipe]:
                 again = QuantizeLinear(d, coarse, zero)  back = DequantizeLinear(again, coarse, zero)  y = Neg(back)""",
             {"input": _on_steps(0.125, 3, 8)},
             coarse=0.375,
-            **unsigned,
+            step=step,
+            zero=zero,
         )
         .stating(session={"session.disable_double_qdq_remover": "1"})
         .rewritten({"QuantizeLinear": 2}, until="basic")

@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator
 
-import numpy as np
 import onnx
 from onnx import numpy_helper
 
-from epgate.cases.model_file import graphs_in
+from epgate.model.graph import graphs_in
 from epgate.recipes.data import Data, as_array, floats
 from epgate.recipes.families.session._layers import CONV_MUL, GEMM, ISSUES, LAYERS, LINEAR, linked, weights
 from epgate.recipes.recipe import Recipe, recipe
@@ -14,7 +13,7 @@ from epgate.recipes.variations import constant, in_branch, in_loop
 
 _SQUARE = weights(10, 10)
 _ROWS = floats(2, 10)
-_EITHER = ({"x": _ROWS, "flag": True}, {"x": _ROWS, "flag": False})
+_EITHER: tuple[dict[str, Data], ...] = ({"x": _ROWS, "flag": True}, {"x": _ROWS, "flag": False})
 
 
 def _holding(case: Recipe, *, as_nodes: bool = False, **bodies: dict[str, Data]) -> Recipe:
@@ -134,7 +133,7 @@ def _loops() -> Iterator[Recipe]:
                 goes_on = Identity(going)  next = Add(state, x)
             }>
         }""",
-        *({"x": floats(10), "turns": np.int64(turns)} for turns in (2, 0, 1)),
+        *(dict[str, Data](x=floats(10), turns=turns) for turns in (2, 0, 1)),
         constants={"start": floats(8, 10)},
         about=["Loop"],
     )

@@ -34,14 +34,18 @@ def _scores(*shape: int) -> Draw:
 
 
 def recipes() -> Iterator[Recipe]:
-    for centred, (images, classes, count, limit) in product((0, 1), ((1, 1, 1100, 300), (3, 2, 130, 200), (1, 80, 67, 3))):
+    for centred, (images, classes, count, limit) in product(
+        (0, 1), ((1, 1, 1100, 300), (3, 2, 130, 200), (1, 80, 67, 3))
+    ):
         form = "centres" if centred else "corners"
         yield grid_case(
             f"large-nms-{form}-{count}-boxes",
             f"NonMaxSuppression keeps up to {limit} of {count} boxes by their {form}, for scores of "
             f"{[images, classes, count]}.",
             {
-                name: call("NonMaxSuppression", "boxes", "scores", "limit", f"{name}_iou", "floor", center_point_box=centred)
+                name: call(
+                    "NonMaxSuppression", "boxes", "scores", "limit", f"{name}_iou", "floor", center_point_box=centred
+                )
                 for name in _THRESHOLDS
             },
             {"boxes": _boxes(images, count, centred), "scores": _scores(images, classes, count)},

@@ -46,7 +46,7 @@ def width(dtype: str) -> int:
 
 def rotations(values: Array, length: int) -> Array:
     """A row for each value, in which the values repeat from that one on. So each stands once in every column."""
-    return values[np.add.outer(np.arange(len(values)), np.arange(length)) % len(values)]
+    return values.take(np.add.outer(np.arange(len(values)), np.arange(length)), mode="wrap")
 
 
 def in_every_lane(values: Array) -> list[Array]:

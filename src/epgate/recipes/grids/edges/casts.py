@@ -41,7 +41,9 @@ def _between_floats() -> Iterator[Recipe]:
         narrow = np.finfo(min(source, target))
         with np.errstate(over="ignore"):
             beyond = [2 * float(narrow.max), *(float(narrow.smallest_subnormal) * part for part in (0.25, 0.75, 5))]
-            values = np.concatenate([edges(source), edges(narrow.dtype.name), beyond, np.negative(beyond)]).astype(source)
+            values = np.concatenate([edges(source), edges(narrow.dtype.name), beyond, np.negative(beyond)]).astype(
+                source
+            )
         yield grid_case(
             f"cast-{source}-to-{target}",
             f"Cast takes the edges of {source} in every lane to {target}, and keeps the sign of a zero.",
@@ -58,7 +60,9 @@ def _between_floats() -> Iterator[Recipe]:
 def _whole_floats(source: str, target: str) -> Array:
     """The integer's edges that the float holds exactly, and the float's last value within the integer's range."""
     most = min(float(np.finfo(source).max), np.iinfo(target).max)
-    held = [value for value in edges(target).tolist() if abs(value) <= most + 1 and float(np.array(value, source)) == value]
+    held = [
+        value for value in edges(target).tolist() if abs(value) <= most + 1 and float(np.array(value, source)) == value
+    ]
     last = np.array(most, source)
     last = last if float(last) <= most else np.nextafter(last, np.array(0, source))
     return np.array([*held, -0.0, np.floor(last)], source)

@@ -14,7 +14,9 @@ from epgate.tensors.values import Array
 _SINCE = {"HardSwish": 14, "BitwiseNot": 18}
 
 
-def _unary(op: str, values: Array, what: str, opset: int = 13, rtol: float | None = None, atol: float | None = None) -> Recipe:
+def _unary(
+    op: str, values: Array, what: str, opset: int = 13, rtol: float | None = None, atol: float | None = None
+) -> Recipe:
     return grid_case(
         f"{op}-{values.dtype}",
         f"{op} is right for {what} of {values.dtype} in every lane.",

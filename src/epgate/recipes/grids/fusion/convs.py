@@ -44,7 +44,9 @@ def _feeds(channels: int, rank: int) -> list[Mapping[str, Data]]:
     return [{"x": activations(batch, channels, *image)} for batch, *image in _INPUTS[rank]]
 
 
-def _conv(name: str, kernel: tuple[int, ...], attributes: Attributes, channels: int, filters: int, group: int) -> Recipe:
+def _conv(
+    name: str, kernel: tuple[int, ...], attributes: Attributes, channels: int, filters: int, group: int
+) -> Recipe:
     groups = f" in {group} groups" if group > 1 else ""
     return grid_case(
         f"large-conv-{name}-{channels}-to-{filters}{groups}",

@@ -54,8 +54,12 @@ def _broadcasts() -> Iterator[Recipe]:
                 "columns": call("Where", "of_columns", "scalar", "x"),
             },
             {
-                **{"x": anything(dtype, 131, 101), "row": anything(dtype, 101), "scalar": anything(dtype)},
-                **{"mask": flags(131, 101), "of_rows": flags(131, 1), "of_columns": flags(101)},
+                "x": anything(dtype, 131, 101),
+                "row": anything(dtype, 101),
+                "scalar": anything(dtype),
+                "mask": flags(131, 101),
+                "of_rows": flags(131, 1),
+                "of_columns": flags(101),
             },
         )
 

@@ -85,7 +85,9 @@ def _slices(dtype: str) -> Iterator[Recipe]:
     )
 
 
-def _by_constants(op: str, dtype: str, what: str, rows: Mapping[str, tuple[tuple[int, ...], tuple[int, ...]]]) -> Recipe:
+def _by_constants(
+    op: str, dtype: str, what: str, rows: Mapping[str, tuple[tuple[int, ...], tuple[int, ...]]]
+) -> Recipe:
     """Each row has the shape of an input, and the op's second input."""
     return grid_case(
         f"large-{op}-{dtype}",

@@ -1,4 +1,4 @@
-"""A kernel splits its work by trees or by rows, depending on whether there are over 80 trees and over 50 or 128 rows."""
+"""Forests around 80 trees, and 50 and 128 rows, where a kernel changes how it splits its work."""
 
 from collections.abc import Iterator
 

@@ -1,0 +1,1 @@
+"""Attention at real lengths and head sizes."""

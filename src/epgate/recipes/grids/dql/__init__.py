@@ -1,0 +1,1 @@
+"""Integer products and dynamic quantization at real sizes."""

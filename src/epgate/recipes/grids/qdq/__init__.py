@@ -1,0 +1,1 @@
+"""Static quantization at real sizes. Scales are powers of two and zero points even, so every tie is exact."""

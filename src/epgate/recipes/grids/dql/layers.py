@@ -36,7 +36,7 @@ def _quantizing() -> Iterator[Recipe]:
     for (span, lengths), place in product(_LENGTHS.items(), ("head", "middle", "tail")):
         yield grid_case(
             f"large-quantize-{span}-ends-in-{place}",
-            f"DynamicQuantizeLinear finds the ends of its range in the {place} of {lengths[0]} to {lengths[-1]} values.",
+            f"DynamicQuantizeLinear finds its range in the {place} of {lengths[0]} to {lengths[-1]} values.",
             {"y, scale, zero_point": call("DynamicQuantizeLinear", "x")},
             *({"x": _with_ends_at(length, place)} for length in lengths),
             opset=11,

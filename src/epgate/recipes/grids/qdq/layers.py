@@ -65,7 +65,7 @@ def _convs() -> Iterator[Recipe]:
         for number, (channels, filters, group) in enumerate(rows):
             shape = (filters, channels // group, *kernel)
             constants = _product_constants(left, right, shape, math.prod(shape[1:]))
-            scales = np.resize(np.float32([_WEIGHT_STEP, _WEIGHT_STEP / 2]), filters if number % 2 else ())
+            scales = np.resize(np.array([_WEIGHT_STEP, _WEIGHT_STEP / 2], np.float32), filters if number % 2 else ())
             constants |= {
                 "w_scale": scales,
                 "w_zero": np.full(scales.shape, constants["w_zero"]),
@@ -112,8 +112,8 @@ def _products() -> Iterator[Recipe]:
 
 def _others() -> Iterator[Recipe]:
     other = "second = DequantizeLinear(z, z_scale, x_zero)"
-    lengths = [(length,) for length in (1, 7, 8, 9, 17, 33, 65, 4099)]
-    images = [(1, 5, 8, 8), (2, 67, 8, 16)]
+    lengths: list[tuple[int, ...]] = [(length,) for length in (1, 7, 8, 9, 17, 33, 65, 4099)]
+    images: list[tuple[int, ...]] = [(1, 5, 8, 8), (2, 67, 8, 16)]
     for dtype, (name, (op, nodes, shapes, step)) in product(
         ("uint8", "int8"),
         {

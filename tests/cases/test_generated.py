@@ -204,3 +204,34 @@ def test_verify_notices_a_recipe_that_gives_other_bytes_each_time():
     done = epgate("corpus", "verify", "tiny")
     assert done.code == 1
     assert "tiny/neg-3: test_data_set_0/input_0.pb is not what the recipe gives" in done.stdout
+
+
+def test_the_gate_takes_them_unless_it_is_quick_or_on_another_lane(monkeypatch, shared_cache):
+    monkeypatch.setenv("EPGATE_CACHE", shared_cache)
+    Path("epgate.toml").write_text('[lanes.other]\nextends = "cpu"\n')
+
+    def generated(*options):
+        done = judged(*options, "layernorm", "-k", "abs-3 or skip-beta", "--check=outputs", "--level=all")
+        assert done.code == 0, done.text
+        return sorted(row["case"] for row in done.rows if row["case"] in NAMES)
+
+    assert generated("run") == generated("run", "--build=other") == NAMES[:1]
+    assert generated("run", "--quick") == []
+    both = judged("compare", "cpu", "other", "layernorm", "-k", "abs or skip-beta", "--level=all")
+    assert both.code == 0, both.text
+
+
+def test_shards_write_only_their_own_and_merge(monkeypatch, shared_cache):
+    monkeypatch.setenv("EPGATE_CACHE", shared_cache)
+    for index in (1, 2):
+        assert len({row["case"] for row in judged("run", "tiny", f"--shard={index}/2", to=f"{index}.json").rows}) == 1
+    merged = judged("report", "1.json", "2.json")
+    assert (merged.code, sorted(merged.data["corpus"]["cases"])) == (0, NAMES[2:])
+    assert all(Path(row["path"], "model.onnx").is_file() for row in merged.rows)
+
+
+def test_a_pick_is_linked_to_generated_cases_that_the_run_left_out(monkeypatch, shared_cache):
+    monkeypatch.setenv("EPGATE_CACHE", shared_cache)
+    Path("picks.txt").write_text("#7")
+    done = judged("compare", "cpu", "cpu", "layernorm/skip-beta", "--picks", "picks.txt")
+    assert [pick["status"] for pick in done.data["picks"]] == ["not-run"]

@@ -11,6 +11,7 @@ from onnx import numpy_helper
 
 from epgate.cases.discover import discover
 from epgate.cases.read import read_case
+from epgate.cases.select import select
 from epgate.common import bundled
 from epgate.corpus.build import build_module
 from epgate.corpus.pages import pages
@@ -29,11 +30,6 @@ def cases():
     return [read_case(folder) for folder in discover([])]
 
 
-@pytest.fixture(scope="module")
-def generated():
-    return pages(bundled.CORPUS)
-
-
 def test_every_family_is_deep_and_described(cases):
     sizes = Counter(case.folder.name.partition("/")[0] for case in cases)
     assert sorted(sizes) == family_names()
@@ -49,7 +45,7 @@ def test_every_case_says_what_it_guards_and_states_its_tolerance(cases):
         about = case.metadata
         assert about.purpose.endswith("."), case.folder.name
         assert about.about, case.folder.name
-        assert None not in (about.rtol, about.atol), case.folder.name
+        assert about.refused or None not in (about.rtol, about.atol), case.folder.name
 
 
 def test_no_two_cases_ask_the_same_question(cases):
@@ -72,12 +68,16 @@ def test_a_shape_case_that_feeds_a_shape_tensor_has_a_min_an_opt_and_a_max(cases
         assert len(set(points)) == 3, (case.folder.name, name)
 
 
-def test_every_known_issue_has_a_reason_and_names_real_cases(cases):
+def test_every_known_issue_has_a_reason_and_names_real_cases(real_grids):
+    names = {case.name for case in select([], "").cases}
     for issue in load_issues([bundled.CORPUS], []):
         assert issue.has_reason, issue.id
         for pattern in {pattern for expectation in issue.expectations for pattern in expectation.cases}:
             alone = Expectation(cases=(pattern,), outcome=issue.expectations[0].outcome)
-            assert any(alone.names(case.folder.name) for case in cases), (issue.id, pattern)
+            assert pattern in names or any(map(alone.names, names)), (issue.id, pattern)
+        for expectation in issue.expectations:
+            assert expectation.by_case.keys() <= names, issue.id
+            assert expectation.record or not expectation.is_selector, issue.id
 
 
 def test_building_is_deterministic_and_removes_only_what_no_recipe_gives():
@@ -121,8 +121,8 @@ def test_a_wrong_reference_is_caught_even_after_the_goldens_were_rebuilt_with_it
     assert "Gelu disagrees for no stated reason" in str(verify_module(tmp_path, module).problems)
 
 
-def test_the_generated_pages_are_current(generated):
-    docs = ROOT / "docs"
+def test_the_generated_pages_are_current(real_grids):
+    docs, generated = ROOT / "docs", pages(bundled.CORPUS)
     stale = [n for n, text in generated.items() if not (docs / n).is_file() or (docs / n).read_text("utf-8") != text]
     assert not stale, "run `epgate corpus pages`"
     left_over = {page.relative_to(docs).as_posix() for page in docs.glob("unreported/*.md")} - set(generated)

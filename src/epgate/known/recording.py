@@ -1,6 +1,7 @@
 """Changes a record by what a run has shown, and keeps what the run says nothing of."""
 
 import itertools
+import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple, TypeAlias
@@ -87,8 +88,9 @@ def _rewritten(place: Place, failures: Sequence[Recorded], seen: _Seen, releases
             levels[versions, symptom, mode].add(level)
     modes: dict[Recorded, list[str]] = defaultdict(list)
     for (versions, symptom, mode), at in levels.items():
+        # msgspec leaves out a default only if it is the very same object.
         some = tuple(level for level in Level if level in at and len(at) < len(Level))
-        where = place.lane, place.cpu, place.check, (), versions, some
+        where = sys.intern(place.lane), place.cpu, sys.intern(place.check), (), versions, some
         modes[Recorded(place.case, symptom.outcome, *where, symptom.signature)] += [mode] if mode else []
     return [replace(failure, modes=tuple(sorted(names))) for failure, names in modes.items()]
 

@@ -68,7 +68,12 @@ def closed_ranges(results: Results, issues: Sequence[KnownIssue]) -> Iterator[tu
     for row in results.results:
         platform = platforms[row.build]
         for issue, expectation in known.about(row, case_of(row, results).corpus, platform):
-            if expectation.expects_failure_of(row) and not expectation.is_selector:
+            # A pass on a lane that only extends the entry's says nothing of that one.
+            if (
+                expectation.lane == platform.lanes[0]
+                and expectation.expects_failure_of(row)
+                and not expectation.is_selector
+            ):
                 seen[issue, expectation][release_of(platform.version)].append(row)
     cases_of = cache(_cases_of)
     for (issue, expectation), by_release in seen.items():

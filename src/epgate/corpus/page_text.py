@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
+from epgate.known.issue import Expectation
+
 NOTICE = "`epgate corpus pages` writes this page from the corpus."
 NO_REPORT = "no report found"
 
@@ -25,3 +27,8 @@ def spans_of(chosen: Iterable[str], order: Sequence[str]) -> str:
 def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> Iterator[str]:
     for row in (header, ["---"] * len(header), *rows):
         yield f"| {' | '.join(row)} |"
+
+
+def how_it_shows(way: Expectation) -> str:
+    """The outcome, with the modes or the check that it takes."""
+    return str(way.outcome) if way.check == "outputs" else f"{way.outcome} ({', '.join(way.modes) or way.check})"

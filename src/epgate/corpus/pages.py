@@ -12,15 +12,18 @@ from onnx import helper
 from epgate.cases.case import Case
 from epgate.cases.discover import discover
 from epgate.cases.read import read_case
-from epgate.common.versions import in_range
-from epgate.common.vocabulary import Outcome
-from epgate.corpus.page_text import NO_REPORT, NOTICE, escaped, spans_of, table
+from epgate.corpus.page_text import NO_REPORT, NOTICE, escaped, how_it_shows, spans_of, table
 from epgate.corpus.unreported import unreported_pages
 from epgate.known.file import checked_releases, load_issues
-from epgate.known.issue import Expectation, KnownIssue
+from epgate.known.issue import Expectation, IssueKind, KnownIssue
 from epgate.model.graph import graphs_in
 
 _PULL = "https://github.com/microsoft/onnxruntime/pull"
+_NO_FAULTS = {
+    IssueKind.MISSING_FEATURE: "Missing kernels and features",
+    IssueKind.DELIBERATE: "Deliberate",
+    IssueKind.HARDWARE: "Limits of the hardware",
+}
 
 
 def pages(corpus: Path) -> dict[str, str]:
@@ -36,14 +39,14 @@ def pages(corpus: Path) -> dict[str, str]:
 
 def _bugs(all_issues: Sequence[KnownIssue], releases: Sequence[str]) -> Iterator[str]:
     issues = [issue for issue in all_issues if _on_cpu(issue)]
-    bugs = [issue for issue in issues if any(e.outcome is not Outcome.UNSUPPORTED for e in _on_cpu(issue))]
+    bugs = [issue for issue in issues if issue.kind is IssueKind.FAULT]
     alive = sum(releases[-1] in _releases_with(issue, releases) for issue in bugs)
     yield from ("# Which bug lives in which release", "", NOTICE, "")
     first, last = releases[0], releases[-1]
     yield (
-        f"On the CPU provider, the corpus has {len(bugs)} entries for the {len(releases)} releases from {first} to "
-        f"{last}, and {alive} of them in {last}. Their causes are model-labelled, and one that shows "
-        "in several families can have an entry in each. "
+        f"On the CPU provider, the corpus knows {len(bugs)} faults of the {len(releases)} releases from {first} to "
+        f"{last}, and {alive} of them in {last}. Their causes are model-labelled, and so is what "
+        "is no fault and stands apart at the end. "
         f"`epgate run --build {first}..{last} --strict` checks every range, and `epgate known list -k ID` "
         f"names an entry's cases. Those with [{NO_REPORT}](unreported.md) were searched for upstream. "
         "An empty last column means that it was not searched for, or that a similar report may be the same bug."
@@ -52,7 +55,8 @@ def _bugs(all_issues: Sequence[KnownIssue], releases: Sequence[str]) -> Iterator
     by_family: dict[str, list[KnownIssue]] = defaultdict(list)
     for issue in bugs:
         by_family[Path(issue.file).stem].append(issue)
-    by_family["Missing kernels"] = [issue for issue in issues if issue not in bugs]
+    for kind, title in _NO_FAULTS.items():
+        by_family[title] = [issue for issue in issues if issue.kind is kind]
     for family, members in by_family.items():
         yield from ("", f"## {family}", "")
         yield from table(["Issue", "Releases", "Shows as", "Cause", "Upstream"], [_row(i, releases) for i in members])
@@ -77,12 +81,12 @@ def _on_cpu(issue: KnownIssue) -> list[Expectation]:
 
 
 def _releases_with(issue: KnownIssue, releases: Sequence[str]) -> list[str]:
-    return [release for release in releases if any(in_range(release, e.versions) for e in _on_cpu(issue))]
+    return [release for release in releases if any(e.shows_in(release) for e in _on_cpu(issue))]
 
 
 def _row(issue: KnownIssue, releases: Sequence[str]) -> list[str]:
     expectations = _on_cpu(issue)
-    ways = dict.fromkeys(str(e.outcome) if e.check == "outputs" else f"{e.outcome} ({e.check})" for e in expectations)
+    ways = dict.fromkeys(map(how_it_shows, expectations))
     cpus = dict.fromkeys(" ".join(e.cpu) for e in expectations)
     where = spans_of(_releases_with(issue, releases), releases) + ("" if "" in cpus else f" ({'; '.join(cpus)})")
     fixes = [f"{_PULL}/{number}" for number in issue.fixed_by]
@@ -106,10 +110,18 @@ def _coverage(cases: Sequence[Case]) -> Iterator[str]:
                 uses[op][kind].add(value)
     yield from ("# What the corpus covers", "", NOTICE, "", "## Families", "")
     counts = [
-        [name, *(f"{sum(map(test, members)):,}" for test in (bool, _has_contract, _has_profiles))]
+        [
+            name,
+            *(
+                f"{sum(map(test, members)):,}"
+                for test in (bool, _is_generated, _is_refused, _has_contract, _has_profiles)
+            ),
+        ]
         for name, members in {**families, "all": cases}.items()
     ]
-    yield from table(["Family", "Cases", "With a contract", "With shape profiles"], counts)
+    yield from table(
+        ["Family", "Cases", "Generated", "To be refused", "With a contract", "With shape profiles"], counts
+    )
     yield from ("", "## Ops", "", "An opset is the model's, and a type is that of the node's first input.", "")
     opsets = [str(number) for number in range(100)]
     rows = [
@@ -118,6 +130,14 @@ def _coverage(cases: Sequence[Case]) -> Iterator[str]:
     ]
     yield from table(["Op", "Cases", "Opsets", "Types"], rows)
     yield ""
+
+
+def _is_generated(case: Case) -> bool:
+    return case.folder.generated
+
+
+def _is_refused(case: Case) -> bool:
+    return case.metadata.refused
 
 
 def _has_contract(case: Case) -> bool:

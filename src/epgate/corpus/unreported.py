@@ -11,11 +11,10 @@ from urllib.parse import quote
 from epgate.builds.lanes import DEFAULT_LANE
 from epgate.cases.case import Case
 from epgate.common.errors import FileError
-from epgate.common.versions import in_range
 from epgate.common.vocabulary import Level, Outcome
-from epgate.corpus.page_text import NO_REPORT, NOTICE, escaped, spans_of, table
+from epgate.corpus.page_text import NO_REPORT, NOTICE, escaped, how_it_shows, spans_of, table
 from epgate.known.file import CORPUS_FOLDER
-from epgate.known.issue import Expectation, KnownIssue
+from epgate.known.issue import Expectation, IssueKind, KnownIssue
 from epgate.model.graph import graphs_in
 from epgate.model.text import graph_lines
 from epgate.tensors.values import tensors_in
@@ -27,12 +26,12 @@ _METHOD = f"""\
   optimizer and the symptom as the query. The copy may be incomplete or behind, and a report in other words can be
   missed. So "{NO_REPORT}" does not mean that there is none: search again before you file one.
 - **The causes** are model-labelled, and so is the judgement that no result was the same bug. Upstream has confirmed
-  none of them, and may hold some to be by design. A cause that shows in several families can have an entry in each.
+  none of them, and may hold some to be by design.
 - **The model** is the smallest of the entry's cases, by nodes and then by data, among those that fail on the newest
   release that has the bug, and on any CPU if there are such. Long constants and the bodies of subgraphs are left out;
   `epgate corpus show CASE` prints the bodies, the inputs and the goldens.
 
-An entry is listed when its [known issue](known-issues.md#format) has `searched = true`. [Bugs](bugs.md) also has those
+A fault is listed when its [known issue](known-issues.md#format) has `searched = true`. [Bugs](bugs.md) also has those
 of the CPU provider that have a report, may have one, or were not searched for."""
 
 
@@ -55,16 +54,11 @@ class _Bug:
     def page(self) -> str:
         return f"unreported/{self.way.lane}-{self.family}.md"
 
-    @property
-    def outcome(self) -> str:
-        way = self.way
-        return str(way.outcome) if way.check == "outputs" else f"{way.outcome} ({way.check})"
-
 
 def unreported_pages(issues: Sequence[KnownIssue], cases: Sequence[Case], releases: Sequence[str]) -> dict[str, str]:
     """An index, and a page for each lane and family."""
     bugs = sorted(
-        (_bug(issue, cases, releases) for issue in issues if issue.searched),
+        (_bug(issue, cases, releases) for issue in issues if issue.searched and issue.kind is IssueKind.FAULT),
         key=lambda b: (b.way.lane != DEFAULT_LANE, b.way.lane, _WORST_FIRST.index(b.way.outcome), b.family, b.issue.id),
     )
     by_page: dict[str, list[_Bug]] = defaultdict(list)
@@ -78,8 +72,8 @@ def _bug(issue: KnownIssue, cases: Sequence[Case], releases: Sequence[str]) -> _
     lane = issue.expectations[0].lane
     ways = [way for way in issue.expectations if way.lane == lane]
     # Other lanes have releases of their own, which the corpus does not list.
-    life = [r for r in releases if lane == DEFAULT_LANE and any(in_range(r, way.versions) for way in ways)]
-    current = [way for way in ways if not life or in_range(life[-1], way.versions)]
+    life = [r for r in releases if lane == DEFAULT_LANE and any(way.shows_in(r) for way in ways)]
+    current = [way for way in ways if not life or way.shows_in(life[-1])]
     shown = [(way, case) for way in current for case in cases if way.names(case.folder.name)]
     if not shown:
         raise FileError(Path(issue.file), f"the issue {issue.id!r} names no case of the corpus")
@@ -108,7 +102,9 @@ def _index(bugs: Sequence[_Bug]) -> Iterator[str]:
     yield from ("Each links to its smallest model. Crashes and wrong values come first.", "", _METHOD)
     for lane in dict.fromkeys(bug.way.lane for bug in bugs):
         links = ((f"[{b.issue.id}]({b.page}#{b.issue.id})", b) for b in bugs if b.way.lane == lane)
-        rows = [[link, b.family, b.outcome, escaped(b.releases), escaped(b.issue.reason)] for link, b in links]
+        rows = [
+            [link, b.family, how_it_shows(b.way), escaped(b.releases), escaped(b.issue.reason)] for link, b in links
+        ]
         yield from ("", f"## {lane}", "")
         yield from table(["Issue", "Family", "Shows as", "Releases", "Cause"], rows)
 
@@ -123,9 +119,10 @@ def _page(bugs: Sequence[_Bug]) -> Iterator[str]:
 def _entry(bug: _Bug) -> Iterator[str]:
     way, name = bug.way, bug.case.folder.name
     levels = "all four" if set(way.levels) == set(Level) else ", ".join(way.levels)
-    outcome = bug.outcome + (", not on every run" if way.intermittent else "")
+    outcome = how_it_shows(way) + (", not on every run" if way.intermittent else "")
     releases = escaped(bug.releases) + (f" ({' '.join(way.cpu)})" if way.cpu else "")
-    row = [outcome, releases, levels, NO_REPORT, f"[{name}](../../corpus/{quote(name)})"]
+    link = f"[{name}](../../corpus/{quote(name)})"
+    row = [outcome, releases, levels, NO_REPORT, name if bug.case.folder.generated else link]
     yield from ("", f"## {bug.issue.id}", "", escaped(bug.issue.reason), "")
     yield from table(["Shows as", "Releases", "Levels", "Upstream", "Smallest case"], [row])
     yield from ("", "```text", *_model_lines(bug.case), "```")

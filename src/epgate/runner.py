@@ -26,6 +26,7 @@ from epgate.model.graph import ops_in
 from epgate.runtime.answers import Attempt, Optimized, Placement, Run, Timing
 from epgate.runtime.failure import Failure, Kind
 from epgate.runtime.hub_cache import write_as_in_a_hub_cache
+from epgate.runtime.messages import without_scratch
 from epgate.runtime.modes import ModeChoice
 from epgate.runtime.optimizers import optimizers_in
 from epgate.runtime.releases import limits_of, predates
@@ -144,7 +145,10 @@ class Runner:
 
     def _believed(self, fault: Failure | None, answer: Answer, case: Case) -> Failure | None:
         """The fault, unless it calls a model too new that the build's release is known to read."""
-        if fault is None or answer.fault is None or fault.kind is not Kind.TOO_NEW:
+        if fault is None or answer.fault is None:
+            return fault
+        fault = msgspec.structs.replace(fault, message=without_scratch(fault.message))
+        if fault.kind is not Kind.TOO_NEW:
             return fault
         said, installed = answer.fault.release, self.installation.version
         version = installed if installed and release_of(installed) == release_of(said) else said  # it may end in .dev

@@ -73,12 +73,12 @@ def test_an_op_that_the_reference_lacks_is_named_with_the_way_out():
     assert "model.onnx: the reference does not know com.microsoft.Inverse" in done.stderr
     assert "--goldens-from" in done.stderr
     assert epgate("add", "model.onnx", "--goldens-from", "1.20.1", "--out", "case").code == 0
-    (data_set,) = case_in("case").data_sets
+    data_set, _ = case_in("case").data_sets
     assert np.allclose(data_set.goldens["y"] @ data_set.inputs["x"], np.eye(2), atol=1e-4)
 
 
 def test_rounding_steps_widen_the_tolerance_and_that_is_said():
-    graph = """g (float[N] x) => (float[N] y) {
+    graph = """g (float[N] x) => (float[N] d, float[N] y) {
         t = Tanh(x) q, scale, zero = DynamicQuantizeLinear(t) d = DequantizeLinear(q, scale, zero) y = Sub(d, t) }"""
     done = epgate("add", saved(graph), "--dim", "N=100000", "--out", "case")
     step = 2 * np.tanh(1) / 255

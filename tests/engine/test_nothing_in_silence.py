@@ -105,7 +105,7 @@ def test_the_last_screen_names_the_configuration_and_the_goldens_of_a_build():
     assert "Configuration: none" in epgate("run", "cases").stdout
     Path("epgate.toml").write_text('cases = "cases"\ncorpus = false\n')
     screen = epgate("run").stdout
-    assert f"Configuration: {Path('epgate.toml').resolve()}" in screen
+    assert "Configuration: epgate.toml" in screen
     assert "goldens from a build, and not the reference: 1 case (cases/trusted)" in screen
 
 

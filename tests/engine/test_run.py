@@ -96,15 +96,15 @@ def test_a_model_that_the_checker_refuses_too_is_invalid_and_no_fault_of_the_bui
     assert (done.code, set(done.outcomes())) == (2, {"invalid"})
 
 
-def test_what_a_build_lacks_is_no_pass_and_no_regression():
+def test_what_a_build_lacks_is_no_pass_even_where_it_is_allowed():
     zero = {"x": np.zeros(1)}, {"y": np.zeros(1)}
     case(Path("cases/no-kernel"), model("g (double[1] x) => (double[1] y) { y = Erf(x) }", 13), *zero)
     case(Path("cases/too-new"), model("g (double[1] x) => (double[1] y) { y = Identity(x) }", 23), *zero)
-    alone = judged("run", "cases", "--build", "1.20.1")
+    alone = judged("run", "cases", "--build", "1.20.1", "--allow-unsupported")
     assert (alone.code, set(alone.outcomes())) == (2, {"unsupported"})
     assert "no case really ran" in alone.stdout
     case(Path("cases/plain"))
-    beside = epgate("run", "cases", "--build", "1.20.1")
+    beside = epgate("run", "cases", "--build", "1.20.1", "--allow-unsupported")
     assert beside.code == 0
     assert "a kernel is missing: no-kernel" in beside.stdout
 

@@ -151,6 +151,7 @@ def test_a_fixed_issue_fails_only_under_strict_and_an_update_closes_its_range():
 
 def test_an_update_covers_a_missing_kernel_with_its_range():
     shutil.copytree(ROOT / "corpus/layernorm/skip-simplified", "corpus/norm/simplified")
+    shutil.copytree(ROOT / "corpus/layernorm/skip-beta", "corpus/norm/plain")
     shutil.copy(ROOT / "corpus/epgate-corpus.json", "corpus")
     run = ["run", "corpus", "--build", "1.15.0", "--build", "1.20.0", "--strict"]
     assert judged(*run).code == 1

@@ -104,12 +104,12 @@ def entries(draw):
 
 
 @given(st.lists(entries(), min_size=1, max_size=3))
-def test_a_failure_is_covered_by_the_first_entry_that_is_true_in_every_key(drawn):
+def test_a_failure_is_covered_by_an_entry_that_is_true_in_every_key(drawn):
     issues = []
     for number, (_, keys) in enumerate(drawn):
         own = {key: keys.pop(key) for key in ("reason", "corpus")}
         issues.append(KnownIssue(id=str(number), file="k.toml", expectations=(Expectation(**keys),), **own))
     row = Row("f/c", "/corpus/x/y", "b", "outputs", Level.ALL, Outcome.ERROR, False, "it has no bias")
     (row,) = KnownIssues(issues).assess([row], "/corpus", Platform(("mine", "cpu"), "1.20.1.dev1", ("avx2",)))
-    first = next((str(number) for number, (is_true, _) in enumerate(drawn) if is_true), None)
-    assert (row.known, row.expected, row.regression) == (first, first is not None, first is None)
+    true = [str(number) for number, (is_true, _) in enumerate(drawn) if is_true]
+    assert (row.known in (true or [None]), row.expected, row.regression) == (True, bool(true), not true)

@@ -88,7 +88,7 @@ def test_a_family_a_lane_and_a_check_can_be_added_as_the_page_says():
         assert done.code == 0, done.text
     done = judged("run", "clip", "--build", "cpu", "--build", "cpu-no-prepack")
     assert done.code == 0, done.text
-    assert {row["check"] for row in done.rows} == {"outputs", "rewrites", "size"}
+    assert {row["check"] for row in done.rows} == {"outputs", "modes", "rewrites", "size"}
     assert [build["lane"] for build in done.data["builds"]] == ["cpu", "cpu-no-prepack"]
 
 

@@ -23,7 +23,9 @@ _WORDS = ("gate", "green", "patch", "Red", "naïve", "release")
 class Generator:
     """Generates the inputs of one data set. An input's values depend on the seed and its name, not on other inputs."""
 
-    def __init__(self, model: onnx.ModelProto, input_options: InputOptions, seed: int, number: int, draw: int) -> None:
+    def __init__(
+        self, model: onnx.ModelProto, input_options: InputOptions, seed: int, number: int, draw: int = 0
+    ) -> None:
         """`number` is the data set's position. Another `draw` gives it other values."""
         self._model, self._options, self._seed = model, input_options, (seed, number + (draw << 16))
         self._sizes = {name: sizes[number % len(sizes)] for name, sizes in input_options.dims.items()}

@@ -53,6 +53,11 @@ def with_memory_noted(message: str) -> str:
     return f"{message} [out of memory]" if _NO_MEMORY.search(message) else message
 
 
+def without_scratch(message: str) -> str:
+    """Leaves out our temporary folders, whose names differ from run to run."""
+    return re.sub(r"[^\s\"']*[/\\]epgate-\w{8}[/\\]", "", message) if "epgate-" in message else message
+
+
 def gist_of(message: str) -> str:
     """The message without its boilerplate, for a person who has one line to read."""
     return _BOILERPLATE.sub("", _SIGNATURES.sub("", message))

@@ -23,6 +23,8 @@ from epgate.triage.compare.worse import change_between, lacks_a_signature
 def compare(base: Side, candidate: Side, accept: Sequence[KnownIssue] = (), *, strict: bool = False) -> Comparison:
     if base.results is not candidate.results and base.build.build == candidate.build.build:
         base = _relabelled(base, f"{base.build.build} (base)")
+    if base.build.lane != candidate.build.lane:
+        base, candidate = _shared_part(base, candidate), _shared_part(candidate, base)
     before, after = _by_key(base), _by_key(candidate)
     accepted, platform = KnownIssues(accept), Platform.of(candidate.build, candidate.results.machine.cpu_features)
     on_one_cpu = base.results.machine.cpu_features == candidate.results.machine.cpu_features
@@ -63,6 +65,13 @@ def compare(base: Side, candidate: Side, accept: Sequence[KnownIssue] = (), *, s
             *_obstacles(base, after),
         ],
     )
+
+
+def _shared_part(side: Side, other: Side) -> Side:
+    """The side without the modes and generated cases that only it has, since they run unasked on one lane alone."""
+    keys = {row.key for row in other.rows}
+    rows = [r for r in side.rows if r.key in keys or not (r.mode or case_of(r, side.results).generated)]
+    return dataclasses.replace(side, rows=rows)
 
 
 def _change_alone(new: Row, base: Side) -> Change | None:

@@ -53,7 +53,9 @@ def test_a_failure_in_a_mode_is_explained_and_reduced(mode, condition, tmp_path)
     reduced = epgate("reduce", "mine", "--build", python, "--out", "small")
     assert (reduced.code, f"--mode {mode}" in reduced.stdout) == (0, True)
     assert [node.op_type for node in read_case(CaseFolder("small", Path("small"))).model.graph.node] == ["Neg"]
-    assert {row.get("mode") for row in judged("run", "small", "--build", python).rows if row.get("regression")} == {mode}
+    assert {row.get("mode") for row in judged("run", "small", "--build", python).rows if row.get("regression")} == {
+        mode
+    }
 
 
 def test_bisect_follows_a_mode_and_shows_a_failure_without_it_once():
@@ -69,7 +71,9 @@ def test_every_report_names_the_mode(tmp_path):
     python = faulty_python(tmp_path / "build", after_run="if isinstance(self.model, bytes): outputs[0] += 1")
     case(Path("mine"))
     reports = {"--junit": "junit.xml", "--markdown": "summary.md", "--html": "report.html"}
-    done = epgate("run", "mine", "--mode=bytes", "--build", python, *(word for pair in reports.items() for word in pair))
+    done = epgate(
+        "run", "mine", "--mode=bytes", "--build", python, *(word for pair in reports.items() for word in pair)
+    )
     assert "in the mode bytes" in done.stdout
     assert all("bytes" in Path(reports[option]).read_text() for option in ("--junit", "--markdown"))
 
@@ -86,4 +90,7 @@ def test_a_case_that_must_be_refused_is_explained_and_not_reduced():
 def test_the_script_notices_an_input_that_is_changed(tmp_path):
     python = faulty_python(tmp_path / "build", after_run="feeds['a'].fill(0)")
     case(Path("mine"))
-    assert "the input a was changed" in run_script(python, judged("explain", "mine", "--build", python).data["script"]).stderr
+    assert (
+        "the input a was changed"
+        in run_script(python, judged("explain", "mine", "--build", python).data["script"]).stderr
+    )

@@ -10,10 +10,8 @@ import onnx
 from onnx import helper
 
 from epgate.cases.case import Case
-from epgate.cases.select import select_cases
 from epgate.cases.read import read_case
-from epgate.common.versions import in_range
-from epgate.common.vocabulary import Outcome
+from epgate.cases.select import select_cases
 from epgate.corpus.page_text import NO_REPORT, NOTICE, escaped, how_it_shows, spans_of, table
 from epgate.corpus.unreported import unreported_pages
 from epgate.known.file import checked_releases, load_issues
@@ -112,10 +110,18 @@ def _coverage(cases: Sequence[Case]) -> Iterator[str]:
                 uses[op][kind].add(value)
     yield from ("# What the corpus covers", "", NOTICE, "", "## Families", "")
     counts = [
-        [name, *(f"{sum(map(test, members)):,}" for test in (bool, _is_generated, _is_refused, _has_contract, _has_profiles))]
+        [
+            name,
+            *(
+                f"{sum(map(test, members)):,}"
+                for test in (bool, _is_generated, _is_refused, _has_contract, _has_profiles)
+            ),
+        ]
         for name, members in {**families, "all": cases}.items()
     ]
-    yield from table(["Family", "Cases", "Generated", "To be refused", "With a contract", "With shape profiles"], counts)
+    yield from table(
+        ["Family", "Cases", "Generated", "To be refused", "With a contract", "With shape profiles"], counts
+    )
     yield from ("", "## Ops", "", "An opset is the model's, and a type is that of the node's first input.", "")
     opsets = [str(number) for number in range(100)]
     rows = [

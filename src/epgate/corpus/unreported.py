@@ -11,7 +11,6 @@ from urllib.parse import quote
 from epgate.builds.lanes import DEFAULT_LANE
 from epgate.cases.case import Case
 from epgate.common.errors import FileError
-from epgate.common.versions import in_range
 from epgate.common.vocabulary import Level, Outcome
 from epgate.corpus.page_text import NO_REPORT, NOTICE, escaped, how_it_shows, spans_of, table
 from epgate.known.file import CORPUS_FOLDER
@@ -103,7 +102,9 @@ def _index(bugs: Sequence[_Bug]) -> Iterator[str]:
     yield from ("Each links to its smallest model. Crashes and wrong values come first.", "", _METHOD)
     for lane in dict.fromkeys(bug.way.lane for bug in bugs):
         links = ((f"[{b.issue.id}]({b.page}#{b.issue.id})", b) for b in bugs if b.way.lane == lane)
-        rows = [[link, b.family, how_it_shows(b.way), escaped(b.releases), escaped(b.issue.reason)] for link, b in links]
+        rows = [
+            [link, b.family, how_it_shows(b.way), escaped(b.releases), escaped(b.issue.reason)] for link, b in links
+        ]
         yield from ("", f"## {lane}", "")
         yield from table(["Issue", "Family", "Shows as", "Releases", "Cause"], rows)
 

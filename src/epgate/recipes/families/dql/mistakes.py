@@ -68,7 +68,7 @@ def _contrib() -> Iterator[Recipe]:
 
 def _convolutions() -> Iterator[Recipe]:
     yield from with_mistakes(
-        "conv",
+        "padded-conv",
         "A ConvInteger of a fed image",
         "y = ConvInteger(x, w, x_zero)",
         {"x": quantized(1, 3, 5, 6)},

@@ -1,0 +1,1 @@
+Bw_zeroJN}X}w

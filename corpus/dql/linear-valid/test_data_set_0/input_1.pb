@@ -1,0 +1,1 @@
+Bw_scaleJ®G<F¶s;ìQx;ìQ<mç<

@@ -1,0 +1,1 @@
+BrightJŠqV‹[a‰™b›•enZqcTo‚X‘

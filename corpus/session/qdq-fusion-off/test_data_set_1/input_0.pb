@@ -1,0 +1,1 @@
+BleftJcadPpgg‘PTœSX”—hge˜}†›~

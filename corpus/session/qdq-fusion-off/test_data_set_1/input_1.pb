@@ -1,0 +1,1 @@
+BrightJR’ePqfSi†nzf€qX|Uce`s\

@@ -1,0 +1,1 @@
+ByJ={Q(iUBÇ^JûxFùüaGÖBÉjnñb

@@ -1,0 +1,1 @@
+2short2!longer than a small-string bufferBnames

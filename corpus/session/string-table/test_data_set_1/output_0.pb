@@ -1,0 +1,1 @@
+2!longer than a small-string buffer2label 02label 02!longer than a small-string buffer2label 02label 02naïve2!longer than a small-string buffer2!longer than a small-string buffer2	two words2!longer than a small-string buffer2label 1By

@@ -141,7 +141,7 @@ class ModeChoice(msgspec.Struct, frozen=True):
         return self.is_asked_for or (lane.name == DEFAULT_LANE and (folder.corpus is not None or metadata().modes))
 
     def settings_for(self, case: Case, lane: Lane) -> Iterator[Settings]:
-        """A corpus is large, so its cases get only the modes that tell or that fall to them, with brief repeats."""
+        """A corpus is large, so its cases get only the modes that tell or that fall to them, and one brief repeat."""
         traits, folder = Traits(case), case.folder
         if folder.corpus is None or (self.is_asked_for and folder.name in self.named_cases):
             for mode in _possible((MODES[name] for name in self.names), case, traits, lane):
@@ -149,7 +149,9 @@ class ModeChoice(msgspec.Struct, frozen=True):
             return
         picked = (MODES[name] for name in self.names if self._falls_to(name, folder) or MODES[name].tells(traits))
         for mode in _possible(picked, case, traits, lane):
-            yield from (each._replace(repeat_for=min(each.repeat_for, _BRIEF_REPEAT)) for each in mode.settings)
+            *others, last = mode.settings
+            yield from (each._replace(repeat_for=0) for each in others)
+            yield last._replace(repeat_for=min(last.repeat_for, _BRIEF_REPEAT))
 
     def _falls_to(self, mode: str, folder: CaseFolder) -> bool:
         """Draws by the names alone, so that the draw is the same in every shard and on every machine."""

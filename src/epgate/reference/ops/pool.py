@@ -79,7 +79,14 @@ def average_pool(x: Array, *, count_include_pad: int = 0, **attributes: Any) -> 
 
 @op(
     "MaxPool",
-    dissents=[_MISPLACES, Dissent("At a stride of 1, the stock op may pair the pads wrongly, or raise.", _is_padded)],
+    dissents=[
+        _MISPLACES,
+        Dissent("At a stride of 1, the stock op may pair the pads wrongly, or raise.", _is_padded),
+        Dissent(
+            "At a stride of 1, the stock op counts its indices along the rows of the output.",
+            lambda call: call.output_count > 1 and {*(call.attributes.get("strides") or [1])} == {1},
+        ),
+    ],
 )
 def max_pool(x: Array, *, storage_order: int = 0, output_count: int, **attributes: Any) -> tuple[Array, ...]:
     """The largest pixel of each window and, of equal ones, the index of the first. Padding is no pixel."""

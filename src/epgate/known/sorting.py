@@ -93,7 +93,10 @@ class Sorter:
                 self._record(claim)
             return
         differing = [claim for claim in claims if claim.fit is Fit.OTHER and not _has_room(claim)]
-        takers = differing * self._anew if differing else [*filter(_has_room, claims), *self._selectors(row)]
+        selectors = list(self._selectors(row))
+        if selectors:  # an entry for `outputs` does not keep another failure of a mode from the mode's own entry
+            differing = [claim for claim in differing if claim.expectation.check == row.check]
+        takers = differing * self._anew if differing else [*filter(_has_room, claims), *selectors]
         if not any(map(self._record, takers)) and row.regression:
             self._sorted.new.append(row)
             for claim in differing[:1]:

@@ -17,7 +17,7 @@ from epgate.common import bundled
 
 def plain_corpus(folder):
     """The cases that every rival can take: they pass, feed every input a tensor of numbers, and give finite ones."""
-    watch([*EPGATE, "run", "--check", "outputs", "--json", folder.with_suffix(".json")], every=None)
+    watch([*EPGATE, "run", "--quick", "--check", "outputs", "--json", folder.with_suffix(".json")], every=None)
     rows = json.loads(folder.with_suffix(".json").read_text())["results"]
     for name in sorted({row["case"] for row in rows} - {row["case"] for row in rows if row["outcome"] != "pass"}):
         case = read_case(CaseFolder(name, bundled.CORPUS / name))
@@ -25,7 +25,8 @@ def plain_corpus(folder):
         names, outputs = [value.name for value in case.model.graph.input], [o.name for o in case.model.graph.output]
         is_plain = all(isinstance(v, np.ndarray) and v.dtype.kind != "O" and np.isfinite(v).all() for v in values)
         has_defaults = any(tensor.name in names for tensor in case.model.graph.initializer)
-        if is_plain and not has_defaults and len(set(outputs)) == len(outputs):
+        is_ordinary = not (case.metadata.refused or case.metadata.session)
+        if is_plain and is_ordinary and not has_defaults and len(set(outputs)) == len(outputs):
             shutil.copytree(case.folder.path, folder / name)
     shutil.copy(bundled.CORPUS / "epgate-corpus.json", folder)
     shutil.copytree(bundled.CORPUS / "known-issues", folder / "known-issues")

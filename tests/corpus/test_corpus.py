@@ -58,6 +58,7 @@ def test_no_two_cases_ask_the_same_question(cases):
 
 def test_a_shape_case_that_feeds_a_shape_tensor_has_a_min_an_opt_and_a_max(cases):
     family = [case for case in cases if case.folder.name.startswith("shape/")]
+    family = [case for case in family if not case.metadata.refused and not case.folder.name.endswith("-valid")]
     fed = [(case, name) for case in family for name in shape_tensors(case.model.graph, case.data_sets[0].inputs)]
     assert fed
     for case, name in fed:

@@ -141,7 +141,7 @@ def test_no_bundled_wrong_lacks_a_signature():
         for pattern in {*entry.cases} - entry.recorded_patterns
         if not entry.is_selector
     ]
-    assert not lacking
+    assert {each.partition(":")[0] for each in lacking} == {"amx-ragged-products"}  # only a CPU with AMX can record it
 
 
 def test_a_signature_leaves_room_for_another_cpu():

@@ -80,8 +80,8 @@ class Kernels:
     def optimize_once(self, case, settings):
         return SimpleNamespace(model=None)
 
-    def tolerance_of(self, case):
-        return case.tolerance
+    def tolerance_of(self, case, output=""):
+        return case.tolerance_of(output)
 
 
 def located(**faults):

@@ -42,8 +42,8 @@ def test_the_script_of_each_mode_passes_on_a_good_build(mode):
     [("threads", "self.options.intra_op_num_threads == 3"), ("bytes", "isinstance(self.model, bytes)")],
 )
 def test_a_failure_in_a_mode_is_explained_and_reduced(mode, condition, tmp_path):
-    has_neg = "b'Neg' in (self.model if isinstance(self.model, bytes) else open(self.model, 'rb').read())"
-    python = faulty_python(tmp_path / "build", after_run=f"if {condition} and {has_neg}: outputs[-1] += 1")
+    has_mul = "b'Mul' in (self.model if isinstance(self.model, bytes) else open(self.model, 'rb').read())"
+    python = faulty_python(tmp_path / "build", after_run=f"if {condition} and {has_mul}: outputs[-1] += 1")
     case(Path("mine"), CHAIN, {"a": A}, {"y": -A * A})
     done = judged("explain", "mine", "--build", python)
     assert (done.code, done.data["mode"], f"in the mode {mode}" in done.stdout) == (0, mode, True)
@@ -52,7 +52,7 @@ def test_a_failure_in_a_mode_is_explained_and_reduced(mode, condition, tmp_path)
 
     reduced = epgate("reduce", "mine", "--build", python, "--out", "small")
     assert (reduced.code, f"--mode {mode}" in reduced.stdout) == (0, True)
-    assert [node.op_type for node in read_case(CaseFolder("small", Path("small"))).model.graph.node] == ["Neg"]
+    assert [node.op_type for node in read_case(CaseFolder("small", Path("small"))).model.graph.node] == ["Mul"]
     assert {row.get("mode") for row in judged("run", "small", "--build", python).rows if row.get("regression")} == {
         mode
     }
@@ -61,7 +61,7 @@ def test_a_failure_in_a_mode_is_explained_and_reduced(mode, condition, tmp_path)
 def test_bisect_follows_a_mode_and_shows_a_failure_without_it_once():
     done = judged("bisect", SAVED, "--build", "1.20.1", "--build", "1.24.1", "--build", "cpu", "--mode", "reload")
     changes = [(each["mode"], each["change"], each["to"]) for each in done.data["transitions"]]
-    assert changes == [("reload", "broken", "1.24.1"), ("reload", "fixed", "cpu")]
+    assert changes == [("reload", "broken", "1.24.1"), ("reload", "fixed", "1.32.0")]
     assert "in the mode reload" in done.stdout
     plain = judged("bisect", "layernorm/skip-simplified-bias", "--build=1.20.0", "--build=1.20.1", "--mode=bytes")
     assert [each["check"] for each in plain.data["transitions"]] == ["outputs"]

@@ -8,7 +8,7 @@ from typing import Protocol
 from epgate.common.spelling import composed
 from epgate.common.vocabulary import MODES, Outcome
 from epgate.known.fit import Claim, Fit, signature_of
-from epgate.known.issue import KnownIssue, Platform
+from epgate.known.issue import KnownIssue, Platform, Varies
 from epgate.known.matching import KnownIssues
 from epgate.known.names import paths_from
 from epgate.known.recording import Place, Recording, Symptom
@@ -108,6 +108,8 @@ class Sorter:
             return True
         if not (claim.needs_signature and claim.nearest and _is_its_own(claim)):
             return False
+        if claim.expectation.varies is Varies.RACE and not claim.expectation.is_selector:
+            return False  # the releases and modes in which it shows are a matter of chance
         is_rough = any(each.signature and not each.signature.is_measured for each in claim.exact)
         return not claim.exact or (not claim.expectation.varies and (is_rough or self._anew))
 

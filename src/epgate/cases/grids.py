@@ -93,7 +93,7 @@ def _imported_by(source: bytes) -> Iterator[Path]:
     for plain, module, names in _IMPORT.findall(source):
         place = bundled.PACKAGE.joinpath(*(plain or module).decode().split("."))
         if (file := place.with_suffix(".py")).is_file():
-            yield file
+            yield from filter(Path.is_file, (file, place.with_suffix(".txt")))  # a module may keep its data beside it
         else:
             inside = [place / f"{name}.py" for name in ("__init__", *re.findall(r"\w+", names.decode()))]
             yield from filter(Path.is_file, inside)

@@ -11,10 +11,10 @@ from onnx import helper
 from epgate.cases.case import DataSet
 from epgate.cases.metadata import Metadata
 from epgate.common.errors import EpgateError
-from epgate.model.graph import graphs_in
+from epgate.model.declare import contradiction, declare_inputs, declare_outputs
+from epgate.model.graph import graphs_in, nodes_in
 from epgate.recipes.profiles import with_profiles
 from epgate.recipes.recipe import Recipe
-from epgate.recipes.signature import contradiction, declare_inputs, declare_outputs
 from epgate.reference.evaluator import Reference, TracedCall
 from epgate.tensors.values import Value
 
@@ -47,7 +47,9 @@ def build_case(recipe: Recipe, trace: list[TracedCall] | None = None) -> BuiltCa
     tensors = [reference.tensors(feed, trace) for feed in recipe.feeds]
     goldens = [{output.name: values[output.name] for output in model.graph.output} for values in tensors]
     declare_outputs(model, goldens)
-    onnx.checker.check_model(model, full_check=True)
+    # The checker refuses the ops that ORT has added to the default domain.
+    if all(node.domain or onnx.defs.has(node.op_type) for node in nodes_in(model.graph)):
+        onnx.checker.check_model(model, full_check=True)
     data_sets = _data_sets(recipe, model, goldens)
     metadata = with_profiles(recipe.metadata, model.graph, recipe.feeds)
     return BuiltCase(model, data_sets, _with_tolerance(metadata, tensors[0].values()), tensors)
@@ -71,7 +73,7 @@ def _model_of(recipe: Recipe) -> onnx.ModelProto:
     """The model with the lowest IR version that its opset allows, since old releases refuse newer ones."""
     nodes = [node for graph in graphs_in(recipe.graph) for node in graph.node]
     domains = sorted({node.domain for node in nodes} - {""})
-    ml_opset = 5 if any(node.op_type == "TreeEnsemble" for node in nodes) else 3
+    ml_opset = recipe.ml_opset or (5 if any(node.op_type == "TreeEnsemble" for node in nodes) else 3)
     opsets = [("", recipe.opset), *((domain, ml_opset if domain == _ML_DOMAIN else 1) for domain in domains)]
     imports = [helper.make_opsetid(domain, version) for domain, version in opsets]
     ir_version = max(_LOWEST_IR_VERSION, helper.find_min_ir_version_for(imports, ignore_unknown=True))

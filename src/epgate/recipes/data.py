@@ -3,7 +3,7 @@
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 import numpy.typing as npt
@@ -22,7 +22,7 @@ class Draw:
         return self.make(np.random.RandomState(zlib.crc32(seed.encode())))
 
 
-Data: TypeAlias = Draw | npt.ArrayLike
+Data: TypeAlias = Draw | npt.ArrayLike | dict[Any, Any]
 """Python's floats become float32, and its integers int64. Arrays keep their type."""
 
 
@@ -44,6 +44,8 @@ def flags(*shape: int, share: float = 0.5) -> Draw:
 def as_array(data: Data, seed: str) -> Array:
     if isinstance(data, Draw):
         return data.sample(seed)
+    if isinstance(data, dict):
+        return cast(Array, data)  # a map, which only an input that the graph types can take
     array = np.asarray(data)
     if array.dtype.kind == "U":
         return array.astype(object)

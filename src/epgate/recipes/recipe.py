@@ -22,6 +22,8 @@ class Recipe:
     feeds: tuple[Mapping[str, Array], ...]
     opset: int
     metadata: Metadata
+    ml_opset: int = 0
+    """The version of the domain `ai.onnx.ml`. By default it is 3, or 5 for an op that needs it."""
 
     def vary(self, *variations: "Variation") -> "Recipe":
         """Another case: this one with the variations applied, and named in its name and its purpose.

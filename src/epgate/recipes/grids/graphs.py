@@ -5,16 +5,28 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import TypeAlias
 
+import numpy as np
+
 from epgate.recipes.data import Data
 from epgate.recipes.recipe import Recipe, recipe
+from epgate.recipes.variations.neighbours import tensor_text
+from epgate.tensors.values import Array
 
-Attributes: TypeAlias = Mapping[str, str | float | Sequence[int]]
+Attribute: TypeAlias = str | float | Sequence[float] | Sequence[str] | Array | None
+Attributes: TypeAlias = Mapping[str, Attribute]
 
 
-def call(op: str, *inputs: str, **attributes: str | float | Sequence[int]) -> str:
-    """The right-hand side of a node in ONNX text, such as `Concat <axis = 1> (a, b)`."""
-    stated = ", ".join(f"{name} = {json.dumps(value)}" for name, value in attributes.items())
-    return f"{op} {f'<{stated}> ' if stated else ''}({', '.join(inputs)})"
+def call(op: str, *inputs: str, **attributes: Attribute) -> str:
+    """The right-hand side of a node in ONNX text, such as `Concat <axis = 1> (a, b)`. None omits an attribute."""
+    stated = ", ".join(f"{name} = {_text(value)}" for name, value in attributes.items() if value is not None)
+    named = ", ".join(name or '""' for name in inputs)
+    return f"{op} {f'<{stated}> ' if stated else ''}({named})"
+
+
+def _text(value: Attribute) -> str:
+    if isinstance(value, np.ndarray):
+        return tensor_text(value)
+    return json.dumps(value, ensure_ascii=False).replace("NaN", "nan").replace("Infinity", "inf")
 
 
 def grid_case(
@@ -28,19 +40,23 @@ def grid_case(
     about: Sequence[str] = (),
     rtol: float | None = None,
     atol: float | None = None,
+    types: Mapping[str, str] | None = None,
 ) -> Recipe:
     """A recipe whose graph has the nodes `before`, then one node for each of `outputs`.
 
     A key of `outputs` names a node's outputs, and its value is a `call`. Inputs and constants that no node reads are
-    left out. Unless `about` says otherwise, the case is about the ops that give the outputs.
+    left out. Unless `about` says otherwise, the case is about the ops that give the outputs. `types` are those of
+    the inputs and outputs that are no tensors.
     """
     nodes = "\n".join([before, *(f"{names} = {node}" for names, node in outputs.items())])
     read = set(re.findall(r"\w+", nodes))
     fed = [{key: data for key, data in feed.items() if key in read} for feed in feeds]
+    given = [name for names in outputs for name in re.findall(r"\w+", names)]
+    ends = [", ".join(f"{(types or {}).get(name, '')} {name}" for name in names) for names in (fed[0], given)]
     return recipe(
         re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-"),
         purpose,
-        f"({', '.join(fed[0])}) => ({', '.join(outputs)}) {{ {nodes} }}",
+        f"({ends[0]}) => ({ends[1]}) {{ {nodes} }}",
         *fed,
         constants={key: data for key, data in (constants or {}).items() if key in read},
         opset=opset,

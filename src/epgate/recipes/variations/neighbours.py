@@ -124,7 +124,12 @@ def qdq_text(dtype: npt.DTypeLike, scale: float, zero_point: int | None) -> str:
 
 
 def constant_text(value: Array) -> str:
+    return f"Constant <value = {tensor_text(value)}> ()"
+
+
+def tensor_text(value: Array) -> str:
     kind = onnx.TensorProto.DataType.Name(helper.np_dtype_to_tensor_dtype(value.dtype)).lower()
-    numbers = value.view(np.uint16) if value.dtype == np.float16 else value  # the text syntax takes its bits
-    dims = list(value.shape) if value.ndim else ""
-    return f"Constant <value = {kind}{dims} {{{', '.join(map(repr, numbers.ravel().tolist()))}}}> ()"
+    is_narrow_float = "float" in kind and value.itemsize < 4  # the text syntax takes its bits
+    elements = (value.view(f"u{value.itemsize}") if is_narrow_float else value).ravel().tolist()
+    words = (f'"{each}"' if kind == "string" else repr(int(each) if kind == "bool" else each) for each in elements)
+    return f"{kind}{list(value.shape) if value.ndim else ''} {{{', '.join(words)}}}"

@@ -14,7 +14,7 @@ import onnxruntime as ort
 from ... import staging
 from ...protocol import Answer, Model, Settings
 from .. import FaultError
-from . import CPU_PROVIDER, ort_values
+from . import CPU_PROVIDER, ort_values, registry
 
 _LEVELS = {
     "none": ort.GraphOptimizationLevel.ORT_DISABLE_ALL,
@@ -112,9 +112,9 @@ class Adapter:
 
     def describe(self) -> dict[str, Any]:
         native = Path(ort.__file__).with_name("capi").glob("*onnxruntime*")
-        schemas = getattr(importlib.import_module("onnxruntime.capi._pybind_state"), "get_all_operator_schema", list)
         return {
-            "ops": sorted({schema.name for schema in schemas()}),
+            "ops": sorted({schema.name for schema in registry.schemas()}),
+            "kernels": registry.kernel_lines(self._provider),
             "version": ort.__version__,
             "providers": list(dict.fromkeys([self._provider, *ort.get_available_providers()])),
             "libraries": sorted(str(path) for path in native if re.search(r"\.(so|pyd|dll|dylib)\b", path.name)),

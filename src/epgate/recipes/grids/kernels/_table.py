@@ -1,0 +1,157 @@
+"""Turns a table of forms into cases for every version and type in which the pinned release has a kernel."""
+
+import itertools
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import TypeAlias
+
+import onnx
+from onnx import helper
+
+from epgate.recipes.grids.graphs import grid_case
+from epgate.recipes.grids.kernels._neighbours import among_neighbours
+from epgate.recipes.grids.kernels._target import Form, Target
+from epgate.recipes.recipe import Recipe
+from epgate.runtime.kernels import ONNX, Kernel, pinned_kernels
+
+MICROSOFT, ML = "com.microsoft", "ai.onnx.ml"
+
+Forms: TypeAlias = Callable[[Target], Iterator[Form]]
+
+_OLDEST_OPSET = 7
+_COMMON_OPSET = 13  # every release reads it
+_TOLERANCES = {"bfloat16": 2e-2, "float16": 3e-3, "float64": 1e-10}
+
+
+@dataclass(frozen=True)
+class _Entry:
+    domain: str
+    op: str
+    varied: Sequence[str]
+    forms: Forms
+    has_neighbours: bool
+
+
+class Table:
+    """The ops of one kind. A module makes one, and names it `recipes`."""
+
+    def __init__(self) -> None:
+        self._entries: list[_Entry] = []
+
+    def of(self, ops: str, by: str = "T", domain: str = ONNX, *, neighbours: bool = True) -> Callable[[Forms], Forms]:
+        """Takes a function for the forms of these ops. `by` names the constraints whose types are to vary."""
+
+        def add(forms: Forms) -> Forms:
+            self._entries += [_Entry(domain, op, by.split(), forms, neighbours) for op in ops.split()]
+            return forms
+
+        return add
+
+    def __call__(self) -> Iterator[Recipe]:
+        for entry in self._entries:
+            yield from _cases(entry)
+
+
+def _cases(entry: _Entry) -> Iterator[Recipe]:
+    """Each type gets each form once, in the version that most releases read. The first type gets each in every one.
+
+    Every kernel gets the plain form, whatever its types have had in other versions.
+    """
+    kernels = [k for k in pinned_kernels()[entry.domain, entry.op] if _opset_of(k) <= (k.last or _opset_of(k))]
+    kernels.sort(key=lambda kernel: (not kernel.spans(_COMMON_OPSET), kernel.first < _COMMON_OPSET, kernel.first))
+    choices = [(kernel, _choices(kernel, entry.varied)) for kernel in kernels]
+    first_types = min((types for _, each in choices for types in each), key=_rank)
+    had: set[object] = set()
+    for kernel, each in choices:
+        halves = _in_half_too(kernel, entry, first_types) if first_types in each else []
+        for types in (*each, *halves):
+            target = Target(entry.domain, entry.op, _opset_of(kernel), dict(zip(entry.varied, types, strict=True)))
+            for form in entry.forms(target):
+                is_due = (types, form.name) not in had or types == first_types or (types == each[0] and not form.name)
+                if is_due and (types, form.name, target.opset) not in had:
+                    yield (case := _case(target, form))
+                    if entry.has_neighbours and types == first_types and not form.name and (types, "") not in had:
+                        yield from among_neighbours(case)
+                    had |= {(types, form.name), (types, form.name, target.opset)}
+
+
+def _opset_of(kernel: Kernel) -> int:
+    return max(kernel.first, _OLDEST_OPSET) if kernel.domain == ONNX else kernel.first
+
+
+def _choices(kernel: Kernel, varied: Sequence[str]) -> list[tuple[str, ...]]:
+    """The first type of each constraint, and then each other type in turn. A constraint that it lacks is as the first."""
+    options: list[list[str]] = []
+    for name in varied:
+        constraint = kernel.constraints.get(name)
+        stated = [each for each in constraint.types if _is_allowed(kernel, name, each)] if constraint else []
+        options.append(sorted(map(_numpy_name, stated), key=lambda each: _rank((each,))) or options[0][:1])
+    first = tuple(each[0] for each in options)
+    others = [(*first[:at], other, *first[at + 1 :]) for at, each in enumerate(options) for other in each[1:]]
+    return [first, *others]
+
+
+def _in_half_too(kernel: Kernel, entry: _Entry, types: tuple[str, ...]) -> list[tuple[str, ...]]:
+    """An op that has no kernel for float16 runs between Casts, which is how most models in that type run."""
+    if types[:1] != ("float32",) or entry.domain != ONNX or not onnx.defs.has(entry.op):
+        return []
+    is_allowed = _is_allowed(kernel, entry.varied[0], "float16")
+    return [tuple("float16" if each == "float32" else each for each in types)] * is_allowed
+
+
+def _is_allowed(kernel: Kernel, constraint: str, name: str) -> bool:
+    """Whether it is a type of tensors that ONNX's schema has too. A kernel often lists more."""
+    domain = "" if kernel.domain == ONNX else kernel.domain
+    if not onnx.defs.has(kernel.op, _opset_of(kernel), domain):
+        return "(" not in name or name.startswith("map")
+    for stated in onnx.defs.get_schema(kernel.op, _opset_of(kernel), domain).type_constraints:
+        if stated.type_param_str == constraint:
+            allowed = [each.replace(" ", "") for each in stated.allowed_type_strs]
+            is_plain = any(each.startswith("tensor") for each in allowed)
+            return f"tensor({name})" in allowed or (not is_plain and name in map(_without_tensor, allowed))
+    return True
+
+
+def _without_tensor(name: str) -> str:
+    return name.replace("tensor(", "").replace(")", "", 1) if "tensor(" in name else name
+
+
+def _numpy_name(name: str) -> str:
+    """A sequence goes by the type of its elements, and a map by `key-value`."""
+    inner = name.rpartition("(")[2].strip(")").split(",")
+    types = [helper.tensor_dtype_to_np_dtype(onnx.TensorProto.DataType.Value(each.upper())).name for each in inner]
+    return "-".join(types).replace("object", "string")
+
+
+def _rank(types: tuple[str, ...]) -> list[int]:
+    preferred = ("float32", "uint8", "int64")
+    return [preferred.index(each) if each in preferred else len(preferred) for each in types]
+
+
+def _case(target: Target, form: Form) -> Recipe:
+    is_shared = target.domain == MICROSOFT and (ONNX, target.op) in pinned_kernels()
+    version = "" if target.domain == MICROSOFT else f"v{target.opset}"
+    types = [name for name, _ in itertools.groupby(target.types.values())]
+    where = "".join([f" of opset {target.opset}" * bool(version), f" in {' and '.join(types)}" * bool(types)])
+    stated = [_TOLERANCES.get(name, 1e-5) for name in target.types.values() if "float" in name]
+    tolerance = max(stated, default=None) if form.tolerance is None else form.tolerance
+    case = grid_case(
+        " ".join(["contrib" * is_shared, target.op, version, *types, form.name]),
+        f"{target.op}{where} is right {form.what}.",
+        form.outputs,
+        *form.feeds,
+        before=form.before,
+        constants=form.constants,
+        opset=target.opset if target.domain == ONNX else _COMMON_OPSET if target.domain == ML else _opset_for(types),
+        about=[target.op],
+        rtol=tolerance,
+        atol=tolerance,
+        types=form.types,
+    )
+    return replace(case, ml_opset=target.opset if target.domain == ML else 0)
+
+
+def _opset_for(types: Sequence[str]) -> int:
+    """The opset beside a contrib op decides the IR version, which must know the types."""
+    needs = {"float4": 23, "int4": 21, "float8": 19}
+    return max([_COMMON_OPSET, *(opset for part, opset in needs.items() if any(part in name for name in types))])

@@ -48,7 +48,7 @@ def build_case(recipe: Recipe, trace: list[TracedCall] | None = None) -> BuiltCa
     goldens = [{output.name: values[output.name] for output in model.graph.output} for values in tensors]
     declare_outputs(model, goldens)
     # The checker refuses the ops that ORT has added to the default domain.
-    if all(node.domain or onnx.defs.has(node.op_type) for node in nodes_in(model.graph)):
+    if all(node.domain or onnx.defs.has(node.op_type, recipe.opset) for node in nodes_in(model.graph)):
         onnx.checker.check_model(model, full_check=True)
     data_sets = _data_sets(recipe, model, goldens)
     metadata = with_profiles(recipe.metadata, model.graph, recipe.feeds)

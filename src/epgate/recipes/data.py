@@ -43,7 +43,7 @@ def flags(*shape: int, share: float = 0.5) -> Draw:
 
 def as_array(data: Data, seed: str) -> Array:
     if isinstance(data, Draw):
-        return data.sample(seed)
+        data = data.sample(seed)
     if isinstance(data, dict):
         return cast(Array, data)  # a map, which only an input that the graph types can take
     array = np.asarray(data)

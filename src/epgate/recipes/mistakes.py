@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 
 from onnx import helper
 
+from epgate.model.declare import declare_inputs
 from epgate.recipes.data import Data, as_array
 from epgate.recipes.recipe import Recipe, recipe
-from epgate.recipes.signature import declare_inputs
 from epgate.recipes.variations.edits import array_of
 
 _PULLS = "https://github.com/microsoft/onnxruntime/pull"

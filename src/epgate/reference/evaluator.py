@@ -21,6 +21,7 @@ from epgate.model.graph import nodes_in
 from epgate.reference import ops
 from epgate.reference.loop import Loop
 from epgate.reference.registry import OPS, Call, ReferenceOp
+from epgate.reference.scan import Scan
 from epgate.reference.sparse import densified
 from epgate.reference.stock import ROUNDED_ONCE, run_stock_in_float64
 from epgate.tensors.values import Value
@@ -111,6 +112,7 @@ def _new_ops() -> list[type[OpRun]]:
     own = own_ops()
     return [
         Loop,
+        Scan,
         *(_op_class(domain, name, _run_own) for domain, name in own),
         *(_op_class("", name, _run_rounded_once) for name in ROUNDED_ONCE if ("", name) not in own),
     ]

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from epgate.tensors.values import Array
 
-MICROSOFT = "com.microsoft"
+MICROSOFT, ML = "com.microsoft", "ai.onnx.ml"
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

@@ -19,6 +19,8 @@ ROUNDED_ONCE = (
     *("ReduceL1", "ReduceL2", "ReduceLogSum", "ReduceLogSumExp", "ReduceMean", "ReduceProd", "ReduceSum"),
     *("ReduceSumSquare", "BatchNormalization", "InstanceNormalization", "LpNormalization"),
     *("Cos", "Elu", "Exp", "Log", "Pow", "Selu", "Sigmoid", "Sin", "Softplus", "Tanh"),
+    *("Acos", "Acosh", "Asin", "Asinh", "Atan", "Atanh", "Celu", "Cosh", "Sinh", "Tan", "HardSigmoid", "Softsign"),
+    *("AffineGrid", "CumProd", "DeformConv", "Det", "DFT", "GlobalLpPool", "GridSample", "LRN"),
 )
 
 
@@ -45,7 +47,7 @@ def _evaluator(graph: bytes, domain: str, opset: int) -> ReferenceEvaluator:
 
 def run_stock_in_float64(node: onnx.NodeProto, opset: int, inputs: Sequence[Any]) -> list[Any]:
     if not is_float(inputs[0]):
-        return run_stock(node, opset, inputs)
+        return [np.asarray(value, inputs[0].dtype) for value in run_stock(node, opset, inputs)]  # some widen integers
     outputs = run_stock(node, opset, [value.astype(np.float64) if is_float(value) else value for value in inputs])
     return [value.astype(inputs[0].dtype) if is_float(value) else value for value in map(np.asarray, outputs)]
 

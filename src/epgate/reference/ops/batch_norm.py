@@ -1,4 +1,4 @@
-"""BatchNormalization, in inference mode."""
+"""BatchNormalization, with the given statistics or with those of the batch."""
 
 import numpy as np
 
@@ -22,11 +22,21 @@ def batch_normalization(
     epsilon: float = 1e-5,
     momentum: float = 0.9,
     training_mode: int = 0,
-) -> Array:
-    """(x - mean) / sqrt(variance + epsilon) * scale + bias, each along the channels. Only training uses `momentum`."""
-    if training_mode:
-        raise NotImplementedError("BatchNormalization has a reference only for inference")
-    scale, bias, mean, variance = (
-        value.astype(np.float64).reshape(-1, *[1] * (x.ndim - 2)) for value in (scale, bias, mean, variance)
+    spatial: int = 1,
+) -> tuple[Array, Array, Array]:
+    """(x - mean) / sqrt(variance + epsilon) * scale + bias, each along the channels, or per element if not `spatial`.
+
+    Training normalizes by the batch, and blends its statistics into the running ones.
+    """
+    wide, others = x.astype(np.float64), (0, *range(2, x.ndim))
+    used = (wide.mean(others), wide.var(others)) if training_mode else (mean, variance)
+    factor, shift, centre, spread = (
+        value.astype(np.float64).reshape((-1, *[1] * (x.ndim - 2)) if spatial else value.shape)
+        for value in (scale, bias, *used)
     )
-    return np.asarray((x - mean) / np.sqrt(variance + epsilon) * scale + bias).astype(x.dtype)
+    running_mean, running_variance = (
+        (old * float(momentum) + new * (1 - float(momentum))).astype(old.dtype)
+        for old, new in zip((mean, variance), used, strict=True)
+    )
+    y = np.asarray((wide - centre) / np.sqrt(spread + epsilon) * factor + shift).astype(x.dtype)
+    return y, running_mean, running_variance

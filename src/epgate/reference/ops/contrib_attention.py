@@ -1,6 +1,7 @@
 """ONNX Runtime's own attention ops, from their documented schemas."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -149,3 +150,29 @@ def group_query_attention(
     sink = (0.0 if smooth_softmax else -np.inf) if head_sink is None else head_sink[:, None, None]
     y = weighted(softmax(np.where(seen, scores, -np.inf), sink), values)
     return merge_heads(y).astype(q.dtype), keys, values
+
+
+@op("DecoderMaskedMultiHeadAttention", domain=MICROSOFT)
+def decoder_attention(
+    query: Array,
+    key: Array,
+    value: Array,
+    mask: Array | None = None,
+    attention_bias: Array | None = None,
+    past_key: Array | None = None,
+    past_value: Array | None = None,
+    past_length: Array | None = None,
+    *,
+    past_present_share_buffer: int = 0,
+    **stated: Any,
+) -> tuple[Array, ...]:
+    """MultiHeadAttention of one token, whose key and value are written into a cache of a fixed length."""
+    if past_key is None or past_value is None or past_length is None:
+        return multi_head_attention(query, key, value, None, mask, attention_bias, **stated)[:1]
+    at = past_length.item()
+    y, *grown = multi_head_attention(
+        query, key, value, None, mask, attention_bias, past_key[:, :, :at], past_value[:, :, :at], **stated
+    )
+    return y, *(
+        np.concatenate([new, old[:, :, at + 1 :]], 2) for new, old in zip(grown, (past_key, past_value), strict=True)
+    )

@@ -1,9 +1,10 @@
 """DynamicQuantizeLinear, the integer products that read it, and ONNX Runtime's contrib ops that join the two."""
 
-from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
+from epgate.reference.ops.conv import convolved
 from epgate.reference.ops.quantize import quantize_linear
 from epgate.reference.registry import MICROSOFT, Call, Dissent, op
 from epgate.tensors.values import Array
@@ -51,44 +52,12 @@ def matmul_integer(a: Array, b: Array, a_zero_point: Array | None = None, b_zero
     return np.asarray(_centred(a, a_zero_point, axis=-2) @ _centred(b, b_zero_point, axis=-1)).astype(np.int32)
 
 
-def _same_padding(size: int, span: int, stride: int, *, upper: bool) -> tuple[int, int]:
-    """What makes the output ceil(size / stride) long. SAME_UPPER puts the odd one at the end."""
-    total = max(0, (-(-size // stride) - 1) * stride + span - size)
-    less, more = total // 2, total - total // 2
-    return (less, more) if upper else (more, less)
-
-
 @op("ConvInteger")
 def conv_integer(
-    x: Array,
-    w: Array,
-    x_zero_point: Array | None = None,
-    w_zero_point: Array | None = None,
-    *,
-    auto_pad: str = "NOTSET",
-    dilations: Sequence[int] = (),
-    group: int = 1,
-    kernel_shape: Sequence[int] = (),
-    pads: Sequence[int] = (),
-    strides: Sequence[int] = (),
+    x: Array, w: Array, x_zero_point: Array | None = None, w_zero_point: Array | None = None, **geometry: Any
 ) -> Array:
     """Conv, less the zero points: one for x, and one in all or for each filter of w. Padding adds nothing to a sum."""
-    rank = x.ndim - 2
-    dilations, strides, pads = dilations or [1] * rank, strides or [1] * rank, pads or [0] * 2 * rank
-    spans = [(size - 1) * dilation + 1 for size, dilation in zip(kernel_shape or w.shape[2:], dilations, strict=True)]
-    padding = list(zip(pads[:rank], pads[rank:], strict=True))
-    if auto_pad.startswith("SAME"):
-        axes = zip(x.shape[2:], spans, strides, strict=True)
-        padding = [_same_padding(*axis, upper=auto_pad == "SAME_UPPER") for axis in axes]
-
-    padded = np.pad(_centred(x, x_zero_point, axis=1), [(0, 0), (0, 0), *padding])
-    every_window = np.lib.stride_tricks.sliding_window_view(padded, tuple(spans), tuple(range(2, x.ndim)))
-    windows = every_window[tuple(slice(None, None, step) for step in (1, 1, *strides, *dilations))]
-    filters = _centred(w, w_zero_point, axis=0)
-    channel_and_taps = ([1, *range(-rank, 0)], [1, *range(-rank, 0)])
-    groups = zip(np.split(windows, group, axis=1), np.split(filters, group), strict=True)
-    channels_last = np.concatenate([np.tensordot(*pair, channel_and_taps) for pair in groups], axis=-1)
-    return np.moveaxis(channels_last, -1, 1).astype(np.int32)
+    return convolved(_centred(x, x_zero_point, axis=1), _centred(w, w_zero_point, axis=0), **geometry).astype(np.int32)
 
 
 @op("MatMulIntegerToFloat", domain=MICROSOFT)

@@ -1,5 +1,7 @@
 """Layer and RMS normalization, and ONNX Runtime's contrib ops that add a skip connection first."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from epgate.reference.registry import MICROSOFT, Dissent, op
@@ -64,3 +66,26 @@ def skip_simplified_layer_normalization(
 ) -> tuple[Array, Array, Array, Array]:
     """Divides x + skip + bias by its root mean square. There is no beta, so the bias is the fourth input."""
     return _skip_normalization(x, skip, gamma, None, bias, epsilon, centre=False)
+
+
+@op("SimplifiedLayerNormalization")
+def simplified_layer_normalization(
+    x: Array, scale: Array, *, axis: int = -1, epsilon: float = 1e-5, stash_type: int = 1
+) -> tuple[Array, Array]:
+    """RMSNormalization, as ORT has had it in the default domain since before ONNX. It gives the inverse root too."""
+    normalized, _, inverse_root = _normalize(_wide(x), axis, epsilon, centre=False)
+    return (normalized * _wide(scale)).astype(scale.dtype), inverse_root.astype(np.float32)
+
+
+@op(
+    "MeanVarianceNormalization",
+    dissents=[Dissent("The stock op has only the attributes of opset 9.", lambda call: call.opset < 9)],
+)
+def mean_variance_normalization(
+    x: Array, *, axes: Sequence[int] = (0, 2, 3), across_channels: int = 0, normalize_variance: int = 1
+) -> Array:
+    """The last two attributes are those of the experimental op before opset 9."""
+    over = (0, 1, 2, 3) if across_channels else tuple(axes)
+    centred = _wide(x) - _wide(x).mean(over, keepdims=True)
+    deviation = np.sqrt(np.square(centred).mean(over, keepdims=True)) + 1e-9 if normalize_variance else 1
+    return np.asarray(centred / deviation).astype(x.dtype)

@@ -1,4 +1,4 @@
-"""MaxPool and AveragePool."""
+"""MaxPool, AveragePool and LpPool."""
 
 import itertools
 import math
@@ -113,3 +113,12 @@ def _indices(x: Array, y: Array, along: Sequence[Sweep], storage_order: int) -> 
         window = pixels[box].reshape(places[box].size, *planes.shape)
         indices[position] = planes + places[box].ravel()[(window == peaks[position]).argmax(0)]
     return np.moveaxis(indices, (-2, -1), (0, 1))
+
+
+@op("LpPool", dissents=[_MISPLACES, Dissent("The stock op scales a padded window up.", _is_padded)])
+def lp_pool(x: Array, *, p: int = 2, **attributes: Any) -> Array:
+    """The p-norm of each window."""
+    y = np.abs(x.astype(np.float64)) ** p
+    for axis, sweep in enumerate(sweeps(x.shape, attributes), 2):
+        y = np.stack([y.take(sweep.pixels(window), axis).sum(axis) for window in sweep.windows], axis)
+    return np.asarray(y ** (1 / p)).astype(x.dtype)

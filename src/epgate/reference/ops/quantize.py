@@ -34,11 +34,16 @@ def quantize_linear(
     axis: int = 1,
     block_size: int = 0,
     output_dtype: int = 0,
+    saturate: int = 1,
 ) -> Array:
-    """saturate(round(x / scale) + zero_point), to an integer type. The division is in the scale's type."""
+    """saturate(round(x / scale) + zero_point). The division is in the scale's type, and a float8 rounds as in a Cast."""
     if zero_point is None:
         zero_point = np.zeros(scale.shape, tensor_dtype_to_np_dtype(output_dtype) if output_dtype else np.uint8)
-    steps = np.rint(x.astype(scale.dtype) / _spread(scale, x, axis, block_size)).astype(np.float64)
+    quotient = np.asarray(x.astype(scale.dtype) / _spread(scale, x, axis, block_size), np.float64)
+    if "float" in zero_point.dtype.name:
+        largest = float(ml_dtypes.finfo(zero_point.dtype).max) if saturate else np.inf
+        return np.asarray(np.clip(quotient, -largest, largest)).astype(zero_point.dtype)
+    steps = np.rint(quotient)
     shifted = steps + _spread(zero_point, x, axis, block_size).astype(np.float64)
     limits = ml_dtypes.iinfo(zero_point.dtype)
     return np.asarray(np.clip(shifted, limits.min, limits.max)).astype(np.int64).astype(zero_point.dtype)

@@ -66,3 +66,25 @@ def linear_attention(
         read[:, token] = np.einsum("bhk,bhkv->bhv", q[:, token], state.repeat(q_num_heads // kv_num_heads, axis=1))
     output = read.reshape(batch, length, -1) * (scale or k.shape[3] ** -0.5)
     return output.astype(query.dtype), state.astype(query.dtype)
+
+
+@op("VarlenCausalConvWithState", domain=MICROSOFT)
+def packed_causal_conv(
+    x: Array,
+    weight: Array,
+    starts: Array,
+    bias: Array | None,
+    past: Array,
+    *,
+    activation: str = "none",
+    dilation: int = 1,
+) -> tuple[Array, Array]:
+    """CausalConvWithState of each sequence, where `x` has their tokens end to end."""
+    spaced = np.zeros((*weight.shape[:2], (weight.shape[2] - 1) * dilation + 1))
+    spaced[..., ::dilation] = weight
+    wide_bias = None if bias is None else bias.astype(np.float64)
+    each = [
+        causal_conv_with_state(tokens.T[None], spaced, wide_bias, state[None], activation=activation)
+        for tokens, state in zip(np.split(x, starts[1:-1]), past, strict=True)
+    ]
+    return np.concatenate([y[0].T for y, _ in each]), np.concatenate([state for _, state in each])

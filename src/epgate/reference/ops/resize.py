@@ -148,8 +148,12 @@ def resize(
 
 @op(
     "Upsample",
-    dissents=[Dissent("The stock op lacks linear mode.", lambda call: call.attributes.get("mode") == "linear")],
+    dissents=[
+        Dissent("The stock op lacks linear mode.", lambda call: call.attributes.get("mode") == "linear"),
+        Dissent("The stock op lacks the attribute `scales` of opset 7.", lambda call: call.opset < 9),
+    ],
 )
-def upsample(x: Array, scales: Array, *, mode: str = "nearest") -> Array:
+def upsample(x: Array, scales: Array | Sequence[float], *, mode: str = "nearest") -> Array:
     """Resize of opset 10 is this op under a new name, which may also shrink."""
+    scales = np.asarray(scales, np.float32)
     return resize(x, np.asarray(scales), mode=mode, opset=10)

@@ -1,4 +1,6 @@
-"""Rotary position embeddings: ONNX's op, and the contrib op that came before it."""
+"""Rotary position embeddings: ONNX's op, the contrib op that came before it, and the one for images."""
+
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -51,3 +53,24 @@ def contrib_rotary_embedding(
         position_ids = position_ids[:, None] + np.arange(x.shape[-2])
     heads = num_heads or x.shape[-1] // (2 * cos.shape[-1])
     return rotary_embedding(x, cos, sin, position_ids, interleaved=interleaved, num_heads=heads)
+
+
+@op("MRotaryEmbedding", domain=MICROSOFT)
+def multimodal_rotary_embedding(
+    x: Array,
+    position_ids: Array,
+    cos: Array,
+    sin: Array,
+    *,
+    mrope_section: Sequence[int],
+    mrope_layout: int = 0,
+    interleaved: int = 0,
+    num_heads: int = 0,
+    rotary_embedding_dim: int = 0,
+) -> Array:
+    """Each pair takes its angle at the token's time, height or width: in three runs of pairs, or in turns."""
+    pairs = np.arange(cos.shape[-1])
+    in_turns = np.where(pairs < 3 * np.take(mrope_section, pairs % 3), pairs % 3, 0)
+    positions = np.moveaxis(position_ids[in_turns if mrope_layout else np.repeat(range(3), mrope_section)], 0, -1)
+    heads = num_heads or x.shape[-1] // (2 * len(pairs))
+    return rotary_embedding(x, cos[positions, pairs], sin[positions, pairs], interleaved=interleaved, num_heads=heads)

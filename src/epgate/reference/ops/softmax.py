@@ -1,4 +1,6 @@
-"""Softmax and LogSoftmax, whose `axis` changed its meaning at opset 13."""
+"""Softmax, LogSoftmax and Hardmax, whose `axis` changed its meaning at opset 13."""
+
+import math
 
 import numpy as np
 
@@ -27,3 +29,14 @@ def softmax(x: Array, *, axis: int | None = None, opset: int) -> Array:
 def log_softmax(x: Array, *, axis: int | None = None, opset: int) -> Array:
     shifted, total = _shifted(x, axis, opset)
     return np.asarray(shifted - np.log(total), x.dtype)
+
+
+@op("Hardmax", dissents=[_ONE_AXIS])
+def hardmax(x: Array, *, axis: int | None = None, opset: int) -> Array:
+    """1 at the first peak of each row, and 0 elsewhere."""
+    first = range(x.ndim)[(1 if opset < 13 else -1) if axis is None else axis]
+    rows = x.reshape(*x.shape[:first], math.prod(x.shape[first:])) if opset < 13 else x
+    y = np.zeros_like(rows)
+    if rows.size:
+        np.put_along_axis(y, rows.argmax(first, keepdims=True), 1, first)
+    return y.reshape(x.shape)

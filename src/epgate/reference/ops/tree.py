@@ -10,10 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from epgate.reference.registry import Call, Dissent, op
+from epgate.reference.registry import ML, Call, Dissent, op
 from epgate.tensors.values import Array
-
-_ML = "ai.onnx.ml"
 
 # TreeEnsemble numbers these three lists in the same order.
 _COMPARISONS = {
@@ -65,7 +63,7 @@ def _scores(x: Array, attributes: Mapping[str, Any], prefix: str, width: int) ->
     return scores + (_numbers(attributes, "base_values") or 0)
 
 
-def _transformed(scores: Array, transform: str) -> Array:
+def transformed(scores: Array, transform: str) -> Array:
     if transform == "LOGISTIC":
         scores = 1 / (1 + np.exp(-scores))
     elif transform == "PROBIT":
@@ -94,12 +92,12 @@ _REGRESSOR_DISSENTS = (
 )
 
 
-@op("TreeEnsembleRegressor", domain=_ML, dissents=_REGRESSOR_DISSENTS)
+@op("TreeEnsembleRegressor", domain=ML, dissents=_REGRESSOR_DISSENTS)
 def regressor(x: Array, *, n_targets: int, post_transform: str = "NONE", **attributes: Any) -> Array:
-    return _transformed(_scores(x, attributes, "target", n_targets), post_transform).astype(np.float32)
+    return transformed(_scores(x, attributes, "target", n_targets), post_transform).astype(np.float32)
 
 
-@op("TreeEnsembleClassifier", domain=_ML, dissents=[_SILENT_LEAF])
+@op("TreeEnsembleClassifier", domain=ML, dissents=[_SILENT_LEAF])
 def classifier(x: Array, *, post_transform: str = "NONE", **attributes: Any) -> tuple[Array, Array]:
     """The label of the top class, and the score of every class.
 
@@ -113,7 +111,7 @@ def classifier(x: Array, *, post_transform: str = "NONE", **attributes: Any) -> 
         scores = np.hstack([1 - second if post_transform in ("NONE", "PROBIT") else -second, second])
     else:
         scores = _scores(x, attributes, "class", len(labels))
-    return labels[scores.argmax(axis=1)], _transformed(scores, post_transform).astype(np.float32)
+    return labels[scores.argmax(axis=1)], transformed(scores, post_transform).astype(np.float32)
 
 
 _ZERO_ENDS_SET = Dissent(
@@ -121,7 +119,7 @@ _ZERO_ENDS_SET = Dissent(
 )
 
 
-@op("TreeEnsemble", domain=_ML, dissents=[_ZERO_ENDS_SET])
+@op("TreeEnsemble", domain=ML, dissents=[_ZERO_ENDS_SET])
 def ensemble(x: Array, *, n_targets: int, aggregate_function: int = 1, post_transform: int = 0, **lists: Any) -> Array:
     """Leaves have lists of their own, and one vote each. The nodes that test a set take their sets in order."""
     comparisons = list(_COMPARISONS.values())
@@ -146,4 +144,4 @@ def ensemble(x: Array, *, n_targets: int, aggregate_function: int = 1, post_tran
         for target in range(n_targets):
             votes = [float(lists["leaf_weights"][at]) for at in leaves if lists["leaf_targetids"][at] == target]
             scores[number, target] = aggregate(votes or [0.0])
-    return _transformed(scores, _TRANSFORMS[post_transform]).astype(x.dtype)
+    return transformed(scores, _TRANSFORMS[post_transform]).astype(x.dtype)

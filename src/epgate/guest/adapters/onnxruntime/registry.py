@@ -20,7 +20,8 @@ def kernel_lines(provider: str) -> list[str]:
         by_op.setdefault((schema.domain, schema.name), []).append(schema)
     kernels = [kernel for kernel in _asked("get_all_opkernel_def") if kernel.provider == provider]
     kernels.sort(key=lambda kernel: (kernel.domain, kernel.op_name, kernel.version_range))
-    return list(dict.fromkeys(_line(kernel, by_op.get((kernel.domain, kernel.op_name), [])) for kernel in kernels))
+    lines = (_line(kernel, by_op.get((kernel.domain, kernel.op_name), [])) for kernel in kernels)
+    return list(dict.fromkeys(filter(None, lines)))
 
 
 def _asked(question: str) -> list[Any]:
@@ -28,15 +29,23 @@ def _asked(question: str) -> list[Any]:
 
 
 def _line(kernel: Any, versions: list[Any]) -> str:
+    """Leaves out the types that the op's schema refuses, and is empty for a kernel that no model can reach."""
     first, last = kernel.version_range
-    schema = next((each for each in reversed(versions) if each.since_version <= first), versions and versions[0])
-    inputs, outputs = (schema.inputs, schema.outputs) if schema else ([], [])
-    formals = [*enumerate(inputs), *((-1 - at, output) for at, output in enumerate(outputs))]
-    words = []
-    for place, formal in formals:
+    earlier = [each for each in versions if each.since_version <= first]
+    served = earlier[-1:] + [each for each in versions if first < each.since_version <= last < _OPEN_END]
+    inputs, outputs = (served[-1].inputs, served[-1].outputs) if served else ([], [])
+    words: dict[str, str] = {}
+    for place, formal in (*enumerate(inputs), *((-1 - at, output) for at, output in enumerate(outputs))):
         # A kernel names a constraint as the schema does, or by the input that has it.
         name = next((key for key in (formal.typeStr, formal.name) if key in kernel.type_constraints), None)
-        if name and not any(word.startswith(f"{name}:") for word in words):
-            types = (re.sub(r"\btensor\((\w+)\)| ", r"\1", each) for each in kernel.type_constraints[name])
-            words.append(f"{name}:{place}={'|'.join(types)}")
-    return " ".join([kernel.domain or "ai.onnx", kernel.op_name, f"{first}-{'' if last == _OPEN_END else last}", *words])
+        if name and name not in words:
+            allowed = set(map(_short, formal.types))
+            if not (types := [each for each in map(_short, kernel.type_constraints[name]) if each in allowed]):
+                return ""
+            words[name] = f"{name}:{place}={'|'.join(types)}"
+    opsets = f"{first}-{'' if last == _OPEN_END else last}"
+    return " ".join([kernel.domain or "ai.onnx", kernel.op_name, opsets, *words.values()])
+
+
+def _short(name: str) -> str:
+    return re.sub(r"\btensor\((\w+)\)| ", r"\1", name)

@@ -37,14 +37,14 @@ def column(*values: float) -> list[list[float]]:
 
 
 def regressor(name: str, purpose: str, trees: Sequence[Tree], *inputs: Data, **options: Any) -> Recipe:
-    """`options` are attributes of the node, or the keywords of `_attributes`."""
-    attributes = _attributes(trees, "target", **options)
+    """`options` are attributes of the node, or the keywords of `tree_attributes`."""
+    attributes = tree_attributes(trees, "target", **options)
     attributes["n_targets"] = max(attributes["target_ids"]) + 1
     return one_node(name, purpose, "TreeEnsembleRegressor", "y", attributes, inputs)
 
 
 def classifier(name: str, purpose: str, trees: Sequence[Tree], *inputs: Data, **options: Any) -> Recipe:
-    attributes = _attributes(trees, "class", **options)
+    attributes = tree_attributes(trees, "class", **options)
     return one_node(name, purpose, "TreeEnsembleClassifier", "label, scores", attributes, inputs)
 
 
@@ -59,7 +59,7 @@ def one_node(
     return made
 
 
-def _attributes(
+def tree_attributes(
     trees: Sequence[Tree], prefix: str, *, shared: bool = False, doubles: bool = False, **others: Any
 ) -> dict[str, Any]:
     """With `shared`, a subtree that several branches lead to is stored once. With `doubles`, numbers are 64 bits."""

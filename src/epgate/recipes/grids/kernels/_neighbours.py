@@ -38,7 +38,8 @@ def among_neighbours(case: Recipe) -> Iterator[Recipe]:
         yield case.vary(halves).stating(rtol=3e-3, atol=3e-3)
         pair = qdq_text(np.uint8, _STEP, None)
         clause = "each node sits between QDQ pairs, and may be one step off"
-        yield case.vary(Variation("qdq", clause, _around(tensors, pair, pair))).stating(rtol=0, atol=1.01 * _STEP)
+        if case.opset >= 10:
+            yield case.vary(Variation("qdq", clause, _around(tensors, pair, pair))).stating(rtol=0, atol=1.01 * _STEP)
 
 
 _CASTS = ("$new = Cast <to = 1> ($)", "$new = Cast <to = 10> ($)")
@@ -47,7 +48,7 @@ _CASTS = ("$new = Cast <to = 1> ($)", "$new = Cast <to = 10> ($)")
 def _twice(case: Recipe) -> Recipe:
     """A node that gives an output of the graph is never merged with its twin, so the two results are joined."""
     graph, outputs = case.graph, [output.name for output in case.graph.output]
-    graph.initializer.append(numpy_helper.from_array(np.array([-1]), "flat"))
+    graph.initializer.append(numpy_helper.from_array(np.array([-1]), "to_a_vector"))
     for node in [node for node in graph.node if {*node.output} & {*outputs}]:
         names = list(node.output)
         twin = graph.node.add()
@@ -56,8 +57,8 @@ def _twice(case: Recipe) -> Recipe:
             each.output[:] = [name and f"{name}_{word}" for name in names]
     for name in outputs:
         halves = [f"{name}_first", f"{name}_second"]
-        graph.node.extend(helper.make_node("Reshape", [half, "flat"], [f"{half}_flat"]) for half in halves)
-        graph.node.append(helper.make_node("Concat", [f"{half}_flat" for half in halves], [name], axis=0))
+        graph.node.extend(helper.make_node("Reshape", [half, "to_a_vector"], [f"{half}_vector"]) for half in halves)
+        graph.node.append(helper.make_node("Concat", [f"{half}_vector" for half in halves], [name], axis=0))
     return case
 
 
@@ -86,7 +87,9 @@ def _between_transposes(case: Recipe, rank: int, outputs: Mapping[str, Array]) -
         if value.ndim > 1:  # an output of another rank gets a Transpose too, which a rewrite may take for the inverse
             order = back if value.ndim == rank else [*range(1, value.ndim), 0]
             insert_after(case.graph, name, f"$new = Transpose <perm = {order}> ($)")
-    feeds = [{name: x.transpose(back).copy() if name in turned else x for name, x in feed.items()} for feed in case.feeds]
+    feeds = [
+        {name: x.transpose(back).copy() if name in turned else x for name, x in feed.items()} for feed in case.feeds
+    ]
     return replace(case, feeds=tuple(feeds))
 
 

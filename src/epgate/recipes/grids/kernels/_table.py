@@ -12,7 +12,7 @@ from epgate.recipes.grids.graphs import grid_case
 from epgate.recipes.grids.kernels._neighbours import among_neighbours
 from epgate.recipes.grids.kernels._target import Form, Target
 from epgate.recipes.recipe import Recipe
-from epgate.runtime.kernels import ONNX, Kernel, pinned_kernels
+from epgate.runtime.kernels import ONNX, Constraint, Kernel, pinned_kernels
 
 MICROSOFT, ML = "com.microsoft", "ai.onnx.ml"
 
@@ -20,6 +20,7 @@ Forms: TypeAlias = Callable[[Target], Iterator[Form]]
 
 _OLDEST_OPSET = 7
 _COMMON_OPSET = 13  # every release reads it
+_GONE_AT_OPSET_10 = ("Affine", "Crop", "DynamicSlice", "ImageScaler", "ParametricSoftplus", "Scale", "ScaledTanh")
 _TOLERANCES = {"bfloat16": 2e-2, "float16": 3e-3, "float64": 1e-10}
 
 
@@ -60,7 +61,7 @@ def _cases(entry: _Entry) -> Iterator[Recipe]:
     kernels = [k for k in pinned_kernels()[entry.domain, entry.op] if _opset_of(k) <= (k.last or _opset_of(k))]
     kernels.sort(key=lambda kernel: (not kernel.spans(_COMMON_OPSET), kernel.first < _COMMON_OPSET, kernel.first))
     choices = [(kernel, _choices(kernel, entry.varied)) for kernel in kernels]
-    first_types = min((types for _, each in choices for types in each), key=_rank)
+    first_types = min((types for _, each in choices for types in each), key=lambda types: list(map(_rank, types)))
     had: set[object] = set()
     for kernel, each in choices:
         halves = _in_half_too(kernel, entry, first_types) if first_types in each else []
@@ -76,44 +77,40 @@ def _cases(entry: _Entry) -> Iterator[Recipe]:
 
 
 def _opset_of(kernel: Kernel) -> int:
-    return max(kernel.first, _OLDEST_OPSET) if kernel.domain == ONNX else kernel.first
+    if kernel.domain != ONNX:
+        return kernel.first
+    is_common = kernel.spans(_COMMON_OPSET) and kernel.op not in _GONE_AT_OPSET_10
+    return _COMMON_OPSET if is_common else max(kernel.first, _OLDEST_OPSET)
 
 
 def _choices(kernel: Kernel, varied: Sequence[str]) -> list[tuple[str, ...]]:
-    """The first type of each constraint, and then each other type in turn. A constraint that it lacks is as the first."""
+    """The first type of each constraint, and then each other type in turn."""
     options: list[list[str]] = []
     for name in varied:
-        constraint = kernel.constraints.get(name)
-        stated = [each for each in constraint.types if _is_allowed(kernel, name, each)] if constraint else []
-        options.append(sorted(map(_numpy_name, stated), key=lambda each: _rank((each,))) or options[0][:1])
+        constraint = _constraint(kernel, name) if not options else kernel.constraints.get(name)
+        stated = constraint.types if constraint else ()
+        plain = [each for each in stated if "(" not in each] or stated
+        # A kernel without it has the type of the first, or takes any.
+        options.append(sorted(map(_numpy_name, plain), key=_rank) or [options[0][0] if options else "uint8"])
     first = tuple(each[0] for each in options)
     others = [(*first[:at], other, *first[at + 1 :]) for at, each in enumerate(options) for other in each[1:]]
     return [first, *others]
 
 
+def _constraint(kernel: Kernel, name: str) -> Constraint | None:
+    """An older version may call its one constraint otherwise."""
+    return kernel.constraints.get(name) or next(iter(kernel.constraints.values()), None)
+
+
 def _in_half_too(kernel: Kernel, entry: _Entry, types: tuple[str, ...]) -> list[tuple[str, ...]]:
     """An op that has no kernel for float16 runs between Casts, which is how most models in that type run."""
-    if types[:1] != ("float32",) or entry.domain != ONNX or not onnx.defs.has(entry.op):
+    if types[:1] != ("float32",) or entry.domain != ONNX or not onnx.defs.has(entry.op, _opset_of(kernel)):
         return []
-    is_allowed = _is_allowed(kernel, entry.varied[0], "float16")
+    place = (_constraint(kernel, entry.varied[0]) or Constraint(-1, ())).place
+    is_allowed = (
+        place >= 0 and "tensor(float16)" in onnx.defs.get_schema(entry.op, _opset_of(kernel)).inputs[place].types
+    )
     return [tuple("float16" if each == "float32" else each for each in types)] * is_allowed
-
-
-def _is_allowed(kernel: Kernel, constraint: str, name: str) -> bool:
-    """Whether it is a type of tensors that ONNX's schema has too. A kernel often lists more."""
-    domain = "" if kernel.domain == ONNX else kernel.domain
-    if not onnx.defs.has(kernel.op, _opset_of(kernel), domain):
-        return "(" not in name or name.startswith("map")
-    for stated in onnx.defs.get_schema(kernel.op, _opset_of(kernel), domain).type_constraints:
-        if stated.type_param_str == constraint:
-            allowed = [each.replace(" ", "") for each in stated.allowed_type_strs]
-            is_plain = any(each.startswith("tensor") for each in allowed)
-            return f"tensor({name})" in allowed or (not is_plain and name in map(_without_tensor, allowed))
-    return True
-
-
-def _without_tensor(name: str) -> str:
-    return name.replace("tensor(", "").replace(")", "", 1) if "tensor(" in name else name
 
 
 def _numpy_name(name: str) -> str:
@@ -123,9 +120,9 @@ def _numpy_name(name: str) -> str:
     return "-".join(types).replace("object", "string")
 
 
-def _rank(types: tuple[str, ...]) -> list[int]:
+def _rank(dtype: str) -> int:
     preferred = ("float32", "uint8", "int64")
-    return [preferred.index(each) if each in preferred else len(preferred) for each in types]
+    return preferred.index(dtype) if dtype in preferred else len(preferred)
 
 
 def _case(target: Target, form: Form) -> Recipe:
@@ -135,6 +132,7 @@ def _case(target: Target, form: Form) -> Recipe:
     where = "".join([f" of opset {target.opset}" * bool(version), f" in {' and '.join(types)}" * bool(types)])
     stated = [_TOLERANCES.get(name, 1e-5) for name in target.types.values() if "float" in name]
     tolerance = max(stated, default=None) if form.tolerance is None else form.tolerance
+    rtol, atol = tolerance if isinstance(tolerance, tuple) else (tolerance, tolerance)
     case = grid_case(
         " ".join(["contrib" * is_shared, target.op, version, *types, form.name]),
         f"{target.op}{where} is right {form.what}.",
@@ -144,8 +142,8 @@ def _case(target: Target, form: Form) -> Recipe:
         constants=form.constants,
         opset=target.opset if target.domain == ONNX else _COMMON_OPSET if target.domain == ML else _opset_for(types),
         about=[target.op],
-        rtol=tolerance,
-        atol=tolerance,
+        rtol=rtol,
+        atol=atol,
         types=form.types,
     )
     return replace(case, ml_opset=target.opset if target.domain == ML else 0)

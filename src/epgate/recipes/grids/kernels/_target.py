@@ -29,8 +29,8 @@ class Form:
     constants: Mapping[str, Data] = field(default_factory=dict)
     before: str = ""
     """Nodes whose outputs the others read."""
-    tolerance: float | None = None
-    """In place of that of its type."""
+    tolerance: float | tuple[float, float] | None = None
+    """In place of that of its type: one number for both, or `rtol` and `atol`."""
     types: Mapping[str, str] = field(default_factory=dict)
     """Of the inputs and outputs that are no tensors."""
 

@@ -4,12 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from epgate.recipes.data import Data, Draw, flags, floats, integers
-from epgate.recipes.grids.draws import activations, anything, int64s, positions, shuffled, steps, weights
-from epgate.recipes.grids.graphs import Attribute, call
-from epgate.recipes.grids.kernels._table import MICROSOFT, ML, Table
-from epgate.recipes.grids.kernels._target import Form, Target, numbers, numpy_type, type_code
-from epgate.tensors.values import Array
+from epgate.recipes.data import Data, Draw, flags, integers
+from epgate.recipes.grids.graphs import Attribute
+from epgate.recipes.grids.kernels._table import Table
+from epgate.recipes.grids.kernels._target import Form, Target
 
 recipes = Table()
 
@@ -44,7 +42,11 @@ def _operand(k: Target, side: str, *shape: int) -> Draw:
     if k.op == "Sub" and is_unsigned and side == "x":
         return k.numbers(*shape, low=2, high=8)
     if k.op.startswith(("Equal", "Less", "Greater")) and k.dtype != "bool":  # a few values, so that many are equal
-        words = np.array(["", "a", "ab"], object) if k.dtype == "string" else k.array([0, 1, 2] if is_unsigned else [-1, 0, 2])
+        words = (
+            np.array(["", "a", "ab"], object)
+            if k.dtype == "string"
+            else k.array([0, 1, 2] if is_unsigned else [-1, 0, 2])
+        )
         return Draw(lambda random: np.asarray(words[integers(*shape, low=0, high=2).make(random)], words.dtype))
     return k.numbers(*shape)
 
@@ -56,7 +58,11 @@ def _feed(k: Target, a: int, b: int, c: int) -> dict[str, Data]:
 
 def _broadcasts(k: Target, **attributes: Attribute) -> dict[str, str]:
     is_one_way, is_alike = k.op == "PRelu", k.op in ("Min", "Max", "Sum", "Mean") and k.opset < 8
-    pairs = {name: pair for name, pair in _PAIRS.items() if (pair[0] == "x" or not is_one_way) and (name == "same" or not is_alike)}
+    pairs = {
+        name: pair
+        for name, pair in _PAIRS.items()
+        if (pair[0] == "x" or not is_one_way) and (name == "same" or not is_alike)
+    }
     return {name: k.call(*pair, **attributes) for name, pair in pairs.items()}
 
 
@@ -77,7 +83,9 @@ def _pair(k: Target) -> Iterator[Form]:
         yield Form("many", "for one input, and for more than two", nodes, feeds)
     if k.op == "Pow" and k.dtype == k.other:
         nodes = {name: k.call("x", name + "_exponent") for name in ("square", "cube")}
-        yield Form("small", "for squares and cubes", nodes, feeds, {"square_exponent": k.array(2), "cube_exponent": k.array(3)})
+        yield Form(
+            "small", "for squares and cubes", nodes, feeds, {"square_exponent": k.array(2), "cube_exponent": k.array(3)}
+        )
 
 
 @recipes.of("Mod")

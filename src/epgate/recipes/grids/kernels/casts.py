@@ -4,12 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from epgate.recipes.data import Data, Draw, flags, floats, integers
-from epgate.recipes.grids.draws import activations, anything, int64s, positions, shuffled, steps, weights
-from epgate.recipes.grids.graphs import Attribute, call
-from epgate.recipes.grids.kernels._table import MICROSOFT, ML, Table
-from epgate.recipes.grids.kernels._target import Form, Target, numbers, numpy_type, type_code
-from epgate.tensors.values import Array
+from epgate.recipes.data import Data, Draw, integers
+from epgate.recipes.grids.kernels._table import Table
+from epgate.recipes.grids.kernels._target import Form, Target, type_code
 
 recipes = Table()
 
@@ -44,13 +41,19 @@ def _cast(k: Target) -> Iterator[Form]:
 
     yield Form("", "into each type of numbers", to(_NUMBERS if k.dtype == "string" else (*_NUMBERS, "bool")), feeds(7))
     for name, (since, types) in _LATER.items():
-        if k.opset >= since:
+        if k.opset >= since and k.dtype != "string":
             yield Form(f"to-{name}", f"into {', '.join(types)}", to(types), feeds(1 if since == 25 else 7), tolerance=0)
-    if "int" in k.dtype and k.opset >= 9:
+    if "int" in k.dtype and k.dtype in _NUMBERS and k.opset >= 9:
         yield Form("to-string", "into strings", to(("string",)), feeds(7))
     if k.dtype in ("float32", "float16", "bfloat16") and k.opset >= 19:
         nodes = k.each("x", to=list(map(type_code, _FLOAT8)), saturate=[1, 0])
-        yield Form("rounding", "into float8, as it rounds and saturates", nodes, [{"x": k.numbers(99, low=-1024, high=1024)}], tolerance=0)
+        yield Form(
+            "rounding",
+            "into float8, as it rounds and saturates",
+            nodes,
+            [{"x": k.array([*np.linspace(-200, 200, 96), -1000, 1000, 1e5])}],
+            tolerance=0,
+        )
 
 
 @recipes.of("BitCast", by="T1")

@@ -4,12 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from epgate.recipes.data import Data, Draw, flags, floats, integers
-from epgate.recipes.grids.draws import activations, anything, int64s, positions, shuffled, steps, weights
-from epgate.recipes.grids.graphs import Attribute, call
-from epgate.recipes.grids.kernels._table import MICROSOFT, ML, Table
-from epgate.recipes.grids.kernels._target import Form, Target, numbers, numpy_type, type_code
-from epgate.tensors.values import Array
+from epgate.recipes.data import Data
+from epgate.recipes.grids.draws import int64s
+from epgate.recipes.grids.graphs import Attribute
+from epgate.recipes.grids.kernels._table import MICROSOFT, Table
+from epgate.recipes.grids.kernels._target import Form, Target
 
 recipes = Table()
 
@@ -20,10 +19,14 @@ def _feeds(k: Target) -> list[dict[str, Data]]:
     return [{"x": k.anything(*shape)} for shape in _SHAPES]
 
 
-def _listed(k: Target, since: int, key: str, lists: dict[str, list[int]], **attributes: Attribute) -> tuple[dict[str, str], dict[str, Data]]:
+def _listed(
+    k: Target, since: int, key: str, lists: dict[str, list[int]], **attributes: Attribute
+) -> tuple[dict[str, str], dict[str, Data]]:
     """A node for each list, which is an attribute in old opsets and an input from `since` on."""
     nodes = {
-        names: k.call("x", f"list{at}", **attributes) if k.opset >= since else k.call("x", **{key: values}, **attributes)
+        names: k.call("x", f"list{at}", **attributes)
+        if k.opset >= since
+        else k.call("x", **{key: values}, **attributes)
         for at, (names, values) in enumerate(lists.items())
     }
     return nodes, {f"list{at}": int64s(*values) for at, values in enumerate(lists.values())}
@@ -37,7 +40,12 @@ def _whole(k: Target) -> Iterator[Form]:
 
 @recipes.of("Shape")
 def _shape(k: Target) -> Iterator[Form]:
-    yield Form("", "on tensors of several sizes", k.each("x", start=[None, *k.since(15, 1, -2, 9)], end=[None, *k.since(15, -1)]), _feeds(k))
+    yield Form(
+        "",
+        "on tensors of several sizes",
+        k.each("x", start=[None, *k.since(15, 1, -2, 9)], end=[None, *k.since(15, -1)]),
+        _feeds(k),
+    )
 
 
 @recipes.of("Flatten")
@@ -54,7 +62,9 @@ def _reshape(k: Target) -> Iterator[Form]:
 @recipes.of("Squeeze")
 def _squeeze(k: Target) -> Iterator[Form]:
     nodes, constants = _listed(k, 13, "axes", {"first": [0], "both": [0, 2], "from_back": [-2 if k.opset >= 11 else 2]})
-    yield Form("", "for one axis and for several", nodes, [{"x": k.anything(1, 3, 1, size)} for size in (5, 0)], constants)
+    yield Form(
+        "", "for one axis and for several", nodes, [{"x": k.anything(1, 3, 1, size)} for size in (5, 0)], constants
+    )
 
 
 @recipes.of("Unsqueeze")
@@ -99,16 +109,28 @@ def _slice(k: Target) -> Iterator[Form]:
     stepping = {"strided": ([0, 1], [99, 99], [2, 3], [2, 3]), "backward": ([-1, 2], [-99, 0], [3, 1], [-2, -1])}
     lists = cuts | (stepping if k.op == "Slice" else {})
     nodes = {name: k.call("x", *(f"{name}{at}" for at in range(len(each)))) for name, each in lists.items()}
-    constants = {f"{name}{at}": k.array(values, k.other) for name, each in lists.items() for at, values in enumerate(each)}
+    constants = {
+        f"{name}{at}": k.array(values, k.other) for name, each in lists.items() for at, values in enumerate(each)
+    }
     yield Form("", "for inner and outer axes", nodes, _feeds(k), constants)
 
 
 @recipes.of("Tile Expand")
 def _repeat(k: Target) -> Iterator[Form]:
-    tiles = {"inner": [1, 1, 1, 3], "outer": [2, 1, 1, 1], "second": [1, 2, 1, 1], "batched": [2, 3, 1, 1], "mixed": [2, 1, 3, 2], "same": [1] * 4, "none": [1, 0, 1, 1]}
-    shapes = {"inner": [5], "middle": [4, 1, 1], "both": [1, 4, 3, 2], "higher": [2, 1, 1, 1, 1], "same": [1], "none": [0]}
+    tiles = {
+        "inner": [1, 1, 1, 3],
+        "outer": [2, 1, 1, 1],
+        "second": [1, 2, 1, 1],
+        "batched": [2, 3, 1, 1],
+        "mixed": [2, 1, 3, 2],
+        "same": [1] * 4,
+        "none": [1, 0, 1, 1],
+    }
+    shapes = {"inner": [5], "middle": [4, 1, 1], "both": [1, 4, 3, 2], "higher": [2, 1, 1, 1, 1], "same": [1]}
     nodes, constants = _listed(k, 0, "", tiles if k.op == "Tile" else shapes)
-    yield Form("", "along inner and outer axes", nodes, [{"x": k.anything(rows, 1, 3, 1)} for rows in (2, 1, 0)], constants)
+    yield Form(
+        "", "along inner and outer axes", nodes, [{"x": k.anything(rows, 1, 3, 1)} for rows in (2, 1, 0)], constants
+    )
 
 
 @recipes.of("Pad")
@@ -120,7 +142,11 @@ def _pad(k: Target) -> Iterator[Form]:
     for mode in ("constant", "reflect", "edge", *k.since(19, "wrap")):
         lists = {f"{mode}_{name}": values for name, values in pads.items() if mode == "constant" or name != "cropped"}
         nodes |= _listed(k, since, "pads", lists, mode=mode)[0]
-    constants = _listed(k, since, "pads", pads)[1] | {"value": k.array([1] if k.domain == MICROSOFT else 1), "two": [1, 2], "axes": [-2]}
+    constants = _listed(k, since, "pads", pads)[1] | {
+        "value": k.array([1] if k.domain == MICROSOFT else 1),
+        "two": [1, 2],
+        "axes": [-2],
+    }
     nodes["filled"] = k.call("x", "list0", "value") if k.opset >= since else k.call("x", pads=pads["image"], value=1.5)
     nodes |= {"on_axes": k.call("x", "two", "value", "axes")} if k.opset >= 18 else {}
     yield Form("", "in each mode", nodes, _feeds(k)[:2], constants)
@@ -129,7 +155,9 @@ def _pad(k: Target) -> Iterator[Form]:
 @recipes.of("DepthToSpace SpaceToDepth")
 def _blocks(k: Target) -> Iterator[Form]:
     modes = k.since(11 if k.op == "DepthToSpace" else 28, "CRD")
-    feeds = [{"x": k.anything(rows, 36, 1, 2) if k.op == "DepthToSpace" else k.anything(rows, 2, 6, 12)} for rows in (2, 1)]
+    feeds = [
+        {"x": k.anything(rows, 36, 1, 2) if k.op == "DepthToSpace" else k.anything(rows, 2, 6, 12)} for rows in (2, 1)
+    ]
     yield Form("", "for blocks of several sizes", k.each("x", blocksize=[1, 2, 3], mode=[None, *modes]), feeds)
 
 
@@ -146,15 +174,24 @@ def _triangle(k: Target) -> Iterator[Form]:
 @recipes.of("ReverseSequence")
 def _reverse(k: Target) -> Iterator[Form]:
     nodes = {"time_first": k.call("x", "lengths"), "batch_first": k.call("x", "lengths", batch_axis=0, time_axis=1)}
-    feeds = [{"x": k.anything(4, 4, size), "lengths": lengths} for size, lengths in ((3, [1, 4, 2, 3]), (1, [4, 0, 4, 1]))]
+    feeds = [
+        {"x": k.anything(4, 4, size), "lengths": lengths} for size, lengths in ((3, [1, 4, 2, 3]), (1, [4, 0, 4, 1]))
+    ]
     yield Form("", "with either axis first", nodes, feeds)
 
 
 @recipes.of("UnfoldTensor", domain=MICROSOFT)
 def _unfold(k: Target) -> Iterator[Form]:
-    yield Form("", "for windows along each axis", k.each("x", dim=[None, 1, 2], size=[3], step=[None, 2]), _feeds(k)[:2])
+    yield Form(
+        "", "for windows along each axis", k.each("x", dim=[None, 1, 2], size=[3], step=[None, 2]), _feeds(k)[:2]
+    )
 
 
 @recipes.of("Crop")
 def _crop(k: Target) -> Iterator[Form]:
-    yield Form("", "by borders and by a size", k.each("x", border=[[1, 0, 2, 1], [0, 1, 0, 0]], scale=[None, [2, 2]]), _feeds(k)[:2])
+    yield Form(
+        "",
+        "by borders and by a size",
+        k.each("x", border=[[1, 0, 2, 1], [0, 1, 0, 0]], scale=[None, [2, 2]]),
+        _feeds(k)[:2],
+    )

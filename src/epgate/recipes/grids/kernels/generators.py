@@ -2,14 +2,8 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
-from epgate.recipes.data import Data, Draw, flags, floats, integers
-from epgate.recipes.grids.draws import activations, anything, int64s, positions, shuffled, steps, weights
-from epgate.recipes.grids.graphs import Attribute, call
-from epgate.recipes.grids.kernels._table import MICROSOFT, ML, Table
-from epgate.recipes.grids.kernels._target import Form, Target, numbers, numpy_type, type_code
-from epgate.tensors.values import Array
+from epgate.recipes.grids.kernels._table import MICROSOFT, Table
+from epgate.recipes.grids.kernels._target import Form, Target, type_code
 
 recipes = Table()
 
@@ -32,7 +26,12 @@ def _range(k: Target) -> Iterator[Form]:
     bounds = ((1, 9, 2), (7, -3, -3), (2, 2, 1), (5, 1, 1))
     feeds = [dict(zip(("start", "limit", "delta"), map(k.array, each), strict=True)) for each in bounds]
     nodes = {"y": k.call("start", "limit", "delta")}
-    yield Form("", "upward, downward and empty", nodes | ({"by_one": k.call("start", "limit")} if k.domain == MICROSOFT else {}), feeds)
+    yield Form(
+        "",
+        "upward, downward and empty",
+        nodes | ({"by_one": k.call("start", "limit")} if k.domain == MICROSOFT else {}),
+        feeds,
+    )
 
 
 @recipes.of("BlackmanWindow HammingWindow HannWindow", by="T2 T1")
@@ -61,21 +60,29 @@ def _dft(k: Target) -> Iterator[Form]:
     """A power of two has a radix-2 transform, and any other length Bluestein's."""
 
     def along(x: str, axis: int, length: str = "", **attributes: int) -> str:
-        return k.call(x, length, f"axis{axis}", **attributes) if k.opset >= 20 else k.call(x, length, axis=axis, **attributes)
+        return (
+            k.call(x, length, f"axis{axis}", **attributes)
+            if k.opset >= 20
+            else k.call(x, length, axis=axis, **attributes)
+        )
 
     nodes = {f"{x}_{axis}": along(x, axis) for x in ("real", "complex") for axis in (1, 2)}
     nodes |= {f"inverse_{axis}": along("complex", axis, inverse=1) for axis in (1, 2)}
     nodes |= {f"onesided_{axis}": along("real", axis, onesided=1) for axis in (1, 2)}
     constants = {"axis1": 1, "axis2": 2, "shorter": k.array(4, k.other), "longer": k.array(10, k.other)}
     feeds = [{"real": k.numbers(2, 8, 6, 1), "complex": k.numbers(2, 8, 6, 2)}]
-    yield Form("", "for real and complex signals of any length", nodes, feeds, constants, tolerance=_transform_tolerance(k))
+    yield Form(
+        "", "for real and complex signals of any length", nodes, feeds, constants, tolerance=_transform_tolerance(k)
+    )
     nodes = {f"{x}_{length}": along(x, 1, length) for x in ("real", "complex") for length in ("shorter", "longer")}
     yield Form("lengths", "as it cuts or pads the signal", nodes, feeds, constants, tolerance=_transform_tolerance(k))
 
 
 @recipes.of("STFT", by="T1 T2")
 def _stft(k: Target) -> Iterator[Form]:
-    nodes = k.each("real", "step", "", "length", onesided=[1, 0]) | k.each("real", "step", "window", gives=["windowed"], onesided=[1, 0])
+    nodes = k.each("real", "step", "", "length", onesided=[1, 0]) | k.each(
+        "real", "step", "window", gives=["windowed"], onesided=[1, 0]
+    )
     constants = {"step": k.array(3, k.other), "length": k.array(8, k.other), "window": k.numbers(6, low=0, high=1)}
     feeds = [{"real": k.numbers(2, size, 1), "complex": k.numbers(2, size, 2)} for size in (20, 8)]
     yield Form("", "with a window and without", nodes, feeds, constants, tolerance=_transform_tolerance(k))

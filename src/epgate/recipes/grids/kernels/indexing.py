@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from epgate.recipes.data import Data, Draw, flags, floats, integers
-from epgate.recipes.grids.draws import activations, anything, int64s, positions, shuffled, steps, weights
-from epgate.recipes.grids.graphs import Attribute, call
-from epgate.recipes.grids.kernels._table import MICROSOFT, ML, Table
-from epgate.recipes.grids.kernels._target import Form, Target, numbers, numpy_type, type_code
+from epgate.recipes.data import Draw, flags, floats, integers
+from epgate.recipes.grids.draws import positions
+from epgate.recipes.grids.graphs import Attribute
+from epgate.recipes.grids.kernels._table import MICROSOFT, Table
+from epgate.recipes.grids.kernels._target import Form, Target
 from epgate.tensors.values import Array
 
 recipes = Table()
@@ -37,7 +37,9 @@ def _gather(k: Target) -> Iterator[Form]:
 
 @recipes.of("GatherElements", by="T Tind")
 def _gather_elements(k: Target) -> Iterator[Form]:
-    feeds = [{"x": k.anything(*_SHAPE), "at": positions(*shape, within=3, dtype=k.other)} for shape in (_SHAPE, (2, 3, 4))]
+    feeds = [
+        {"x": k.anything(*_SHAPE), "at": positions(*shape, within=3, dtype=k.other)} for shape in (_SHAPE, (2, 3, 4))
+    ]
     yield Form("", "along each axis", k.each("x", "at", axis=[None, 1, -1]), feeds[:1])
     yield Form("part", "for fewer indices than there are elements", k.each("x", "at", axis=[0, 2]), feeds[1:])
 
@@ -64,8 +66,17 @@ def _scatter_elements(k: Target) -> Iterator[Form]:
     at = {f"at{axis}": _distinct(2, 3, 4, axis=axis, within=_SHAPE[axis], dtype=k.other) for axis in range(3)}
     yield Form("", "along each axis", nodes, [{"x": k.anything(*_SHAPE), "updates": k.anything(2, 3, 4), **at}])
     for reduction in _reductions(k):
-        feed = {"x": k.numbers(*_SHAPE, high=1, low=-1), "updates": k.numbers(2, 2, 4, low=-1, high=1), "at": positions(2, 2, 4, within=2, dtype=k.other)}
-        yield Form(str(reduction), "where indices repeat", k.each("x", "at", "updates", axis=[0, 1], reduction=[reduction]), [feed])
+        feed = {
+            "x": k.numbers(*_SHAPE, high=1, low=-1),
+            "updates": k.numbers(2, 2, 4, low=-1, high=1),
+            "at": positions(2, 2, 4, within=2, dtype=k.other),
+        }
+        yield Form(
+            str(reduction),
+            "where indices repeat",
+            k.each("x", "at", "updates", axis=[0, 1], reduction=[reduction]),
+            [feed],
+        )
 
 
 @recipes.of("ScatterND")
@@ -77,14 +88,23 @@ def _scatter_nd(k: Target) -> Iterator[Form]:
     for reduction in _reductions(k):
         feed = {"x": k.numbers(*_SHAPE, low=-1, high=1), "updates": k.numbers(3, 4, 5, low=-1, high=1)}
         constants["twice"] = [[1], [0], [2]]  # rows that repeat are raced for, which another case shows
-        yield Form(str(reduction), f"with the reduction {reduction}", {"y": k.call("x", "twice", "updates", reduction=reduction)}, [feed], constants)
+        yield Form(
+            str(reduction),
+            f"with the reduction {reduction}",
+            {"y": k.call("x", "twice", "updates", reduction=reduction)},
+            [feed],
+            constants,
+        )
 
 
 @recipes.of("TensorScatter")
 def _tensor_scatter(k: Target) -> Iterator[Form]:
     nodes = k.each("cache", "update", "at", mode=["linear", "circular"], axis=[None, 2])
     nodes |= {"from_start": k.call("cache", "update"), "wrapping": k.call("cache", "update", "late", mode="circular")}
-    feeds = [{"cache": k.anything(2, 3, 6, 4), "update": k.anything(2, 3, size, 4), "at": [3, 0], "late": [5, 10]} for size in (3, 1)]
+    feeds = [
+        {"cache": k.anything(2, 3, 6, 4), "update": k.anything(2, 3, size, 4), "at": [3, 0], "late": [5, 10]}
+        for size in (3, 1)
+    ]
     yield Form("", "in a linear and in a circular cache", nodes, feeds)
 
 
@@ -118,7 +138,13 @@ def _one_hot(k: Target) -> Iterator[Form]:
     values = np.array(["off", "on"], object) if k.dtype == "string" else k.array([2, 5])
     feeds = [{"at": integers(rows, 3, low=-4 if k.opset >= 11 else 0, high=5, dtype=k.types["T1"])} for rows in (4, 1)]
     constants = {"depth": k.array(4, k.other), "values": values}
-    yield Form("", "along each axis, and for indices out of range", k.each("at", "depth", "values", axis=[None, 0, 1]), feeds, constants)
+    yield Form(
+        "",
+        "along each axis, and for indices out of range",
+        k.each("at", "depth", "values", axis=[None, 0, 1]),
+        feeds,
+        constants,
+    )
 
 
 @recipes.of("NonMaxSuppression", by="", neighbours=False)

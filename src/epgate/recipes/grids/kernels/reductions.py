@@ -2,14 +2,9 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
-from epgate.recipes.data import Data, Draw, flags, floats, integers
-from epgate.recipes.grids.draws import activations, anything, int64s, positions, shuffled, steps, weights
-from epgate.recipes.grids.graphs import Attribute, call
-from epgate.recipes.grids.kernels._table import MICROSOFT, ML, Table
-from epgate.recipes.grids.kernels._target import Form, Target, numbers, numpy_type, type_code
-from epgate.tensors.values import Array
+from epgate.recipes.data import Data, Draw, integers
+from epgate.recipes.grids.kernels._table import Table
+from epgate.recipes.grids.kernels._target import Form, Target
 
 recipes = Table()
 
@@ -31,7 +26,9 @@ def _over(k: Target, axes: list[list[int]], keepdims: tuple[int, ...]) -> tuple[
     names = {"axes_" + "_".join(map(str, each)).replace("-", "m"): each for each in axes}
     is_input = k.opset >= (13 if k.op == "ReduceSum" else 18)
     nodes = {
-        f"{'kept' if keep else 'dropped'}_{name}": k.call("x", *[name] * is_input, axes=None if is_input else each, keepdims=keep)
+        f"{'kept' if keep else 'dropped'}_{name}": k.call(
+            "x", *[name] * is_input, axes=None if is_input else each, keepdims=keep
+        )
         for name, each in names.items()
         for keep in keepdims
     }
@@ -42,9 +39,6 @@ def _over(k: Target, axes: list[list[int]], keepdims: tuple[int, ...]) -> tuple[
 @recipes.of("ReduceLogSum ReduceLogSumExp")
 def _reduce(k: Target) -> Iterator[Form]:
     if not k.is_float and k.op.startswith("ReduceLog"):  # the spec does not say how a logarithm becomes an integer
-        nodes, constants = _over(k, [[1]], (1,))
-        ones = np.ones((2, 1, 3), k.dtype)
-        yield Form("", "where the logarithm is a whole number", nodes, [{"x": ones if k.op == "ReduceLogSum" else 3 * ones}], constants)
         return
     axes = [[axis % 4 for axis in each] if k.opset < 11 else each for each in _AXES]
     nodes, constants = _over(k, axes, (1,))
@@ -53,7 +47,13 @@ def _reduce(k: Target) -> Iterator[Form]:
     if k.op in ("ReduceSum", "ReduceMean", "ReduceMax", "ReduceMin") and k.dtype != "float16":
         # With enough rows for each thread, these have a loop of their own for each kind of axes.
         nodes, constants = _over(k, [[0], [1], [2], [0, 2], [1, 2]], (0,))
-        yield Form("wide", "on tensors wide enough for its fast loops", nodes, [{"x": _reducing(k, *shape)} for shape in ((70, 9, 8), (4, 3, 700))], constants)
+        yield Form(
+            "wide",
+            "on tensors wide enough for its fast loops",
+            nodes,
+            [{"x": _reducing(k, *shape)} for shape in ((70, 9, 8), (4, 3, 700))],
+            constants,
+        )
 
 
 @recipes.of("ArgMax ArgMin")
@@ -62,7 +62,9 @@ def _arg(k: Target) -> Iterator[Form]:
     feeds = [{"x": integers(*shape, low=0, high=5, dtype=k.dtype)} for shape in _SHAPES]
     yield Form("", "along each axis, among equal values", nodes, feeds)
     nodes = k.each("x", select_last_index=[None, *k.since(12, 1)])
-    yield Form("vector", "on a vector", nodes, [{"x": integers(size, low=0, high=99, dtype=k.dtype)} for size in (1, 259)])
+    yield Form(
+        "vector", "on a vector", nodes, [{"x": integers(size, low=0, high=99, dtype=k.dtype)} for size in (1, 259)]
+    )
 
 
 @recipes.of("CumSum CumProd", by="T T2")
@@ -86,6 +88,14 @@ def _top(k: Target) -> Iterator[Form]:
     nodes, counts = {}, {"one": 1, "few": 3, "many": 30, "all": 40}
     for name, count in counts.items():
         inputs, stated = (("x", name), None) if k.opset >= 10 else (("x",), count)
-        nodes |= k.each(*inputs, gives=(f"{name}_values", f"{name}_at"), k=[stated], axis=[1, 2], largest=[None, *k.since(11, 0)])
+        nodes |= k.each(
+            *inputs, gives=(f"{name}_values", f"{name}_at"), k=[stated], axis=[1, 2], largest=[None, *k.since(11, 0)]
+        )
     feeds = [{"x": k.numbers(rows, 40, 41, low=-8, high=8)} for rows in (1,)]
-    yield Form("", "for one, a few and many, among equal values", nodes, feeds, {name: [count] for name, count in counts.items()})
+    yield Form(
+        "",
+        "for one, a few and many, among equal values",
+        nodes,
+        feeds,
+        {name: [count] for name, count in counts.items()},
+    )

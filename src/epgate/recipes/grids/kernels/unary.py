@@ -4,12 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from epgate.recipes.data import Data, Draw, flags, floats, integers
-from epgate.recipes.grids.draws import activations, anything, int64s, positions, shuffled, steps, weights
-from epgate.recipes.grids.graphs import Attribute, call
-from epgate.recipes.grids.kernels._table import MICROSOFT, ML, Table
-from epgate.recipes.grids.kernels._target import Form, Target, numbers, numpy_type, type_code
-from epgate.tensors.values import Array
+from epgate.recipes.grids.graphs import Attribute
+from epgate.recipes.grids.kernels._table import MICROSOFT, Table
+from epgate.recipes.grids.kernels._target import Form, Target
 
 recipes = Table()
 
@@ -43,9 +40,16 @@ def _function(k: Target) -> Iterator[Form]:
     nodes = k.each("x", **choices)
     yield Form("", "on tensors of several sizes", nodes, [{"x": k.numbers(*s, low=low, high=high)} for s in _SHAPES])
     if k.is_base and k.opset < 14:
-        feeds = [{"x": k.numbers(20_011, low=low, high=high), "one": k.numbers(low=low, high=high)}]
+        feeds = [
+            {
+                "x": k.numbers(20_011, low=low, high=high),
+                "one": k.numbers(*[1] * (k.op in ("FastGelu", "Softsign")), low=low, high=high),
+            }
+        ]
         stated = {name: values[-1] for name, values in choices.items()}
-        yield Form("long", "on a long tensor and a scalar", {"y": k.call("x", **stated), "z": k.call("one", **stated)}, feeds)
+        yield Form(
+            "long", "on a long tensor and a scalar", {"y": k.call("x", **stated), "z": k.call("one", **stated)}, feeds
+        )
 
 
 @recipes.of("IsNaN IsInf", by="T1")

@@ -136,7 +136,7 @@ class Runner:
         if any(answer.answered is not None for answer, _ in answers):
             self.worker.renew()  # a kernel that took invalid inputs may have written out of bounds
         attempts = [
-            convert(answer, settings=own, fault=self._believed(fault, answer, case))
+            convert(answer, settings=own, log=answer.log, fault=self._believed(fault, answer, case))
             for own, (answer, fault) in zip(settings, answers, strict=True)
         ]
         for attempt in attempts:
@@ -191,7 +191,6 @@ class Runner:
             accepted=answer.answered if must_refuse else None,
             placement=placement,
             least_tolerance=self.lane.least_tolerance,
-            log=answer.log,
             **attempt,
         )
 

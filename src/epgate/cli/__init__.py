@@ -13,7 +13,7 @@ from typing import Annotated
 import typer
 
 from epgate import __version__
-from epgate.cli import add, bisect, builds, compare, corpus, explain, hunt, known, reduce, report, run, schema
+from epgate.cli import add, bisect, builds, compare, corpus, coverage, explain, hunt, known, reduce, report, run, schema
 from epgate.cli.outputs import Before, reports_named_in
 from epgate.common.errors import EpgateError
 from epgate.common.vocabulary import FEW_COLLECTIONS, Exit
@@ -30,6 +30,7 @@ app = typer.Typer(
 )
 app.command()(run.run)
 app.command()(compare.compare)
+app.command()(coverage.coverage)
 app.command()(bisect.bisect)
 app.command()(add.add)
 app.command()(explain.explain)

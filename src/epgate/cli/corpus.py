@@ -239,3 +239,21 @@ def _families(typed: list[str] | None, names: list[str]) -> list[str]:
     from epgate.common.suggest import chosen
 
     return chosen("family", [Path(name).name for name in typed or ()], names)
+
+
+@app.command()
+def index(processes: options.Processes = "auto") -> None:
+    """Record what each case of the corpus executes on the pinned release, for --op and --optimizer.
+
+    \b
+    Examples:
+      epgate corpus index
+    """
+    from epgate.cli.coverage import survey
+    from epgate.cli.terminal import notify, progress
+    from epgate.corpus.indexing import write_index
+    from epgate.engine.gate import Gate
+    from epgate.engine.request import Request
+
+    results = survey(Request(paths=[bundled.CORPUS]), Gate(notify, progress, options.process_count(processes)))
+    notify(f"Wrote {write_index(results, bundled.CORPUS)}")

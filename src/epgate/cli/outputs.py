@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from epgate.results.changes import Comparison
     from epgate.results.schema import Results
 
-_COMMANDS = ("run", "compare", "report", "bisect", "explain")
+_COMMANDS = ("run", "compare", "coverage", "report", "bisect", "explain")
 
 
 class ReportFormat(NamedTuple):

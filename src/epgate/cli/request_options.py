@@ -24,6 +24,8 @@ _OPTIONS: dict[str, tuple[Any, object]] = {
     "checks": (_repeatable("--check", "Run this check only."), None),
     "levels": (_repeatable("--level", "none, basic, extended or all. Default: each of them."), None),
     "modes": (_repeatable("--mode", "Use the runtime in this way, such as `threads`."), None),
+    "ops": (_repeatable("--op", "Only cases that hold or execute this op."), None),
+    "optimizers": (_repeatable("--optimizer", "Only cases that this optimizer or rule changes."), None),
     "quick": (_flag("--quick", "Leave out modes and generated cases."), False),
     "keyword": (options.Keyword, ""),
     "allow_unsupported": (_flag("--allow-unsupported", "Do not fail a case of yours that lacks a kernel."), False),
@@ -36,7 +38,7 @@ _OPTIONS: dict[str, tuple[Any, object]] = {
     "known": (options.Known, None),
     "config": (options.Config, None),
 }
-SELECTION = ("checks", "levels", "modes", "quick", "keyword", "allow_unsupported")
+SELECTION = ("checks", "levels", "modes", "ops", "optimizers", "quick", "keyword", "allow_unsupported")
 SETUP = ("timeout", "python", "known", "config")
 
 

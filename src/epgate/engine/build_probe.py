@@ -19,6 +19,7 @@ from epgate.results.schema import BuildRecord, Results
 from epgate.runner import Runner
 from epgate.runtime.facts import facts_of
 from epgate.runtime.ops import released_ops
+from epgate.runtime.optimizers import logs_names
 from epgate.runtime.process import rule_out_damage
 
 _SECONDS = 300  # a first session may have to start a device
@@ -85,6 +86,7 @@ def _made_ready(build: Installation, specs: tuple[str, ...]) -> PlannedBuild:
         extends=lane.extends,
         provider=lane.provider,
         options={key: str(value) for key, value in lane.options.items()},
+        kernels=facts.kernels,
     )
     return PlannedBuild(build, record, specs, tuple(sorted(set(facts.ops) - released_ops())))
 
@@ -96,3 +98,10 @@ def _probe(installation: Installation) -> None:
             stderr = runner.worker.stderr
             said = f" Its stderr ends: {stderr}" if stderr and stderr not in fault.message else ""
             raise BuildError(f"the build {installation.label} cannot run the simplest model: {fault.message}.{said}")
+
+
+def with_optimizers(build: PlannedBuild) -> PlannedBuild:
+    """The build with its optimizers in its record. Asking takes a session, which a plain run does without."""
+    with Runner(build.installation, _SECONDS) as runner:
+        names = tuple(runner.optimizers) if logs_names(build.record.version) else ()
+    return msgspec.structs.replace(build, record=msgspec.structs.replace(build.record, optimizers=names))

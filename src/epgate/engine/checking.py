@@ -1,6 +1,7 @@
 """Puts one check to one case on one build, and makes rows of the verdicts."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import msgspec
 from msgspec.structs import replace
@@ -21,6 +22,9 @@ from epgate.known.issue import Platform
 from epgate.known.matching import KnownIssues
 from epgate.results.schema import CaseRecord, Row
 
+if TYPE_CHECKING:
+    from epgate.engine.survey import Survey
+
 
 class CheckResult(msgspec.Struct):
     """What one check found of one case on one build."""
@@ -37,6 +41,7 @@ class Checker:
         self.plan = plan
         self._known = KnownIssues(plan.issues)
         self._detector: FlakeDetector | None = None
+        self._survey: Survey | None = None
         self._dead_builds: dict[str, str] = {}
 
     def check(self, check: str, suite: Suite, folder: CaseFolder, planned: PlannedBuild) -> CheckResult:
@@ -55,7 +60,8 @@ class Checker:
         rows = self._assessed(result.rows, case, planned)
         if suspects := [_slot_of(row) for row in rows if row.regression and row.outcome.is_failure]:
             rows = self._assessed(self._run_again(result.rows, case, planned, verdicts, suspects), case, planned)
-        return replace(result, rows=rows)
+        record = self._surveyed(result.case, case, planned, verdicts) if self.plan.surveys else result.case
+        return replace(result, case=record, rows=rows)
 
     def assess(self, check: str, case: Case, planned: PlannedBuild, verdicts: Verdicts) -> CheckResult:
         """Makes rows of verdicts that were reached elsewhere, and holds them against the known issues."""
@@ -78,6 +84,14 @@ class Checker:
         except BuildError as error:
             self._dead_builds[label] = str(error)
             raise
+
+    def _surveyed(self, record: CaseRecord, case: Case, planned: PlannedBuild, verdicts: Verdicts) -> CaseRecord:
+        from epgate.engine.survey import Survey  # it imports ONNX, which a run does without
+
+        assert self._detector
+        if self._survey is None or self._survey.runner is not self._detector.runner:
+            self._survey = Survey(self._detector.runner, planned.record)
+        return self._survey.added_to(record, case, verdicts)
 
     def _unassessed(self, check: str, case: Case, planned: PlannedBuild, verdicts: Verdicts) -> CheckResult:
         has_failed = any(v.outcome is not Outcome.PASS and not v.too_new for v in verdicts.recorded.values())

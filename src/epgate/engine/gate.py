@@ -10,12 +10,14 @@ from epgate.builds.spec import parse_spec
 from epgate.cases.case import CaseFolder
 from epgate.cases.generated import write_generated
 from epgate.common.progress import Advance, Notify, Progress
-from epgate.engine.build_probe import planned_builds
+from epgate.common.vocabulary import Level
+from epgate.engine.build_probe import planned_builds, with_optimizers
 from epgate.engine.plan import Plan, make_plan, plan_without_builds
 from epgate.engine.remote.client import RemoteHost, lane_of, parse_tx, prepare_hosts, share_out
 from epgate.engine.remote.xdist import RemoteWorkers
 from epgate.engine.request import Request
 from epgate.engine.run import run_plan
+from epgate.engine.subjects import Subjects, indexed, surveyed
 from epgate.results.schema import Results, in_order
 from epgate.results.union import union
 
@@ -30,6 +32,28 @@ class Gate:
 
     def plan(self, request: Request, cases: list[CaseFolder] | None = None) -> Plan:
         """Installs each build on the machines that are to run it."""
+        plan, subjects = self._plan(request, cases), Subjects.of(request)
+        unlisted = [case for case in plan.cases if indexed(case) is None] if subjects else []
+        if not unlisted:
+            return plan
+        records = self.survey(replace(plan, cases=unlisted, builds=plan.builds[:1], shard=None)).corpus.cases
+        found = {case.name: indexed(case) or surveyed(case, records.get(case.name)) for case in plan.cases}
+        if not plan.shard:
+            subjects.refuse_any_without_a_case(list(filter(None, found.values())))
+        return replace(plan, cases=[c for c in plan.cases if (each := found[c.name]) is None or subjects.are_in(each)])
+
+    def survey(self, plan: Plan) -> Results:
+        """Runs the check `outputs`, and records with each case the kernels and the optimizers that had a part in it."""
+        return self.run(
+            replace(plan, checks=["outputs"], named_checks=[], named_modes=[], levels=list(Level), surveys=True)
+        )
+
+    def asking_for_optimizers(self, plan: Plan) -> Plan:
+        """The plan, with the optimizers of the builds on this machine in their records."""
+        away = [build for hosts in self._host_groups for build in hosts[0].builds]
+        return replace(plan, builds=[build if build in away else with_optimizers(build) for build in plan.builds])
+
+    def _plan(self, request: Request, cases: list[CaseFolder] | None) -> Plan:
         if not self.tx:
             return make_plan(request, self.notify, cases, self.progress)
         lanes, texts = load_lanes(request.config), request.builds or [DEFAULT_LANE]

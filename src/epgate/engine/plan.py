@@ -23,6 +23,7 @@ from epgate.config.project import load_project
 from epgate.engine.build_probe import PlannedBuild, planned_builds
 from epgate.engine.request import Request
 from epgate.engine.shards import take_shard
+from epgate.engine.subjects import Subjects, indexed
 from epgate.judging.contracts import check_lanes, check_ops
 from epgate.known.file import load_issues, users_files
 from epgate.known.issue import KnownIssue
@@ -60,6 +61,8 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True):
     """They are not those that a run reads by default."""
     machine: Machine
     shard: Shard | None = None
+    surveys: bool = False
+    """Each case's record gets the kernels that ran it and the optimizers that changed it."""
     batch: int = 1
     """How many cases make one pytest item."""
     here: Path = msgspec.field(default_factory=Path.cwd)
@@ -113,6 +116,10 @@ def plan_without_builds(
     checks, levels = request.chosen_checks(), request.chosen_levels()
     selection = Selection(cases, frozenset(case.name for case in cases)) if cases else selected(request, lanes, notify)
     cases, shard = selection.cases, None
+    if subjects := Subjects.of(request):
+        cases = list(filter(subjects.may_be_in, cases))
+        if None not in (found := list(map(indexed, cases))):
+            subjects.refuse_any_without_a_case(list(filter(None, found)))
     corpora = sorted({case.corpus for case in cases if case.corpus})
     names = sorted({name for lane in lanes for name in (lane.name, *lane.extends)})
     issues = [] if request.ignore_known else load_issues(corpora, users_files(request.known, request.config), names)

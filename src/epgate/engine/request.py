@@ -29,6 +29,8 @@ class Request:
     allow_fallback: bool = False
     allow_unsupported: bool = False
     modes: Sequence[str] = ()
+    ops: Sequence[str] = ()
+    optimizers: Sequence[str] = ()
     quick: bool = False
     shard: str | None = None
     """`I/N`."""

@@ -32,6 +32,8 @@ class Settings(NamedTuple):
     """Those beyond the lane's."""
     log: bool = False
     """The runtime says what its optimizer does."""
+    is_profiled: bool = False
+    """The runtime tells which ops it ran, as it does unasked wherever it may fall back."""
     mode: str | None = None
     """The mode that these settings belong to."""
 

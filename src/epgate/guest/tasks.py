@@ -34,7 +34,7 @@ class Tasks:
             self._step = memoryview(mmap.mmap(file.fileno(), 4)).cast("i")
 
     def describe(self) -> dict[str, Any]:
-        facts = self._adapter.describe()
+        facts = {"kernels": [], **self._adapter.describe()}
         digest = hashlib.sha256()
         for library in facts.pop("libraries"):
             digest.update(Path(library).read_bytes())

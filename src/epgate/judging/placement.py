@@ -33,6 +33,14 @@ def fallback_in(placement: Placement | None, case: Case) -> Failure | None:
     return Failure(Kind.FALLBACK, "; ".join(left.values()), op=next(iter(left))) if left else None
 
 
+def was_taken(op: str, placement: Placement | None, case: Case) -> bool:
+    """Whether the provider ran the op: under its name, or in a partition that it compiled and that nothing else ran."""
+    if placement is None:
+        return True
+    has_compiled = bool(placement.here - ops_in(case.model.graph) - _GLUE)
+    return (op in placement.here or has_compiled) and not _where_else(op, placement, case)
+
+
 def breaches(contract: PlacementContract, placement: Placement | None, case: Case) -> list[str]:
     ops = ops_in(case.model.graph)
     found = [f"the model has no {op}" for op in (*contract.on, *contract.off) if op not in ops]

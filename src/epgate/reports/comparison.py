@@ -1,6 +1,5 @@
 """The part of the last screen that only a comparison has."""
 
-import textwrap
 from collections.abc import Iterator
 
 from epgate.reports.failures import at_levels, evidence
@@ -8,13 +7,12 @@ from epgate.reports.groups import Group
 from epgate.reports.picks import picks_report
 from epgate.reports.run import invalid_cases
 from epgate.reports.speed import speed_report
-from epgate.reports.text import Line, count, printable, some_of
+from epgate.reports.text import Line, count, printable, some_of, wrapped
 from epgate.reports.view import Section, Standing, View
 from epgate.results.changes import Comparison
 
 _STYLES = {Standing.REGRESSION: "bold red", Standing.ACCEPTED: "bold yellow", Standing.FIXED: "bold green"}
 _STILL_BROKEN_SHOWN = 3
-_WIDTH = 110
 
 
 def comparison_report(view: View, comparison: Comparison, *, verbose: bool) -> Iterator[Line]:
@@ -36,7 +34,7 @@ def _section(section: Section, *, verbose: bool) -> Iterator[Line]:
     if section.standing is Standing.KNOWN and not verbose:
         titles = (f"{group.title} ({len(group.cases)})" for group in section.groups)
         more = "; --verbose lists all" if len(section.groups) > _STILL_BROKEN_SHOWN else ""
-        yield from _wrapped(some_of(titles, _STILL_BROKEN_SHOWN) + more, 2)
+        yield from wrapped(some_of(titles, _STILL_BROKEN_SHOWN) + more, 2)
     else:
         yield from (line for group in section.groups for line in _finding(group, section.standing, verbose=verbose))
     yield Line()
@@ -45,13 +43,8 @@ def _section(section: Section, *, verbose: bool) -> Iterator[Line]:
 def _finding(group: Group, standing: Standing, *, verbose: bool) -> Iterator[Line]:
     fix = f", fixed by {', '.join(f'#{number}' for number in group.issue.fixed_by)}" if group.issue.fixed_by else ""
     yield Line(printable(f"  {group.title}: {count(len(group.cases), 'case')}{at_levels(group.rows)}{fix}"))
-    yield from _wrapped(group.issue.reason, 4)
+    yield from wrapped(group.issue.reason, 4)
     for text in group.cases if verbose else [some_of(group.cases, 1 if standing is Standing.FIXED else 3)]:
         yield Line(f"    {printable(text)}", "dim")
     if verbose or standing is Standing.REGRESSION:
         yield from map(Line, evidence(group.rows[0]))
-
-
-def _wrapped(text: str, indent: int) -> Iterator[Line]:
-    for line in textwrap.wrap(printable(text), _WIDTH - indent, break_on_hyphens=False, break_long_words=False):
-        yield Line(" " * indent + line)

@@ -1,9 +1,11 @@
 """Small pieces of plain text."""
 
 import re
+import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+_WIDTH = 110
 # Control characters, those that reorder the text around them, and those that XML cannot hold.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 # GitHub's runner obeys `::` at the start of a line and `##[` anywhere, and Azure's `##vso[` too. They compare by
@@ -47,6 +49,11 @@ def count(number: int, noun: str) -> str:
 def some_of(names: Iterable[str], shown: int) -> str:
     listed = list(names)
     return ", ".join(listed[:shown]) + (f" and {len(listed) - shown} more" if len(listed) > shown else "")
+
+
+def wrapped(text: str, indent: int) -> Iterator[Line]:
+    for line in textwrap.wrap(printable(text), _WIDTH - indent, break_on_hyphens=False, break_long_words=False):
+        yield Line(" " * indent + line)
 
 
 def table(header: Sequence[str], rows: Sequence[Sequence[str | int]]) -> Iterator[Line]:

@@ -10,6 +10,7 @@ from epgate.common.vocabulary import Exit
 from epgate.results.bisection import Transition
 from epgate.results.changes import Comparison
 from epgate.results.comparison_file import KEYS
+from epgate.results.coverage import Coverage
 from epgate.results.explanation import Explanation
 from epgate.results.picks import Review
 from epgate.results.schema import FORMAT, Results
@@ -24,7 +25,8 @@ def json_schema() -> dict[str, Any]:
         "changes": msgspec.defstruct("Comparison", [*compared, exit_code]),
         "picks": Review,
         "transitions": msgspec.defstruct("Bisection", [("transitions", transitions)]),
-        "optimizers": Explanation,
+        "kernels": Coverage,
+        "script": Explanation,
     }
     types = [Results, *added.values()]
     (_, *references), definitions = msgspec.json.schema_components(types, ref_template="#/$defs/{name}")

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from enum import StrEnum
 from typing import Annotated, NamedTuple
 
 import msgspec
@@ -86,6 +87,17 @@ class BuildRecord(msgspec.Struct, frozen=True):
     extends: Annotated[tuple[str, ...], doc("The lanes that this lane extends.")] = ()
     provider: Annotated[str, doc("The execution provider under test.")] = ""
     options: Annotated[dict[str, str], doc("The provider's options.")] = {}
+    kernels: Annotated[tuple[str, ...], doc("Each kernel that it registers: domain, op, opsets and types.")] = ()
+    optimizers: Annotated[tuple[str, ...], doc("Its optimizers and rules. `compare` and `coverage` ask.")] = ()
+
+
+class Use(StrEnum):
+    """What became of a case where a kernel or an optimizer had a part in it, from the worst to the best."""
+
+    LEFT = "left"
+    """The provider did not take the node."""
+    FAILED = "failed"
+    PASSED = "passed"
 
 
 class CaseRecord(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
@@ -103,6 +115,8 @@ class CaseRecord(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     goldens: Annotated[str, doc("The build that gave its goldens, if one did.")] = ""
     generated: Annotated[bool, doc("It was written into the cache from a recipe.")] = False
     refused: Annotated[bool, doc("Its model or inputs are invalid, so a clean error is the pass.")] = False
+    kernels: Annotated[dict[str, Use], doc("By `coverage`: each kernel that it ran, or that a provider left.")] = {}
+    optimizers: Annotated[dict[str, Use], doc("By `coverage`: each optimizer that changed it.")] = {}
 
     def differs_from(self, other: "CaseRecord") -> bool:
         """Whether the two are known to be different cases."""

@@ -28,6 +28,8 @@ class Attempt:
     fault: Failure | None = None
     placement: Placement | None = None
     """None where nothing ran, and on a lane that cannot fall back."""
+    log: str = ""
+    """What the runtime said of its work, if it was asked to."""
 
     @property
     def level(self) -> Level | None:
@@ -50,8 +52,6 @@ class Run(Attempt):
     """The position of a data set that this session had to refuse, and answered."""
     least_tolerance: tuple[float, float] = (0, 0)
     """The `rtol` and `atol` of a lane that has less precision."""
-    log: str = ""
-    """What the runtime said of its work, if it was asked to."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -20,6 +20,8 @@ class Facts(msgspec.Struct, frozen=True):
     """Of the runtime's native libraries."""
     python: str
     numpy: str
+    kernels: tuple[str, ...]
+    """Those that it registers for the lane's provider, if it tells."""
     ops: tuple[str, ...] = ()
     """The operators that it has a schema of, if it tells."""
 

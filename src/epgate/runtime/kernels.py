@@ -1,6 +1,6 @@
 """The kernels that a build registers. Each is one line of text, such as `ai.onnx Gather 11-12 T:0=float Tind:1=int64`."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -60,3 +60,67 @@ def by_op(lines: Iterable[str]) -> dict[tuple[str, str], list[Kernel]]:
 def pinned_kernels() -> dict[tuple[str, str], list[Kernel]]:
     """Those of the pinned release's CPU provider on x86, for which the grid `kernels` has cases."""
     return by_op(PINNED_FILE.read_text("utf-8").splitlines())
+
+
+class KernelKey(NamedTuple):
+    """A kernel in one of its types, which is what a case can be said to run."""
+
+    domain: str
+    op: str
+    versions: str
+    type: str
+
+    def __str__(self) -> str:
+        return " ".join(self).rstrip()
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        return cls(*[*text.split(), ""][:4])
+
+
+class OpKernels:
+    """The kernels of one op. A key has each type of the op's main constraint, and any other that tells kernels apart."""
+
+    def __init__(self, kernels: Sequence[Kernel]) -> None:
+        self._kernels = kernels
+
+    def keys(self) -> list[KernelKey]:
+        found = (self._key(k, each) for k in self._kernels for each in self._main(k).types)
+        return list(dict.fromkeys(found))
+
+    def key_of(self, opset: int, inputs: Sequence[str], outputs: Sequence[str]) -> KernelKey | None:
+        """The kernel that serves a node with values of these types, of which an unknown one is empty."""
+
+        def type_at(place: int) -> str:
+            return ([*inputs[place:], ""] if place >= 0 else [*outputs[-1 - place :], ""])[0]
+
+        spanning = [kernel for kernel in self._kernels if kernel.spans(opset)]
+        newest = max((kernel.first for kernel in spanning), default=0)
+        for kernel in (kernel for kernel in spanning if kernel.first == newest):
+            main = self._main(kernel)
+            stated = type_at(main.place) or (main.types[0] if len(main.types) == 1 else None)
+            fits = all(type_at(place) in ("", *types) for place, types in kernel.constraints.values())
+            if fits and (stated is not None or not kernel.constraints):
+                return self._key(kernel, stated if kernel.constraints and stated else "")
+        return None
+
+    def _siblings(self, kernel: Kernel) -> list[Kernel]:
+        return [other for other in self._kernels if other.first == kernel.first]
+
+    def _varied(self, kernel: Kernel) -> list[str]:
+        """The constraints that have more than one type in this version of the op."""
+        siblings = self._siblings(kernel)
+        return [
+            name
+            for name in kernel.constraints
+            if len({each for k in siblings if name in k.constraints for each in k.constraints[name].types}) > 1
+        ]
+
+    def _main(self, kernel: Kernel) -> Constraint:
+        names = self._varied(kernel) or list(kernel.constraints)
+        return kernel.constraints[names[0]] if names else Constraint(0, ("",))
+
+    def _key(self, kernel: Kernel, main_type: str) -> KernelKey:
+        others = (kernel.constraints[name] for name in self._varied(kernel))
+        single = [each.types[0] for each in others if each is not self._main(kernel) and len(each.types) == 1]
+        return KernelKey(kernel.domain, kernel.op, kernel.versions, ",".join([main_type, *single]))

@@ -53,7 +53,7 @@ class Session(Protocol):
 
 class Adapter(Protocol):
     def describe(self) -> dict[str, Any]:
-        """`version`, `providers`, `libraries` (the paths of the runtime's native code), and perhaps its `ops`."""
+        """`version`, `providers`, `libraries` (the paths of the runtime's native code), perhaps `ops` and `kernels`."""
 
     def load(self, model: Model, settings: Settings, *, is_timed: bool) -> Session:
         """A session that is ready to run. One that is timed keeps no track of where its nodes run."""

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from epgate.reference.ops.gelu import quick_gelu
+from epgate.reference.ops.nbits import unpacked
 from epgate.reference.registry import MICROSOFT, op
 from epgate.tensors.values import Array
 
@@ -65,8 +66,8 @@ def moe(
 
 
 def _dequantized(packed: Array, scales: Array, bits: int) -> Array:
-    """The low half of a byte comes first. The zero point is the middle level, and a scale covers a row or a block."""
-    levels = packed if bits == 8 else np.stack([packed & 15, packed >> 4], axis=-1)
+    """The zero point is the middle level, and a scale covers a row or a block."""
+    levels = unpacked(packed, bits)
     blocks = levels.reshape(*scales.shape, -1).astype(np.float64) - 2 ** (bits - 1)
     return np.asarray(blocks * scales[..., None]).reshape(*packed.shape[:2], -1)
 

@@ -86,3 +86,16 @@ def zip_map(
     """A map from the labels to the scores, for each row."""
     labels = [*map(int, classlabels_int64s), *classlabels_strings]
     return [dict(zip(labels, map(np.asarray, row), strict=True)) for row in np.atleast_2d(x)]
+
+
+@op(
+    "DictVectorizer",
+    domain=ML,
+    dissents=[Dissent("The stock op does not keep the type of the values.", lambda call: True)],
+)
+def dict_vectorizer(
+    x: dict[Any, Any], *, int64_vocabulary: Sequence[int] = (), string_vocabulary: Sequence[str] = ()
+) -> Array:
+    """One row, with the number of each word of the vocabulary, or 0."""
+    row = [x.get(word, 0) for word in (*int64_vocabulary, *string_vocabulary)]
+    return np.array([row], np.asarray(next(iter(x.values()))).dtype)

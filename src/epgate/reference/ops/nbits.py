@@ -27,7 +27,9 @@ def matmul_nbits(
 ) -> Array:
     """A times the transpose of N rows of K weights. Every `accuracy_level` has this one right answer."""
     columns, inner = sizes["N"], sizes["K"]
-    block_of = np.arange(inner) // block_size if groups is None else groups[:inner]
+    if groups is not None:
+        raise NotImplementedError("the schema deprecates `g_idx`, and does not say what it means")
+    block_of = np.arange(inner) // block_size
     if zero_points is None:
         zeros = np.array(2.0 ** (bits - 1))
     else:

@@ -11,7 +11,7 @@ from epgate.reference.ops.conv import along_channels, convolved
 from epgate.reference.ops.fused import fused_matmul
 from epgate.reference.ops.pool import average_pool
 from epgate.reference.ops.softmax import softmax
-from epgate.reference.registry import MICROSOFT, op
+from epgate.reference.registry import MICROSOFT, Dissent, op
 from epgate.tensors.values import Array
 
 
@@ -109,6 +109,12 @@ def qlinear_where(condition: Array, *operands: Array) -> Array:
     return _quantized(np.where(condition, x, y), scale, zero, zero.dtype)
 
 
+@op(
+    "QLinearConv",
+    dissents=[
+        Dissent("The stock op has a scale for each filter only in images.", lambda call: call.inputs[0].ndim != 4)
+    ],
+)
 @op("QLinearConv", domain=MICROSOFT)
 def qlinear_conv(
     x: Array,

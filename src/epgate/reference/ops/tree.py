@@ -85,10 +85,17 @@ def _has_silent_leaf(call: Call) -> bool:
 
 
 _SILENT_LEAF = Dissent("The stock op raises on a leaf without votes.", _has_silent_leaf)
+_NO_DOUBLES = Dissent(
+    "The stock op takes no doubles as attributes.", lambda c: "nodes_values_as_tensor" in c.attributes
+)
+_NO_TRANSFORMS = Dissent(
+    "The stock op has no transforms.", lambda c: c.attributes.get("post_transform", 0) not in (0, "NONE")
+)
 _REGRESSOR_DISSENTS = (
     _SILENT_LEAF,
-    Dissent("The stock op takes no doubles as attributes.", lambda c: "nodes_values_as_tensor" in c.attributes),
-    Dissent("The stock op has no transforms.", lambda c: c.attributes.get("post_transform", "NONE") != "NONE"),
+    _NO_DOUBLES,
+    _NO_TRANSFORMS,
+    Dissent("The stock op answers in the type of its input.", lambda call: call.inputs[0].dtype == np.float64),
 )
 
 
@@ -97,7 +104,7 @@ def regressor(x: Array, *, n_targets: int, post_transform: str = "NONE", **attri
     return transformed(_scores(x, attributes, "target", n_targets), post_transform).astype(np.float32)
 
 
-@op("TreeEnsembleClassifier", domain=ML, dissents=[_SILENT_LEAF])
+@op("TreeEnsembleClassifier", domain=ML, dissents=[_SILENT_LEAF, _NO_DOUBLES])
 def classifier(x: Array, *, post_transform: str = "NONE", **attributes: Any) -> tuple[Array, Array]:
     """The label of the top class, and the score of every class.
 
@@ -119,7 +126,7 @@ _ZERO_ENDS_SET = Dissent(
 )
 
 
-@op("TreeEnsemble", domain=ML, dissents=[_ZERO_ENDS_SET])
+@op("TreeEnsemble", domain=ML, dissents=[_ZERO_ENDS_SET, _NO_TRANSFORMS])
 def ensemble(x: Array, *, n_targets: int, aggregate_function: int = 1, post_transform: int = 0, **lists: Any) -> Array:
     """Leaves have lists of their own, and one vote each. The nodes that test a set take their sets in order."""
     comparisons = list(_COMPARISONS.values())

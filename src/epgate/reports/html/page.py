@@ -7,6 +7,7 @@ from importlib import resources
 import jinja2
 from markupsafe import Markup
 
+from epgate.reports.coverage import CoverageView
 from epgate.reports.html.lives import timelines
 from epgate.reports.html.payload import payload
 from epgate.reports.screen import last_screen
@@ -21,10 +22,7 @@ _PULL_REQUESTS = "https://github.com/microsoft/onnxruntime/pull/"
 def render(view: View) -> str:
     comparison, lanes = view.comparison, [] if view.comparison else list(timelines(view))
     style, script = _asset("report.css"), "\n".join(_asset(f"{name}.js") for name in _SCRIPTS)
-    environment = jinja2.Environment(
-        autoescape=True, undefined=jinja2.StrictUndefined, finalize=_as_text, trim_blocks=True, lstrip_blocks=True
-    )
-    return environment.from_string(_asset("report.html.jinja")).render(
+    return _template("report").render(
         view=view,
         sections=[section for section in view.sections if section.groups],
         has_timelines=bool(lanes),
@@ -37,6 +35,19 @@ def render(view: View) -> str:
         script=Markup(script),
         data=Markup(payload(view, lanes)),
     )
+
+
+def render_coverage(view: CoverageView) -> str:
+    """A page without a script: a browser's own search finds an op."""
+    style = _asset("coverage.css")
+    return _template("coverage").render(view=view, policy=Markup(_policy(style, "")), style=Markup(style))
+
+
+def _template(name: str) -> jinja2.Template:
+    environment = jinja2.Environment(
+        autoescape=True, undefined=jinja2.StrictUndefined, finalize=_as_text, trim_blocks=True, lstrip_blocks=True
+    )
+    return environment.from_string(_asset(f"{name}.html.jinja"))
 
 
 def _asset(name: str) -> str:

@@ -121,7 +121,7 @@ class Adapter:
         }
 
     def load(self, model: Model, settings: Settings, *, is_timed: bool) -> Session:
-        is_profiled = self._provider != CPU_PROVIDER and not is_timed
+        is_profiled = settings.is_profiled or (self._provider != CPU_PROVIDER and not is_timed)
         options = self._options(model, settings)
         if settings.threads:
             options.enable_cpu_mem_arena = not model.is_large  # it doubles, and MALLOC_PERTURB_ touches all of it

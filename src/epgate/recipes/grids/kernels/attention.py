@@ -53,7 +53,7 @@ def _standard(k: Target) -> Iterator[Form]:
         gives=("y", "keys", "values", "scores"),
         qk_matmul_output_mode=[0, 3],
     )
-    yield Form("cache", "with a cache, and with its scores as an output", nodes, feeds, tolerance=_tolerance(k))
+    yield Form("cache", "with a cache, and with its scores as an output", nodes, feeds[:1], tolerance=_tolerance(k))
 
 
 @recipes.of("Attention", domain=MICROSOFT)

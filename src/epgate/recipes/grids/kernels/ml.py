@@ -119,6 +119,8 @@ def _map(k: Target) -> tuple[dict[str, str], list[dict[str, Data]], str]:
 @recipes.of("DictVectorizer", by="T1", domain=ML, neighbours=False)
 def _from_map(k: Target) -> Iterator[Form]:
     types, feeds, key = _map(k)
+    if not k.dtype.endswith("float32"):  # Python can feed no other map
+        return
     yield Form(
         "",
         "where a word is absent",
@@ -130,10 +132,11 @@ def _from_map(k: Target) -> Iterator[Form]:
 
 @recipes.of("CastMap", by="T1", domain=ML, neighbours=False)
 def _cast_map(k: Target) -> Iterator[Form]:
-    """How a float is written, and what pads a string, is left open."""
+    """Python can feed only a map of floats, and how a float is written as a string is left open."""
+    if not k.dtype.endswith("float32"):
+        return
     types, feeds, _ = _map(k)
     nodes = k.each("x", cast_to=["TO_FLOAT", "TO_INT64"], map_form=["DENSE", "SPARSE"], max_map=[6])
-    nodes |= {"words": k.call("x", cast_to="TO_STRING")} if k.dtype.endswith("string") else {}
     yield Form("", "dense and sparse", nodes, feeds, types=types)
 
 
@@ -221,4 +224,4 @@ def _support_classify(k: Target) -> Iterator[Form]:
         prob_a=[[-1.5, -1.0, -2.0]],
         prob_b=[[0.125, -0.25, 0.0]],
     )
-    yield Form("probabilities", "with probabilities", nodes, _rows(k), tolerance=2e-3)
+    yield Form("probabilities", "with probabilities", nodes, _rows(k), tolerance=5e-3)

@@ -37,7 +37,7 @@ def _rows(k: Target, rows: int, inner: int) -> Draw:
 def _product(k: Target) -> Iterator[Form]:
     """A kernel has a loop for each width of a block, for one row and for more, and for floats and bytes."""
     sizes = [
-        (4, 32, 72, 7),
+        (4, 32, 96, 7),
         *((bits, block, 2 * block + 24, 13) for bits in (4, 8) for block in (16, 32, 64, 128, 256)),
         (2, 32, 64, 5),
         (2, 16, 40, 5),
@@ -49,7 +49,6 @@ def _product(k: Target) -> Iterator[Form]:
             "scales": _scales(k, columns, blocks, most=2.0 ** -(bits + 1)),
             "zeros": _bytes(columns, -(-blocks * bits // 8)),
             "float_zeros": k.numbers(columns, blocks, low=0, high=2**bits),
-            "groups": np.resize(np.arange(blocks, dtype=np.int32), inner),
             "bias": k.numbers(columns),
         }
         stated: dict[str, list[Attribute]] = {"K": [inner], "N": [columns], "bits": [bits], "block_size": [block]}
@@ -60,12 +59,10 @@ def _product(k: Target) -> Iterator[Form]:
         tolerance = 1e-2 if k.dtype == "float16" else 2e-5
         yield Form(name, f"{what}, with zero points and without", nodes, feeds, constants, tolerance=tolerance)
         if not number:
-            nodes = k.each("a", "b", "scales", "float_zeros", **stated) | k.each(
-                "a", "b", "scales", "zeros", "groups", gives=["grouped"], **stated
-            )
+            nodes = k.each("a", "b", "scales", "float_zeros", **stated)
             yield Form(
-                "reordered",
-                f"{what}, with zero points that are floats, and with groups",
+                "float-zeros",
+                f"{what}, with zero points that are floats",
                 nodes,
                 feeds,
                 constants,
@@ -116,6 +113,8 @@ def _gather(k: Target) -> Iterator[Form]:
 @recipes.of("MoE QMoE", domain=MICROSOFT, neighbours=False)
 def _experts(k: Target) -> Iterator[Form]:
     """Each token's chosen experts score alike, since the schema does not say how others are weighed."""
+    if k.dtype == "bfloat16":  # it needs weights in a layout that only ORT describes
+        return
     stated: dict[str, Attribute] = {
         "activation_type": "swiglu",
         "swiglu_fusion": 1,

@@ -93,6 +93,8 @@ def _skip(k: Target) -> Iterator[Form]:
 
 @recipes.of("LpNormalization MeanVarianceNormalization LRN")
 def _without_parameters(k: Target) -> Iterator[Form]:
+    if (k.op, k.dtype) == ("MeanVarianceNormalization", "float16"):  # its definition in ONNX mixes two types
+        return
     old: dict[str, list[Attribute]] = {"across_channels": [0, 1], "normalize_variance": [1, 0]}
     choices: dict[str, dict[str, list[Attribute]]] = {
         "LpNormalization": {"axis": [None, 0, 1], "p": [None, 1]},

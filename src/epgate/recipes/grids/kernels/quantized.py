@@ -49,7 +49,6 @@ def _within_a_step(form: Form) -> Form:
 def _binary(k: Target) -> Iterator[Form]:
     pairs = {"same": ("a", "b"), "scalar_right": ("a", "b.one"), "scalar_left": ("a.one", "b"), "row": ("a", "b.row")}
     nodes = {name: k.call(*_with(*pair), *_of("y")) for name, pair in pairs.items()}
-    nodes["without_zeros"] = k.call("a", "a_scale", "", "b", "b_scale", "", "y_scale")
     feeds = [
         {
             name: _levels(k.dtype, *shape)
@@ -58,6 +57,8 @@ def _binary(k: Target) -> Iterator[Form]:
         for size in (5, 1, 67)
     ]
     yield Form("", "in each pattern of broadcast", nodes, feeds, _parameters(k.dtype, a=-4, b=-5, y=-3))
+    nodes = {"y": k.call("a", "a_scale", "", "b", "b_scale", "", "y_scale")}
+    yield Form("no-zeros", "without its optional zero points", nodes, feeds, _parameters(k.dtype, a=-4, b=-5, y=-3))
 
 
 @recipes.of("QLinearLeakyRelu QLinearSigmoid", domain=MICROSOFT)

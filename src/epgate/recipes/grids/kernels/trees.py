@@ -97,9 +97,10 @@ def _ensemble(k: Target) -> Iterator[Form]:
         return f"{name}_label, {name}" if is_classifier else name
 
     widths = (3,) if is_classifier else (1, 3)
-    transforms = ("NONE", "SOFTMAX", "LOGISTIC", "SOFTMAX_ZERO")
+    transforms = ("SOFTMAX", "LOGISTIC", "SOFTMAX_ZERO")
+    yield Form("", "for three small trees", {named("y"): _node(k, _forest(3, 3), 3)}, _feeds(k, 7, 1), tolerance=1e-6)
     nodes = {named(each): _node(k, _forest(3, 3), 3, post_transform=each) for each in transforms}
-    yield Form("", "with each transform", nodes, _feeds(k, 7, 1), tolerance=1e-6)
+    yield Form("transforms", "with each transform", nodes, _feeds(k, 7, 1), tolerance=1e-6)
     tests = {**{mode: (mode,) for mode in _MODES[:5]}, "mixed": _MODES[:5]}
     nodes = {
         named(name, tracks): _node(k, _forest(3, widths[0], modes, tracks_nan=bool(tracks)), widths[0])
@@ -118,4 +119,6 @@ def _ensemble(k: Target) -> Iterator[Form]:
             for each in aggregates
             for width in widths
         }
+        if k.op == "TreeEnsemble":  # the spec does not say whether a tree that gives a target no vote counts
+            del nodes["y_average_3"]
         yield Form(name, f"for {count} trees, on one row and on many", nodes, _feeds(k, 1, 9, 60, 131), tolerance=1e-6)

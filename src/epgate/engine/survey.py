@@ -58,7 +58,10 @@ class Survey:
         if len(list(graphs_in(optimized.graph))) > 1:
             placement = self.runner.run_once(case, Settings(optimized.level, is_profiled=True)).placement
             ran = {*placement.here} if placement else set()
-        for node, opset, inputs, outputs in _typed_nodes(optimized.model):
+        nodes = list(_typed_nodes(optimized.model))
+        if any(outputs[:1] == [""] for *_, outputs in nodes):  # ORT saves the types of tensors alone
+            nodes = list(_typed_nodes(_inferred(optimized.model)))
+        for node, opset, inputs, outputs in nodes:
             kernels = self._kernels.get((node.domain or ONNX, node.op_type))
             if node.op_type in ran and kernels and (key := kernels.key_of(opset, inputs, outputs)):
                 yield key
@@ -72,7 +75,7 @@ class Survey:
                 yield rule
 
     def _on_a_provider(self, case: Case, outcomes: Mapping[Level | None, Outcome]) -> dict[str, Use]:
-        """Only the model as it is written counts, so that nothing was folded away or fused before the provider saw it."""
+        """Only the model as it is written counts, so that ORT has folded nothing away before the provider."""
         run = self.runner.run_once(case, Settings(Level.NONE))
         outcome = outcomes.get(run.level)
         is_right = outcome in (Outcome.PASS, Outcome.FALLBACK)
@@ -89,12 +92,20 @@ class Survey:
 
     def _as_written(self, case: Case) -> Iterator[tuple[KernelKey, bool]]:
         """A provider that compiles has no kernels, so its nodes go by the versions of the CPU's."""
-        model = onnx.shape_inference.infer_shapes(onnx.ModelProto.FromString(case.model.SerializeToString()))
+        model = _inferred(case.model)
         for node, opset, inputs, outputs in _typed_nodes(model):
             name = node.domain or ONNX, node.op_type
             key = self._kernels[name].key_of(opset, inputs, outputs) if name in self._kernels else None
             if node.op_type != "Constant":
                 yield key or KernelKey(*name, str(opset), (inputs or outputs)[0]), node not in model.graph.node
+
+
+def _inferred(model: onnx.ModelProto) -> onnx.ModelProto:
+    """The model with the types that ONNX can infer, or as it is if ONNX finds fault with it."""
+    try:
+        return onnx.shape_inference.infer_shapes(model.SerializeToString())
+    except (onnx.shape_inference.InferenceError, onnx.checker.ValidationError):
+        return model
 
 
 def _census(optimized: Optimized) -> Counter[str]:

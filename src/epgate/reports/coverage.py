@@ -45,9 +45,9 @@ class CoverageView:
 
     def facts(self) -> Iterator[str]:
         if not self.is_the_cpu:
-            yield "A provider's rows are what the cases offered it, unoptimized: an op that ORT folds away counts for nothing"
+            yield "The rows are what the cases offered the provider, unoptimized, so that no op was folded away"
         elif not self.build.kernels:
-            yield "The build does not list its kernels (it was made without --gen_doc), so only those that ran are shown"
+            yield "The build was made without --gen_doc and lists no kernels, so only those that ran are shown"
         if regressions := {row.case for row in self.results.results if row.regression}:
             yield f"`epgate run` finds regressions in {count(len(regressions), 'case')}"
 

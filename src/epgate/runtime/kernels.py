@@ -1,4 +1,4 @@
-"""The kernels that a build registers. Each is one line of text, such as `ai.onnx Gather 11-12 T:0=float Tind:1=int64`."""
+"""The kernels that a build registers. Each is a line, such as `ai.onnx Gather 11-12 T:0=float Tind:1=int64`."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -79,7 +79,7 @@ class KernelKey(NamedTuple):
 
 
 class OpKernels:
-    """The kernels of one op. A key has each type of the op's main constraint, and any other that tells kernels apart."""
+    """The kernels of one op. A key has a type of the main constraint, and any other that tells kernels apart."""
 
     def __init__(self, kernels: Sequence[Kernel]) -> None:
         self._kernels = kernels

@@ -8,13 +8,28 @@ RULE_SETS = ("Level1_RuleBasedTransformer", "Level2_RuleBasedTransformer")
 """Each runs many rules, and is the only one of them that the log names."""
 
 RULES = {
-    "EliminateIdentity": "Identity", "EliminateSlice": "Slice", "UnsqueezeElimination": "Unsqueeze",
-    "EliminateDropout": "Dropout", "ExpandElimination": "Expand", "CastElimination": "Cast",
-    "CastChainElimination": "Cast", "PreShapeNodeElimination": "Shape", "NoopElimination": "Add Sub Mul Div",
-    "DivMulFusion": "Div", "FuseReluClip": "Clip", "GemmSumFusion": "Sum", "GemmTransposeFusion": "Transpose",
-    "NotWhereFusion": "Where", "ConvAddFusion": "Conv", "ConvMulFusion": "Conv", "ConvBNFusion": "Conv",
-    "Pad_Fusion": "Pad", "MatMul_BatchNormalization_Fusion": "BatchNormalization",
-    "LabelEncoderFusion": "LabelEncoder", "ClipQuantRewrite": "Clip", "ReluQuantRewrite": "Relu",
+    "EliminateIdentity": "Identity",
+    "EliminateSlice": "Slice",
+    "UnsqueezeElimination": "Unsqueeze",
+    "EliminateDropout": "Dropout",
+    "ExpandElimination": "Expand",
+    "CastElimination": "Cast",
+    "CastChainElimination": "Cast",
+    "PreShapeNodeElimination": "Shape",
+    "NoopElimination": "Add Sub Mul Div",
+    "DivMulFusion": "Div",
+    "FuseReluClip": "Clip",
+    "GemmSumFusion": "Sum",
+    "GemmTransposeFusion": "Transpose",
+    "NotWhereFusion": "Where",
+    "ConvAddFusion": "Conv",
+    "ConvMulFusion": "Conv",
+    "ConvBNFusion": "Conv",
+    "Pad_Fusion": "Pad",
+    "MatMul_BatchNormalization_Fusion": "BatchNormalization",
+    "LabelEncoderFusion": "LabelEncoder",
+    "ClipQuantRewrite": "Clip",
+    "ReluQuantRewrite": "Relu",
 }
 """Each rule, and the ops of which a model needs one for the rule to change it."""
 

@@ -93,7 +93,7 @@ def svm_classifier(
 
 
 def _coupled(of_pairs: Array, count: int) -> Array:
-    """The probabilities that best fit those of the pairs: the second method of Wu, Lin and Weng (2004), solved exactly."""
+    """The probabilities that best fit those of the pairs: method 2 of Wu, Lin and Weng (2004), solved exactly."""
     first, second = np.triu_indices(count, 1)
     beats = np.zeros((count, count))
     beats[first, second], beats[second, first] = of_pairs, 1 - of_pairs

@@ -36,7 +36,7 @@ def quantize_linear(
     output_dtype: int = 0,
     saturate: int = 1,
 ) -> Array:
-    """saturate(round(x / scale) + zero_point). The division is in the scale's type, and a float8 rounds as in a Cast."""
+    """saturate(round(x / scale) + zero_point). The division is in the scale's type, and float8 rounds as in Cast."""
     if zero_point is None:
         zero_point = np.zeros(scale.shape, tensor_dtype_to_np_dtype(output_dtype) if output_dtype else np.uint8)
     quotient = np.asarray(x.astype(scale.dtype) / _spread(scale, x, axis, block_size), np.float64)

@@ -151,7 +151,7 @@ def lstm(
 
 @op("DynamicQuantizeLSTM", domain=MICROSOFT)
 def dynamic_quantize_lstm(x: Array, w: Array, r: Array, *inputs: Any, **stated: Any) -> _States:
-    """LSTM with transposed, quantized weights. The whole input, and each step's hidden state, is quantized on the fly."""
+    """LSTM with transposed, quantized weights. The input, and each step's hidden state, is quantized on the fly."""
 
     def rounded(values: Array) -> Array:
         return real(*dynamic_quantize_linear(values.astype(np.float32)))

@@ -56,7 +56,8 @@ class Table:
 def _cases(entry: _Entry) -> Iterator[Recipe]:
     """Each type gets each form once, in the version that most releases read. The first type gets each in every one.
 
-    Every kernel gets the plain form, whatever its types have had in other versions.
+    Every kernel gets the plain form, whatever its types have had in other versions. A tensor is a file, so only the
+    first type has every data set: another type has two, and a form that comes again has one.
     """
     kernels = [k for k in pinned_kernels()[entry.domain, entry.op] if _opset_of(k) <= (k.last or _opset_of(k))]
     kernels.sort(key=lambda kernel: (not kernel.spans(_COMMON_OPSET), kernel.first < _COMMON_OPSET, kernel.first))
@@ -68,11 +69,13 @@ def _cases(entry: _Entry) -> Iterator[Recipe]:
         for types in (*each, *halves):
             target = Target(entry.domain, entry.op, _opset_of(kernel), dict(zip(entry.varied, types, strict=True)))
             for form in entry.forms(target):
-                is_due = (types, form.name) not in had or types == first_types or (types == each[0] and not form.name)
+                is_new, is_first = (types, form.name) not in had, types == first_types
+                is_due = is_new or is_first or (types == each[0] and not form.name)
                 if is_due and (types, form.name, target.opset) not in had:
-                    yield (case := _case(target, form))
-                    if entry.has_neighbours and types == first_types and not form.name and (types, "") not in had:
-                        yield from among_neighbours(case)
+                    data_sets = form.feeds if is_new and is_first else form.feeds[: 1 + is_new]
+                    yield (case := _case(target, replace(form, feeds=data_sets)))
+                    if entry.has_neighbours and is_new and is_first and not form.name:
+                        yield from among_neighbours(replace(case, feeds=case.feeds[:2]))
                     had |= {(types, form.name), (types, form.name, target.opset)}
 
 

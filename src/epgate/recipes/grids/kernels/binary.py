@@ -11,7 +11,7 @@ from epgate.recipes.grids.kernels._target import Form, Target
 
 recipes = Table()
 
-_SIZES = ((2, 3, 4), (1, 1, 1), (2, 0, 3), (1, 2, 37), (3, 5, 1))
+_SIZES = ((2, 3, 4), (1, 2, 37), (1, 1, 1), (2, 0, 3), (3, 5, 1))
 _PAIRS = {
     "same": ("x", "y"),
     "scalar_right": ("x", "y_scalar"),

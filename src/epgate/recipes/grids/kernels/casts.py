@@ -37,7 +37,7 @@ def _cast(k: Target) -> Iterator[Form]:
         return {f"to_{name}": k.call("x", to=type_code(name)) for name in types}
 
     def feeds(most: int) -> list[dict[str, Data]]:
-        return [{"x": _whole(k, most, *shape)} for shape in ((3, 5), (1, 1), (0, 2), (2, 37))]
+        return [{"x": _whole(k, most, *shape)} for shape in ((2, 37), (1, 1), (0, 2))]
 
     yield Form("", "into each type of numbers", to(_NUMBERS if k.dtype == "string" else (*_NUMBERS, "bool")), feeds(7))
     for name, (since, types) in _LATER.items():

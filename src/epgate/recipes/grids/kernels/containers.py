@@ -106,7 +106,8 @@ def _looping(k: Target) -> Iterator[Form]:
 @recipes.of("Scan", by="V", neighbours=False)
 def _scanning(k: Target) -> Iterator[Form]:
     tensor = _text(k)
-    body = f"body = step ({tensor} old, {tensor} row) => ({tensor} new, {tensor} seen) {{ new = Identity(row)  seen = Identity(old) }}"
+    body = f"""body = step ({tensor} old, {tensor} row) => ({tensor} new, {tensor} seen) {{
+                   new = Identity(row)  seen = Identity(old) }}"""
     if k.opset < 9:
         nodes = {
             f"y{back}, each{back}": f'Scan("", a, x) <num_scan_inputs = 1, directions = [{back}], {body}>'

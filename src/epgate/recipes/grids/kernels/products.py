@@ -12,7 +12,7 @@ from epgate.recipes.grids.kernels._target import Form, Target
 
 recipes = Table()
 
-_SIZES = ((3, 4, 5), (1, 1, 1), (1, 17, 9), (18, 33, 1))
+_SIZES = ((3, 4, 5), (1, 17, 9), (1, 1, 1), (18, 33, 1))
 
 
 def _factor(k: Target, *shape: int) -> Draw:

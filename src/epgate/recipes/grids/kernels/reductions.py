@@ -8,7 +8,7 @@ from epgate.recipes.grids.kernels._target import Form, Target
 
 recipes = Table()
 
-_SHAPES = ((2, 3, 4, 5), (1, 1, 1, 1), (3, 1, 2, 19))
+_SHAPES = ((2, 3, 4, 5), (3, 1, 2, 19), (1, 1, 1, 1))
 _AXES = ([0], [1], [-1], [0, 1], [1, 2], [2, 3], [0, 3], [3, 1], [0, 1, 2, 3])
 
 

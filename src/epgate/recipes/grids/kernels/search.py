@@ -30,7 +30,8 @@ def _decoder() -> str:
     ) => (float[B, S, {_WORDS}] logits, float[2, B, 2, T, 4] present_0) {{
         {constants}
         of_words = Gather(words, input_ids)  of_places = Gather(places, position_ids)  hidden = Add(of_words, of_places)
-        seen, present_0 = com.microsoft.Attention <num_heads = 2, unidirectional = 1> (hidden, w, b, attention_mask, past_0)
+        seen, present_0 = com.microsoft.Attention(hidden, w, b, attention_mask, past_0)
+                          <num_heads = 2, unidirectional = 1>
         both = Add(hidden, seen)  logits = MatMul(both, head)
     }}"""
 

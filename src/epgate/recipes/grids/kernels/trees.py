@@ -60,7 +60,7 @@ def _node(k: Target, trees: Sequence[Tree], targets: int, **stated: Any) -> str:
 def _as_lists(
     trees: Sequence[Tree], dtype: str, aggregate_function: str = "SUM", post_transform: str = "NONE"
 ) -> dict[str, Any]:
-    """The attributes of TreeEnsemble, whose leaves have one vote each: that for a target which the leaf's number picks."""
+    """The attributes of TreeEnsemble, whose leaves have one vote each: for the target that their number picks."""
     nodes: list[dict[str, Any]] = []
     leaves: list[tuple[int, float]] = []
 
@@ -121,4 +121,4 @@ def _ensemble(k: Target) -> Iterator[Form]:
         }
         if k.op == "TreeEnsemble":  # the spec does not say whether a tree that gives a target no vote counts
             del nodes["y_average_3"]
-        yield Form(name, f"for {count} trees, on one row and on many", nodes, _feeds(k, 1, 9, 60, 131), tolerance=1e-6)
+        yield Form(name, f"for {count} trees, on one row and on many", nodes, _feeds(k, 131, 1, 9, 60), tolerance=1e-6)

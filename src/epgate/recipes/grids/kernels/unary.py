@@ -1,6 +1,6 @@
 """Element-wise ops of one input."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -10,21 +10,22 @@ from epgate.recipes.grids.kernels._target import Form, Target
 
 recipes = Table()
 
-_SHAPES = ((2, 3, 4, 5), (1, 1, 1, 1), (1, 3, 0, 5), (1, 1, 7, 37))
+_SHAPES = ((2, 3, 4, 5), (1, 1, 7, 37), (1, 1, 1, 1), (1, 3, 0, 5))
 _DOMAINS = {
     **dict.fromkeys(("Acos", "Asin", "Atanh"), (-0.96875, 0.96875)),
     **dict.fromkeys(("Log", "Reciprocal", "Sqrt"), (0.25, 2.25)),
     "Acosh": (1, 3),
     "Tan": (-1, 1),
 }
-_ALPHA, _BETA = [None, 0.5, -1.5], [None, 0.75]
-_ATTRIBUTES: dict[str, dict[str, list[Attribute]]] = {
-    **dict.fromkeys(("Elu", "LeakyRelu", "ThresholdedRelu", "QuickGelu"), {"alpha": [*_ALPHA]}),
-    **dict.fromkeys(("Affine", "HardSigmoid"), {"alpha": [*_ALPHA], "beta": [*_BETA]}),
-    **dict.fromkeys(("ParametricSoftplus", "ScaledTanh"), {"alpha": [0.5, -1.5], "beta": [1.0, -0.75]}),
+_ALPHA: Sequence[Attribute] = (None, 0.5, -1.5)
+_BETA: Sequence[Attribute] = (None, 0.75)
+_ATTRIBUTES: dict[str, dict[str, Sequence[Attribute]]] = {
+    **{op: {"alpha": _ALPHA} for op in ("Elu", "LeakyRelu", "ThresholdedRelu", "QuickGelu")},
+    **{op: {"alpha": _ALPHA, "beta": _BETA} for op in ("Affine", "HardSigmoid")},
+    **{op: {"alpha": [0.5, -1.5], "beta": [1.0, -0.75]} for op in ("ParametricSoftplus", "ScaledTanh")},
     "Celu": {"alpha": [None, 0.5, 2.0]},
     "Scale": {"scale": [1.0, -0.75]},
-    "Selu": {"alpha": [*_ALPHA], "gamma": [*_BETA]},
+    "Selu": {"alpha": _ALPHA, "gamma": _BETA},
     "Shrink": {"bias": [None, 1.0], "lambd": [None, 1.0]},
 }
 

@@ -17,22 +17,26 @@ from epgate.tensors.values import Array
 _STEP = 1 / 32
 
 
-def among_neighbours(case: Recipe) -> Iterator[Recipe]:
+def among_neighbours(whole: Recipe, *, is_first_version: bool) -> Iterator[Recipe]:
+    """Transposes are moved by code for each version of an op, so every version gets those."""
+    case = replace(whole, feeds=whole.feeds[:1])
     values = tensors_of(case)
     inputs, constants = list(case.feeds[0]), [tensor.name for tensor in case.graph.initializer]
     outputs = {output.name: values[output.name] for output in case.graph.output}
     tensors = {name: value for name, value in outputs.items() if isinstance(value, np.ndarray)}
     if not inputs or len(tensors) < len(outputs):
         return
-    first_only = replace(case, feeds=case.feeds[:1])
-    yield case.vary(Variation("twice", "each node stands twice, and both results are read", _twice))
-    yield first_only.vary(replace(constant(*inputs), suffix="constant", clause="every input is an initializer"))
-    if constants:
-        yield case.vary(replace(fed(*constants), suffix="fed", clause="every initializer is fed"))
     x = case.feeds[0][inputs[0]]
     if x.ndim > 1:
         clause = "each node sits between a Transpose and its inverse"
-        yield case.vary(Variation("transposes", clause, lambda each: _between_transposes(each, x.ndim, tensors)))
+        turned = Variation("transposes", clause, lambda each: _between_transposes(each, x.ndim, tensors))
+        yield replace(whole, feeds=whole.feeds[:2]).vary(turned)
+    if not is_first_version:
+        return
+    yield case.vary(Variation("twice", "each node stands twice, and both results are read", _twice))
+    yield case.vary(replace(constant(*inputs), suffix="constant", clause="every input is an initializer"))
+    if constants:
+        yield case.vary(replace(fed(*constants), suffix="fed", clause="every initializer is fed"))
     if x.dtype == np.float32 and any(value.dtype == np.float32 for value in tensors.values()):
         halves = Variation("casts", "it sits between Casts from and to float16", _around(tensors, *_CASTS, np.float16))
         yield case.vary(halves).stating(rtol=3e-3, atol=3e-3)

@@ -31,19 +31,24 @@ class _Entry:
     varied: Sequence[str]
     forms: Forms
     has_neighbours: bool
+    first_will_do: bool
 
 
 class Table:
     """The ops of one kind. A module makes one, and names it `recipes`."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, first_data_set_will_do: bool = False) -> None:
+        """With the flag, the first data set of each form has a length that fills a vector and leaves a tail."""
         self._entries: list[_Entry] = []
+        self._first_will_do = first_data_set_will_do
 
     def of(self, ops: str, by: str = "T", domain: str = ONNX, *, neighbours: bool = True) -> Callable[[Forms], Forms]:
         """Takes a function for the forms of these ops. `by` names the constraints whose types are to vary."""
 
         def add(forms: Forms) -> Forms:
-            self._entries += [_Entry(domain, op, by.split(), forms, neighbours) for op in ops.split()]
+            self._entries += [
+                _Entry(domain, op, by.split(), forms, neighbours, self._first_will_do) for op in ops.split()
+            ]
             return forms
 
         return add
@@ -72,10 +77,12 @@ def _cases(entry: _Entry) -> Iterator[Recipe]:
                 is_new, is_first = (types, form.name) not in had, types == first_types
                 is_due = is_new or is_first or (types == each[0] and not form.name)
                 if is_due and (types, form.name, target.opset) not in had:
-                    data_sets = form.feeds if is_new and is_first else form.feeds[: 1 + is_new]
+                    data_sets = (
+                        form.feeds if is_new and is_first else form.feeds[: 1 + (is_new and not entry.first_will_do)]
+                    )
                     yield (case := _case(target, replace(form, feeds=data_sets)))
-                    if entry.has_neighbours and is_new and is_first and not form.name:
-                        yield from among_neighbours(replace(case, feeds=case.feeds[:2]))
+                    if entry.has_neighbours and is_first and not form.name:
+                        yield from among_neighbours(case, is_first_version=is_new)
                     had |= {(types, form.name), (types, form.name, target.opset)}
 
 

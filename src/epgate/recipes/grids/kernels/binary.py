@@ -9,9 +9,9 @@ from epgate.recipes.grids.graphs import Attribute
 from epgate.recipes.grids.kernels._table import Table
 from epgate.recipes.grids.kernels._target import Form, Target
 
-recipes = Table()
+recipes = Table(first_data_set_will_do=True)
 
-_SIZES = ((2, 3, 4), (1, 2, 37), (1, 1, 1), (2, 0, 3), (3, 5, 1))
+_SIZES = ((2, 3, 19), (1, 2, 67), (1, 1, 1), (2, 0, 3), (3, 5, 1))
 _PAIRS = {
     "same": ("x", "y"),
     "scalar_right": ("x", "y_scalar"),

@@ -10,9 +10,9 @@ from epgate.recipes.grids.graphs import Attribute
 from epgate.recipes.grids.kernels._table import MICROSOFT, Table
 from epgate.recipes.grids.kernels._target import Form, Target
 
-recipes = Table()
+recipes = Table(first_data_set_will_do=True)
 
-_SHAPES = ((2, 3, 4, 5), (1, 3, 4, 19), (0, 3, 4, 1))
+_SHAPES = ((2, 3, 4, 19), (1, 3, 4, 5), (0, 3, 4, 1))
 
 
 def _feeds(k: Target) -> list[dict[str, Data]]:

@@ -6,16 +6,16 @@ from epgate.recipes.data import Data, Draw, integers
 from epgate.recipes.grids.kernels._table import Table
 from epgate.recipes.grids.kernels._target import Form, Target
 
-recipes = Table()
+recipes = Table(first_data_set_will_do=True)
 
-_SHAPES = ((2, 3, 4, 5), (3, 1, 2, 19), (1, 1, 1, 1))
+_SHAPES = ((2, 3, 2, 19), (3, 1, 4, 5), (1, 1, 1, 1))
 _AXES = ([0], [1], [-1], [0, 1], [1, 2], [2, 3], [0, 3], [3, 1], [0, 1, 2, 3])
 
 
 def _reducing(k: Target, *shape: int) -> Draw:
     """Values whose sums and products are exact, or well inside the type."""
     if k.op == "ReduceProd":
-        values = k.array([1, 1, 1, -1, 2, 0.5] if k.is_float else [1] * 13 + [-1, -1, 2])
+        values = k.array([1] * 24 + [-1] * 6 + ([2, 0.5] if k.is_float else [-1, 2]))
         return Draw(lambda random: values[integers(*shape, low=0, high=len(values) - 1).make(random)])
     if k.op == "ReduceLogSum":
         return k.numbers(*shape, low=0.25, high=2.25)

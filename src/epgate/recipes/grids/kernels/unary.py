@@ -8,9 +8,9 @@ from epgate.recipes.grids.graphs import Attribute
 from epgate.recipes.grids.kernels._table import MICROSOFT, Table
 from epgate.recipes.grids.kernels._target import Form, Target
 
-recipes = Table()
+recipes = Table(first_data_set_will_do=True)
 
-_SHAPES = ((2, 3, 4, 5), (1, 1, 7, 37), (1, 1, 1, 1), (1, 3, 0, 5))
+_SHAPES = ((2, 3, 4, 7), (1, 1, 7, 37), (1, 1, 1, 1), (1, 3, 0, 5))
 _DOMAINS = {
     **dict.fromkeys(("Acos", "Asin", "Atanh"), (-0.96875, 0.96875)),
     **dict.fromkeys(("Log", "Reciprocal", "Sqrt"), (0.25, 2.25)),

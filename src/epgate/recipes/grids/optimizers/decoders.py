@@ -26,11 +26,13 @@ _LONGEST, _PAST = 8, 3
 
 def _size(y: str, x: str, start: str, end: str) -> str:
     """`x.size(-1)` and its like."""
-    return f"{y}_shape = Shape({x})  {y}_list = Slice({y}_shape, {start}, {end}, list0)  {y} = Squeeze <axes = [0]> ({y}_list)"
+    return f"""{y}_shape = Shape({x})  {y}_list = Slice({y}_shape, {start}, {end}, list0)
+        {y} = Squeeze <axes = [0]> ({y}_list)"""
 
 
 def _linear(y: str, x: str, layer: str, width: int) -> str:
-    return f"""{length_of(f"{y}_batch", x, 0)} {length_of(f"{y}_length", x, 1)} {_size(f"{y}_in", x, "minus1", "no_end")}
+    return f"""{length_of(f"{y}_batch", x, 0)} {length_of(f"{y}_length", x, 1)}
+        {_size(f"{y}_in", x, "minus1", "no_end")}
         {y}_last = Unsqueeze <axes = [0]> ({y}_in)  {y}_matrix = Concat <axis = 0> (minus1, {y}_last)
         {y}_rows = Reshape({x}, {y}_matrix)  {y}_flat = Gemm({y}_rows, {layer}_w, {layer}_b)
         {y}_sizes = Concat <axis = 0> ({y}_batch, {y}_length, list{width})  {y} = Reshape({y}_flat, {y}_sizes)"""
@@ -61,7 +63,7 @@ def _block(name: str, purpose: str, triangle: Array, *, has_mask: bool = True, h
         is_seen = Cast <to = 9> (corner)  causal = Where(is_seen, scores, very_low)
         {f"{additive_mask()} masked = Add(causal, mask_bias)" * has_mask}
         odds = Softmax <axis = 3> ({"masked" if has_mask else "causal"})  seen = MatMul(odds, {values})
-        by_token = Transpose <perm = [0, 2, 1, 3]> (seen) {view("joined", "by_token", f"list{HIDDEN}")}
+        by_token = Transpose <perm = [0, 2, 1, 3]> (seen) {view("joined", "by_token", "minus1")}
         {_linear("out", "joined", "out", HIDDEN)}  y = Add(summed, out)"""
     feeds: list[dict[str, Data]] = [
         {

@@ -131,7 +131,8 @@ def _lowered_weights() -> Iterator[Recipe]:
         "rows": (
             (8, 2, 16),
             (8, 2, 1),
-            "blocks = DequantizeLinear <axis = 2, block_size = 16> ({})  rows = Reshape(blocks, sizes)  w = Transpose <perm = [1, 0]> (rows)",
+            """blocks = DequantizeLinear <axis = 2, block_size = 16> ({})  rows = Reshape(blocks, sizes)
+               w = Transpose <perm = [1, 0]> (rows)""",
         ),
     }
     for name, (shape, blocks, nodes) in forms.items():

@@ -27,7 +27,8 @@ def _label_encoders() -> Iterator[Recipe]:
         ),
     }
     for name, (first, second, x) in pairs.items():
-        graph = f"(x) => (y) {{ middle = ai.onnx.ml.LabelEncoder <{first}> (x)  y = ai.onnx.ml.LabelEncoder <{second}> (middle) }}"
+        graph = f"""(x) => (y) {{ middle = ai.onnx.ml.LabelEncoder <{first}> (x)
+                                  y = ai.onnx.ml.LabelEncoder <{second}> (middle) }}"""
         case = recipe(
             f"label-encoders-{name}",
             "Two LabelEncoders become one, which maps the first one's default too.",

@@ -11,6 +11,7 @@ from epgate.recipes.variations.details import (
     without_last_input,
 )
 from epgate.recipes.variations.inputs import constant, fed, overridable, same_value
+from epgate.recipes.variations.names import as_exported
 from epgate.recipes.variations.neighbours import (
     TO_NCHW,
     TO_NHWC,
@@ -36,6 +37,7 @@ __all__ = [
     "after_conv",
     "after_qdq",
     "after_transpose",
+    "as_exported",
     "at_opset",
     "at_rank",
     "before_cast",

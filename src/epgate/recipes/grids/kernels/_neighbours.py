@@ -9,7 +9,7 @@ from onnx import helper, numpy_helper
 
 from epgate.recipes.build_case import tensors_of
 from epgate.recipes.recipe import Recipe, Variation
-from epgate.recipes.variations import constant, fed
+from epgate.recipes.variations import as_exported, constant, fed, together
 from epgate.recipes.variations.edits import insert_after, insert_before, named
 from epgate.recipes.variations.neighbours import qdq_text
 from epgate.tensors.values import Array
@@ -33,7 +33,8 @@ def among_neighbours(whole: Recipe, *, is_first_version: bool) -> Iterator[Recip
         yield replace(whole, feeds=whole.feeds[:2]).vary(turned)
     if not is_first_version:
         return
-    yield case.vary(Variation("twice", "each node stands twice, and both results are read", _twice))
+    twice = Variation("twice", "each node stands twice, and both results are read", _twice)
+    yield case.vary(together(twice.suffix, twice.clause, [twice, as_exported()]))
     yield case.vary(replace(constant(*inputs), suffix="constant", clause="every input is an initializer"))
     if constants:
         yield case.vary(replace(fed(*constants), suffix="fed", clause="every initializer is fed"))

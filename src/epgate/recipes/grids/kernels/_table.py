@@ -31,24 +31,22 @@ class _Entry:
     varied: Sequence[str]
     forms: Forms
     has_neighbours: bool
-    first_will_do: bool
+    data_sets: int
 
 
 class Table:
     """The ops of one kind. A module makes one, and names it `recipes`."""
 
-    def __init__(self, *, first_data_set_will_do: bool = False) -> None:
-        """With the flag, the first data set of each form has a length that fills a vector and leaves a tail."""
+    def __init__(self, data_sets: int = 4) -> None:
+        """`data_sets` is how many of a form's each type gets but the first, which gets all."""
         self._entries: list[_Entry] = []
-        self._first_will_do = first_data_set_will_do
+        self._data_sets = data_sets
 
     def of(self, ops: str, by: str = "T", domain: str = ONNX, *, neighbours: bool = True) -> Callable[[Forms], Forms]:
         """Takes a function for the forms of these ops. `by` names the constraints whose types are to vary."""
 
         def add(forms: Forms) -> Forms:
-            self._entries += [
-                _Entry(domain, op, by.split(), forms, neighbours, self._first_will_do) for op in ops.split()
-            ]
+            self._entries += [_Entry(domain, op, by.split(), forms, neighbours, self._data_sets) for op in ops.split()]
             return forms
 
         return add
@@ -62,7 +60,7 @@ def _cases(entry: _Entry) -> Iterator[Recipe]:
     """Each type gets each form once, in the version that most releases read. The first type gets each in every one.
 
     Every kernel gets the plain form, whatever its types have had in other versions. A tensor is a file, so only the
-    first type has every data set: another type has two, and a form that comes again has one.
+    first type is sure to have every data set, and a form that comes again has one.
     """
     kernels = [k for k in pinned_kernels()[entry.domain, entry.op] if _opset_of(k) <= (k.last or _opset_of(k))]
     kernels.sort(key=lambda kernel: (not kernel.spans(_COMMON_OPSET), kernel.first < _COMMON_OPSET, kernel.first))
@@ -77,9 +75,7 @@ def _cases(entry: _Entry) -> Iterator[Recipe]:
                 is_new, is_first = (types, form.name) not in had, types == first_types
                 is_due = is_new or is_first or (types == each[0] and not form.name)
                 if is_due and (types, form.name, target.opset) not in had:
-                    data_sets = (
-                        form.feeds if is_new and is_first else form.feeds[: 1 + (is_new and not entry.first_will_do)]
-                    )
+                    data_sets = form.feeds if is_new and is_first else form.feeds[: entry.data_sets if is_new else 1]
                     yield (case := _case(target, replace(form, feeds=data_sets)))
                     if entry.has_neighbours and is_first and not form.name:
                         yield from among_neighbours(case, is_first_version=is_new)

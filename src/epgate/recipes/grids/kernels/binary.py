@@ -9,9 +9,9 @@ from epgate.recipes.grids.graphs import Attribute
 from epgate.recipes.grids.kernels._table import Table
 from epgate.recipes.grids.kernels._target import Form, Target
 
-recipes = Table(first_data_set_will_do=True)
+recipes = Table(data_sets=1)
 
-_SIZES = ((2, 3, 19), (1, 2, 67), (1, 1, 1), (2, 0, 3), (3, 5, 1))
+_SIZES = ((2, 2, 67), (1, 2, 19), (1, 1, 1), (2, 0, 3), (3, 5, 1))
 _PAIRS = {
     "same": ("x", "y"),
     "scalar_right": ("x", "y_scalar"),
@@ -21,6 +21,7 @@ _PAIRS = {
     "outer": ("x_column", "y_row"),
     "middle": ("x", "y_middle"),
     "scalars": ("x_scalar", "y_scalar"),
+    "high_rank": ("x_deep", "y_deep"),
 }
 
 
@@ -53,7 +54,8 @@ def _operand(k: Target, side: str, *shape: int) -> Draw:
 
 def _feed(k: Target, a: int, b: int, c: int) -> dict[str, Data]:
     shapes = {"": (a, b, c), "_scalar": (), "_row": (c,), "_column": (a, b, 1), "_middle": (b, 1)}
-    return {side + name: _operand(k, side, *shape) for side in "xy" for name, shape in shapes.items()}
+    deep = {"x_deep": _operand(k, "x", 2, 1, 2, 1, 2, 1, 3), "y_deep": _operand(k, "y", 2, 1, 2, 1, 2, 3)}
+    return {side + name: _operand(k, side, *shape) for side in "xy" for name, shape in shapes.items()} | deep
 
 
 def _broadcasts(k: Target, **attributes: Attribute) -> dict[str, str]:
@@ -105,7 +107,7 @@ def _shift(k: Target) -> Iterator[Form]:
 
 @recipes.of("Where")
 def _where(k: Target) -> Iterator[Form]:
-    nodes = {name: k.call("where", *pair) for name, pair in _PAIRS.items()}
+    nodes = {name: k.call("where_scalar" if name == "high_rank" else "where", *pair) for name, pair in _PAIRS.items()}
     nodes |= {"by_scalar": k.call("where_scalar", "x", "y"), "by_column": k.call("where_column", "x", "y_row")}
     feeds = [
         {**_feed(k, a, b, c), "where": flags(a, b, c), "where_scalar": flags(), "where_column": flags(a, b, 1)}

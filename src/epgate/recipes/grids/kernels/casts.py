@@ -8,7 +8,7 @@ from epgate.recipes.data import Data, Draw, integers
 from epgate.recipes.grids.kernels._table import Table
 from epgate.recipes.grids.kernels._target import Form, Target, type_code
 
-recipes = Table(first_data_set_will_do=True)
+recipes = Table(data_sets=2)
 
 _NUMBERS = ("float32", "float64", "float16", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64")
 _FLOAT8 = ("float8_e4m3fn", "float8_e4m3fnuz", "float8_e5m2", "float8_e5m2fnuz")

@@ -12,7 +12,7 @@ from epgate.recipes.grids.kernels._target import Form, Target, numbers, type_cod
 
 recipes = Table()
 
-_SHAPE = (3, 7, 5)
+_SHAPE = (3, 7, 37)
 
 
 def _ways(k: Target, levels: str, floating: str) -> tuple[dict[str, str], dict[str, Data]]:
@@ -22,8 +22,8 @@ def _ways(k: Target, levels: str, floating: str) -> tuple[dict[str, str], dict[s
         shapes |= {f"axis{axis}": ((size,), {"axis": axis}) for axis, size in enumerate(_SHAPE)}
     if k.opset >= 21:
         shapes |= {
-            "blocks": ((3, 3, 5), {"axis": 1, "block_size": 3}),
-            "last_blocks": ((3, 7, 3), {"axis": -1, "block_size": 2}),
+            "blocks": ((3, 3, 37), {"axis": 1, "block_size": 3}),
+            "last_blocks": ((3, 7, 3), {"axis": -1, "block_size": 18}),
         }
     nodes, constants = {}, dict[str, Data]()
     for name, (shape, stated) in shapes.items():
@@ -38,6 +38,7 @@ def _ways(k: Target, levels: str, floating: str) -> tuple[dict[str, str], dict[s
             nodes[f"{name}_without_zero"] = k.call("x", f"{name}_scale", **stated)
         elif k.opset >= 21:
             nodes[f"{name}_without_zero"] = k.call("x", f"{name}_scale", output_dtype=type_code(levels), **stated)
+    nodes["short"] = k.call("few", "whole_scale", "whole_zero")
     return nodes, constants
 
 
@@ -48,22 +49,23 @@ def _quantize(k: Target) -> Iterator[Form]:
     if "float16" in k.types.values() and k.opset >= 23 and k.dtype != k.types["T2"]:
         return  # the spec lets the division be in either type
     nodes, constants = _ways(k, levels, k.dtype)
-    ties = k.numbers(*_SHAPE, low=-32, high=32)
-    yield Form(
-        "",
-        "as it rounds and saturates, for each granularity",
-        nodes,
-        [{"x": ties}, {"x": steps(*_SHAPE, most=40, step=2**-5, dtype=k.dtype)}],
-        constants,
-        tolerance=0,
-    )
+    wide, fine = k.numbers(*_SHAPE, low=-32, high=32), steps(*_SHAPE, most=40, step=2**-5, dtype=k.dtype)
+    feeds = [{"x": x, "few": k.numbers(3)} for x in (wide, fine)]
+    yield Form("", "as it rounds and saturates, for each granularity", nodes, feeds, constants, tolerance=0)
 
 
 @recipes.of("DequantizeLinear", by="T1 T2", neighbours=False)
 @recipes.of("DequantizeLinear", by="T1 T2", domain=MICROSOFT, neighbours=False)
 def _dequantize(k: Target) -> Iterator[Form]:
     nodes, constants = _ways(k, k.dtype, k.other if k.other in ("float32", "float16") else "float32")
-    yield Form("", "for each granularity", nodes, [{"x": k.numbers(*_SHAPE, low=-32, high=32)}], constants, tolerance=0)
+    yield Form(
+        "",
+        "for each granularity",
+        nodes,
+        [{"x": k.numbers(*_SHAPE, low=-32, high=32), "few": k.numbers(3)}],
+        constants,
+        tolerance=0,
+    )
 
 
 @recipes.of("DynamicQuantizeLinear", by="", neighbours=False)

@@ -10,7 +10,7 @@ from epgate.recipes.grids.graphs import Attribute
 from epgate.recipes.grids.kernels._table import MICROSOFT, Table
 from epgate.recipes.grids.kernels._target import Form, Target
 
-recipes = Table(first_data_set_will_do=True)
+recipes = Table(data_sets=1)
 
 _SHAPES = ((2, 3, 4, 19), (1, 3, 4, 5), (0, 3, 4, 1))
 
@@ -156,7 +156,7 @@ def _pad(k: Target) -> Iterator[Form]:
 def _blocks(k: Target) -> Iterator[Form]:
     modes = k.since(11 if k.op == "DepthToSpace" else 28, "CRD")
     feeds = [
-        {"x": k.anything(rows, 36, 1, 2) if k.op == "DepthToSpace" else k.anything(rows, 2, 6, 12)} for rows in (2, 1)
+        {"x": k.anything(rows, 36, 3, 9) if k.op == "DepthToSpace" else k.anything(rows, 2, 6, 54)} for rows in (2, 1)
     ]
     yield Form("", "for blocks of several sizes", k.each("x", blocksize=[1, 2, 3], mode=[None, *modes]), feeds)
 

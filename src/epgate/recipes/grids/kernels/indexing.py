@@ -131,6 +131,13 @@ def _unique(k: Target) -> Iterator[Form]:
     else:
         nodes = k.each("x", gives=("y", "first", "inverse", "counts"), axis=[None, 0, -2], sorted=[1, 0])
         yield Form("", "for values and for slices, sorted or not", nodes, feeds)
+        nodes = k.each("x", gives=("y", "first", "inverse", "counts"), axis=[None, 0], sorted=[1, 0])
+        yield Form(
+            "many",
+            "among many values, in a tensor of high rank",
+            nodes,
+            [{"x": k.numbers(40, 1, 1, 1, 1, 2, low=0, high=1)}],
+        )
 
 
 @recipes.of("OneHot", by="T3 T1 T2")

@@ -25,7 +25,11 @@ def _listed(count: int, seed: str, scale: float = 1) -> list[float]:
 
 
 def _labels(dtype: str, *numbers: int) -> Array:
-    return np.array([f"n{number}" for number in numbers], object) if dtype == "string" else np.array(numbers, dtype)
+    return (
+        np.array([f"n{number}" + " and so forth, at length" * (number % 2) for number in numbers], object)
+        if dtype == "string"
+        else np.array(numbers, dtype)
+    )
 
 
 @recipes.of("ArrayFeatureExtractor", domain=ML)
@@ -43,7 +47,11 @@ def _columnwise(k: Target) -> Iterator[Form]:
     else:
         nodes = k.each("x", **({"norm": ["MAX", "L1", "L2"]} if k.op == "Normalizer" else {"threshold": [None, 1.0]}))
     # The spec does not say whether MAX means the largest value or the largest magnitude.
-    feeds = [{"x": k.numbers(rows, 4, low=0.25, high=2.25)} for rows in (5, 1)] if k.op == "Normalizer" else _rows(k)
+    feeds = (
+        [{"x": k.numbers(*shape, low=0.25, high=2.25)} for shape in ((5, 19), (1, 3), (2, 1))]
+        if k.op == "Normalizer"
+        else _rows(k)
+    )
     yield Form("", "for each attribute", nodes, feeds, tolerance=1e-5)
 
 
@@ -82,7 +90,7 @@ def _encode(k: Target) -> Iterator[Form]:
 
 @recipes.of("CategoryMapper LabelEncoder", by="T1 T2", domain=ML)
 def _look_up(k: Target) -> Iterator[Form]:
-    feeds = [{"x": _labels(k.dtype, 1, 2, 9, 0, 2, 1).reshape(2, 3)}]
+    feeds = [{"x": _labels(k.dtype, *range(60)).reshape(2, 30)}]
     if k.opset == 1:
         if k.dtype == k.other:
             return
@@ -95,7 +103,11 @@ def _look_up(k: Target) -> Iterator[Form]:
         )
         yield Form("", "for known and unknown keys", {"y": k.call("x", **table, **default)}, feeds)
         return
-    keys, values, default = _labels(k.dtype, 2, 0, 1), _labels(k.other, 20, 30, 10), _labels(k.other, 5)
+    keys, values, default = (
+        _labels(k.dtype, 2, 0, 1, *range(10, 50)),
+        _labels(k.other, 20, 30, 10, *range(60, 100)),
+        _labels(k.other, 5),
+    )
     nodes = {}
     if k.dtype in _LISTS and k.other in _LISTS:
         lists = {f"keys_{_LISTS[k.dtype]}": keys.tolist(), f"values_{_LISTS[k.other]}": values.tolist()}

@@ -6,7 +6,7 @@ from epgate.recipes.data import Data, Draw, integers
 from epgate.recipes.grids.kernels._table import Table
 from epgate.recipes.grids.kernels._target import Form, Target
 
-recipes = Table(first_data_set_will_do=True)
+recipes = Table(data_sets=1)
 
 _SHAPES = ((2, 3, 2, 19), (3, 1, 4, 5), (1, 1, 1, 1))
 _AXES = ([0], [1], [-1], [0, 1], [1, 2], [2, 3], [0, 3], [3, 1], [0, 1, 2, 3])
@@ -72,7 +72,11 @@ def _running(k: Target) -> Iterator[Form]:
     nodes = k.each("x", "middle", exclusive=[0, 1], reverse=[0, 1])
     nodes |= {"along_first": k.call("x", "first"), "along_last": k.call("x", "last", reverse=1)}
     axes = {name: k.array(axis, k.other) for name, axis in (("first", 0), ("middle", 1), ("last", -1))}
-    feeds = [{"x": k.numbers(*shape, low=-1, high=1)} for shape in ((2, 3, 4, 5), (1, 1, 1, 1), (2, 0, 1, 3))]
+    feeds: list[dict[str, Data]] = [
+        {"x": k.numbers(*shape, low=-1, high=1)} for shape in ((2, 3, 7, 5), (1, 1, 1, 1), (2, 0, 1, 3))
+    ]
+    nodes |= k.each("deep", "middle", gives=["z"], exclusive=[0, 1], reverse=[0, 1])
+    feeds = [{**feed, "deep": k.numbers(1, 3, 1, 1, 1, 1, 3, low=-1, high=1)} for feed in feeds]
     yield Form("", "along each axis and in each direction", nodes, feeds, axes)
 
 

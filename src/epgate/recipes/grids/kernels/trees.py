@@ -101,6 +101,15 @@ def _ensemble(k: Target) -> Iterator[Form]:
     yield Form("", "for three small trees", {named("y"): _node(k, _forest(3, 3), 3)}, _feeds(k, 7, 1), tolerance=1e-6)
     nodes = {named(each): _node(k, _forest(3, 3), 3, post_transform=each) for each in transforms}
     yield Form("transforms", "with each transform", nodes, _feeds(k, 7, 1), tolerance=1e-6)
+    if is_classifier:
+        two = {named(each): _node(k, _forest(3, 2), 2, post_transform=each) for each in ("NONE", "SOFTMAX")}
+        yield Form("two-classes", "for two classes that both get votes", two, _feeds(k, 7, 1), tolerance=1e-6)
+    elif k.op == "TreeEnsembleRegressor":  # a probit takes a probability, and ORT's is an approximation
+        shares = {
+            named("y", width): _node(k, _forest(1, width), width, post_transform="PROBIT", base_values=[0.5] * width)
+            for width in widths
+        }
+        yield Form("probit", "with base values and a probit", shares, _feeds(k, 7, 1), tolerance=2e-3)
     tests = {**{mode: (mode,) for mode in _MODES[:5]}, "mixed": _MODES[:5]}
     nodes = {
         named(name, tracks): _node(k, _forest(3, widths[0], modes, tracks_nan=bool(tracks)), widths[0])

@@ -8,7 +8,7 @@ from epgate.recipes.grids.graphs import Attribute
 from epgate.recipes.grids.kernels._table import MICROSOFT, Table
 from epgate.recipes.grids.kernels._target import Form, Target
 
-recipes = Table(first_data_set_will_do=True)
+recipes = Table(data_sets=2)
 
 _SHAPES = ((2, 3, 4, 7), (1, 1, 7, 37), (1, 1, 1, 1), (1, 3, 0, 5))
 _DOMAINS = {

@@ -128,7 +128,7 @@ class Runner:
             settings = [each._replace(level=None) for each in settings]
         is_large = task == "run" and any(tensor.nbytes >= wire.LARGE for tensor in case.tensors())
         file, data_files = self._files_of(case, _layout(settings[0]) if settings else "")
-        model = Model(str(file), data_files, is_large, case.metadata.session)
+        model = Model(str(file), data_files, is_large, case.metadata.session, case.metadata.fixed_dimensions)
         inputs = [] if task == "optimize" else [wire.pack(data_set.inputs) for data_set in case.data_sets]
         memory = self.lane.corpus_memory_gib * 2**30 if case.folder.corpus else 0
         names = [data_set.name for data_set in case.data_sets]

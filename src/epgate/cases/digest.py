@@ -19,6 +19,7 @@ def digest_of(case: Case) -> str:
     stated = case.metadata
     asked = [stated.rtol, stated.atol, case.clamps_to_pixels, stated.rewrites, stated.placement, stated.profiles]
     digest.update(msgspec.json.encode([*asked, stated.tolerances, stated.refused, stated.session]))
+    digest.update(msgspec.json.encode(stated.fixed_dimensions) if stated.fixed_dimensions else b"")
     for data_set in case.data_sets:
         for piece in _pieces([data_set.inputs, data_set.goldens]):
             digest.update(piece)

@@ -101,6 +101,8 @@ class Metadata(msgspec.Struct, frozen=True, omit_defaults=True, kw_only=True):
     """The model or its inputs are invalid: there are no goldens, and a clean error is the pass."""
     session: dict[str, str | bool | int] = {}
     """ORT's session configuration entries that the case needs."""
+    fixed_dimensions: dict[str, Annotated[int, msgspec.Meta(ge=0)]] = {}
+    """The sizes to which a session fixes symbolic dimensions of the inputs, by their names."""
     modes: bool = False
     """The modes run on this case without being asked for."""
     rewrites: tuple[Rewrite, ...] = ()

@@ -51,6 +51,7 @@ def _page(folder: CaseFolder, issues: Sequence[KnownIssue]) -> Iterator[Line]:
         "fixed by": ", ".join(f"#{number}" for number in about.fixed_by),
         "guards": ", ".join(f"#{guard.pr} on {guard.lane}" for guard in about.guards),
         "session": ", ".join(f"{key}={value}" for key, value in about.session.items()),
+        "fixed": ", ".join(f"{name}={size}" for name, size in about.fixed_dimensions.items()),
         "refused": "a clean error is the pass" if about.refused else "",
         "tolerance": "" if about.refused else _BOUNDS.format(*case.tolerance.bounds(np.dtype(np.float32))),
     }

@@ -46,6 +46,8 @@ class Model(NamedTuple):
     """Memory is to be taken as it is needed, and not ahead."""
     session: Mapping[str, Any] = {}
     """The entries of the session's configuration that the case needs."""
+    dimensions: Mapping[str, int] = {}
+    """The sizes to which it fixes symbolic dimensions."""
 
 
 class Request(NamedTuple):

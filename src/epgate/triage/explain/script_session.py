@@ -43,6 +43,8 @@ def _options(case: Case, lane: Lane, settings: Settings) -> Iterator[str]:
     if settings.threads:
         yield f"options.intra_op_num_threads = {settings.threads}"
     yield from (_entry(key, value) for key, value in {**lane.session, **case.metadata.session}.items())
+    for name, size in case.metadata.fixed_dimensions.items():
+        yield f"options.add_free_dimension_override_by_name({name!r}, {size})"
     if lane.plugin:
         yield f"devices = [device for device in ort.get_ep_devices() if device.ep_name == {lane.provider!r}]"
         yield f"options.add_provider_for_devices(devices[:1], {_stated(lane)!r})"

@@ -187,6 +187,8 @@ class Adapter:
             entries.setdefault("session.intra_op.allow_spinning", False)
         if settings.log:
             options.log_severity_level = _INFO
+        for name, size in model.dimensions.items():
+            options.add_free_dimension_override_by_name(name, size)
         for key, value in entries.items():
             options.add_session_config_entry(key, str(int(value) if isinstance(value, bool) else value))
         return options

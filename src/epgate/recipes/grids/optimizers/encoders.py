@@ -1,9 +1,11 @@
 """AttentionFusion and EmbedLayerNormFusion, on BERT and DistilBERT."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
+from onnx import TensorProto, helper
 
 from epgate.recipes.data import Data, floats, integers
 from epgate.recipes.grids.optimizers._exported import (
@@ -60,10 +62,10 @@ def _bert_attention(form: _Bert) -> str:
 
 
 def _distilled_attention() -> str:
-    split = "{0}_sizes = Concat <axis = 0> (batch, minus1, heads, size)  {0}_split = Reshape({0}_flat, {0}_sizes)"
+    split = "{0}_split = Reshape({0}_flat, by_head)"
     heads = (f"{project} {split.format(name)} {turn}" for name, (project, turn) in _projections().items())
     return f"""{length_of("batch", "h", 0)} {length_of("length", "h", 1)} {" ".join(heads)}
-        scaled = Div(q, root)  scores = MatMul(scaled, k)  is_padding = Equal(mask, at0)
+        scaled = Div(q, root)  scores = MatMul(scaled, k)  is_padding = Equal(mask, nought)
         mask_sizes = Concat <axis = 0> (batch, list1, list1, length)  mask_4d = Reshape(is_padding, mask_sizes)
         every = Shape(scores)  hidden = Expand(mask_4d, every)  masked = Where(hidden, never, scores)
         odds = Softmax <axis = 3> (masked)  seen = MatMul(odds, v)  by_token = Transpose <perm = [0, 2, 1, 3]> (seen)
@@ -94,9 +96,21 @@ def _encoder(
         parameters("q", "k", "v", "out")
         | parameters("qkv", width=3 * HIDDEN)
         | tables
-        | {"never": -np.inf, "three": 3.0, "mild": -2.0, **(more or {})}
+        | {"never": -np.inf, "three": 3.0, "mild": -2.0, "nought": 0.0, "by_head": [0, -1, 2, 4], **(more or {})}
     )
     return model(name, purpose, nodes, feeds, constants, "Softmax")
+
+
+def _two_layers() -> Recipe:
+    mask = additive_mask()
+    layer = f"{layer_norm('h', 'x')} {_bert_attention(_Bert()).replace(mask, '')}"
+    own = {*re.findall(r"(\w+) = [A-Z]", layer)}
+
+    def numbered(number: int, x: str) -> str:
+        return re.sub(r"\w+", lambda word: x if word[0] == "x" else word[0] + f"_{number}" * (word[0] in own), layer)
+
+    nodes = f"{mask} {numbered(1, 'x')} {numbered(2, 'y_1')}  y = Identity(y_2)"
+    return _encoder("bert-two-layers", "Two layers of BERT become two nodes, which share one Cast of the mask.", nodes)
 
 
 def _attentions() -> Iterator[Recipe]:
@@ -131,13 +145,14 @@ def _attentions() -> Iterator[Recipe]:
         yield case.rewritten({"Softmax": 1})
     yield bert("attention-mild-mask", "A mask that lowers a score by 2 does not hide its key.", _Bert(low="mild"))
     yield from (plain.vary(tapped(name)) for name in ("h", "mask_bias", "scores", "q", "joined"))
+    yield _two_layers().rewritten({"Attention": 2, "Cast": 1}, since="extended")
+    nodes = f"{layer_norm('h', 'x')} {_distilled_attention()}"
     distilled = _encoder(
-        "distilbert-attention",
-        "DistilBERT's self-attention, masked by a Where, is right.",
-        f"{layer_norm('h', 'x')} {_distilled_attention()}",
+        "distilbert-attention", "DistilBERT's attention, masked by a Where, becomes one node.", nodes, mask="float32"
     )
-    yield distilled
-    yield distilled.vary(tapped("scores"))
+    distilled.graph.input[0].CopyFrom(helper.make_tensor_value_info("x", TensorProto.FLOAT, [None, None, HIDDEN]))
+    yield distilled.rewritten({"Attention": 1, "Softmax": 0}, since="extended")
+    yield distilled.vary(tapped("odds")).rewritten({"Softmax": 1})
 
 
 _FUSED = f"""narrow = Cast <to = 6> (mask)  joined = com.microsoft.Attention <num_heads = 2> (h, qkv_w, qkv_b, narrow)
@@ -149,6 +164,9 @@ _POSITIONS = {
     "nonzero": f"""{length_of("count", "ids", 1)}  ones = ConstantOfShape <value = int64[1] {{1}}> (count)
         found = NonZero(ones)  column = Transpose <perm = [1, 0]> (found)  steps = Squeeze <axes = [1]> (column)
         wide = Cast <to = 7> (steps)  row = Unsqueeze <axes = [0]> (wide)  whole = Shape(ids)
+        positions = Expand(row, whole)  of_places = Gather(places, positions)""",
+    "sizes": f"""{length_of("rows", "ids", 0)} {length_of("columns", "ids", 1)}  limit = Cast <to = 7> (columns_size)
+        steps = Range(at0, limit, at1)  row = Unsqueeze <axes = [0]> (steps)  whole = Concat <axis = 0> (rows, columns)
         positions = Expand(row, whole)  of_places = Gather(places, positions)""",
     "constant": "of_places = Gather(places, stated)",
 }
@@ -190,6 +208,9 @@ def _embeddings() -> Iterator[Recipe]:
         ),
     ):
         yield embedded(f"static-{name}", purpose, _POSITIONS["constant"], count=1, more={"stated": stated})
+    yield embedded(
+        "by-sizes", "Embeddings are right when their positions are expanded to listed sizes.", _POSITIONS["sizes"]
+    )
     shifted = _POSITIONS["range"].replace("Range(at0, limit, at1)", "Range(limit, at0, backward)")
     yield embedded(
         "range-backward", "Positions that count down are not taken for the usual ones.", shifted, more={"backward": -1}

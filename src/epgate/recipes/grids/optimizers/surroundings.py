@@ -182,11 +182,11 @@ def _on_request() -> Iterator[Recipe]:
     graphs = {
         "inner": f"(small) => (y) {{ n = Neg(small) {pair}  a = Abs(d)  y = Add(a, d) }}",
         "output": f"(small) => (d) {{ n = Neg(small) {pair} }}",
-        "input": f"(n) => (y) {{ {pair}  y = Abs(d) }}",
+        "input": f"(small) => (y) {{ {pair.replace('(n,', '(small,')}  y = Abs(d) }}",
     }
     for name, graph in graphs.items():
         purpose = "Asked to, the optimizer removes a QDQ pair, which these values pass unchanged."
-        case = small(f"cleanup-{name}", purpose, graph, n=values["small"], **values)
+        case = small(f"cleanup-{name}", purpose, graph, **values)
         yield case.stating(session={"session.enable_quant_qdq_cleanup": "1"}).rewritten(
             {"QuantizeLinear": 0}, since="extended"
         )

@@ -81,6 +81,7 @@ def update(
             for name, cases in rows.recorded.items()
         ),
         *(f"narrowed the record of {name}: {some_of(sorted(cases), 3)} passed" for name, cases in rows.cleared.items()),
+        *(f"wrote what the provider does not take into {name}, in {file}" for name, file in done.rewritten),
         *(f"closed {name}: now {versions}" for name, versions in done.closed),
         *(f"added {name} to {file}" for name, file in done.added),
         *(f"added {name} to {file}: write its reason there" for name, file in done.need_reasons),

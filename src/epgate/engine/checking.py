@@ -17,6 +17,7 @@ from epgate.engine.flaky import CheckCall, FlakeDetector
 from epgate.engine.plan import Plan
 from epgate.engine.suites import Suite
 from epgate.judging.evidence import FailureEvidence
+from epgate.judging.placement import subject_of
 from epgate.judging.verdict import Slot, Verdict, Verdicts
 from epgate.known.issue import Platform
 from epgate.known.matching import KnownIssues
@@ -96,8 +97,11 @@ class Checker:
     def _unassessed(self, check: str, case: Case, planned: PlannedBuild, verdicts: Verdicts) -> CheckResult:
         has_failed = any(v.outcome is not Outcome.PASS and not v.too_new for v in verdicts.recorded.values())
         result = CheckResult(_record(case, with_graph=has_failed), [])
+        can_fall_back = planned.installation.lane.capabilities.fallback
+        subject = subject_of(case, result.case.about) if can_fall_back and case.folder.corpus else ""
         for slot, verdict in verdicts.recorded.items():
             row = self._row(check, case.folder, planned, slot, verdict)
+            row = replace(row, subject=subject) if subject else row
             if verdict.evidence:
                 found = verdict.evidence()
                 result.evidence[key := found.key()] = found

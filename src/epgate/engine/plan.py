@@ -73,6 +73,11 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True):
     def runs(self, case: CaseFolder, lane: Lane) -> bool:
         return not case.generated or lane.name == DEFAULT_LANE or case.name in self.asked_for
 
+    def leaves_out(self, lane: Lane) -> bool:
+        """Whether a corpus is run on a lane that has its modes and generated cases only on request, without one."""
+        is_asked_for = self.asked_for or self.modes.is_asked_for
+        return lane.name != DEFAULT_LANE and not is_asked_for and any(case.corpus for case in self.cases)
+
     def read(self, folder: CaseFolder) -> Case:
         """Reads a case, and refuses it if a contract names a lane or an op that does not exist."""
         case = read_case(folder)

@@ -1,5 +1,7 @@
 """Where a case's nodes ran. A provider that hands its nodes to the CPU would pass any test of outputs."""
 
+from collections.abc import Sequence
+
 from epgate.builds.lanes import Lane
 from epgate.cases.case import Case
 from epgate.cases.metadata import Metadata, PlacementContract
@@ -7,6 +9,7 @@ from epgate.common.versions import in_range
 from epgate.model.graph import ops_in
 from epgate.runtime.answers import Placement
 from epgate.runtime.failure import Failure, Kind
+from epgate.tensors.proto import TensorProto
 
 # What ORT itself puts between a provider's nodes and the CPU's.
 _GLUE = frozenset({"Cast", "MemcpyFromHost", "MemcpyToHost", "ReorderInput", "ReorderOutput", "Transpose"})
@@ -14,6 +17,13 @@ _GLUE = frozenset({"Cast", "MemcpyFromHost", "MemcpyToHost", "ReorderInput", "Re
 
 def placement_contracts(metadata: Metadata, lane: Lane) -> list[PlacementContract]:
     return [c for c in metadata.placement if lane.answers_to(c.lane) and in_range(lane.version, c.versions)]
+
+
+def subject_of(case: Case, about: Sequence[str]) -> str:
+    """As in `Gather+Shape float`: the ops that a case is about, and the type of its first input, or else output."""
+    graph = case.model.graph
+    code = next((value.type.tensor_type.elem_type for value in (*graph.input, *graph.output)), 0)
+    return f"{'+'.join(sorted(about))} {TensorProto.DataType.Name(code).lower()}"
 
 
 def idleness_in(placement: Placement | None, case: Case) -> Failure | None:

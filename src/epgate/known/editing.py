@@ -31,6 +31,13 @@ def with_entry(text: str, issue: KnownIssue, seen: str) -> str:
     return longer
 
 
+def without_entry(text: str, number: int) -> str:
+    document = tomlkit.parse(text)
+    entries: Any = document[_key(document, "issue")]
+    del entries[number]
+    return tomlkit.dumps(document)
+
+
 def with_more_cases(text: str, issue: KnownIssue, more: Sequence[Expectation]) -> str | None:
     """Adds cases to an entry that an update wrote. None if a person has edited it since."""
     cases: dict[Expectation, tuple[str, ...]] = {}
@@ -78,7 +85,7 @@ def _keys(values: dict[str, Any], inherited: dict[str, Any]) -> str:
     table = tomlkit.document()
     for key, value in values.items():
         if value != inherited.get(key, _DEFAULTS.get(key)):
-            is_long = key == "cases" and len(value) > 1
+            is_long = key in ("cases", "subjects", "but") and len(value) > 1
             table[key] = tomlkit.item(list(value)).multiline(True) if is_long else value
     return tomlkit.dumps(table)
 

@@ -81,6 +81,10 @@ class Expectation(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fiel
     ops: tuple[str, ...] = ()
     types: tuple[str, ...] = ()
     modes: tuple[str, ...] = ()
+    subjects: tuple[str, ...] = ()
+    """Of a `fallback`: ops, each with the types in which the provider takes no case of the corpus."""
+    but: tuple[str, ...] = ()
+    """The cases of those subjects that it does take."""
     outcome: Outcome
     lane: str = DEFAULT_LANE
     versions: str = ""
@@ -101,7 +105,9 @@ class Expectation(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fiel
 
     def __post_init__(self) -> None:
         parse_range(self.versions)
-        if not (self.cases or self.ops or self.types or self.modes):
+        if (self.subjects or self.but) and self.outcome is not Outcome.FALLBACK:
+            raise ValueError(f"`subjects` and `but` are for a fallback, and not for the outcome {self.outcome}")
+        if not (self.cases or self.subjects or self.ops or self.types or self.modes):
             raise ValueError("needs `cases`, or else `ops`, `types` or `modes` to select them")
         if not self.levels:
             raise ValueError("`levels` must not be empty")
@@ -118,7 +124,7 @@ class Expectation(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fiel
     @property
     def is_selector(self) -> bool:
         """Whether it only groups, and leaves it to the record which cases fail, on which releases and levels."""
-        return bool(self.ops or self.types or not self.cases)
+        return bool(self.ops or self.types or not (self.cases or self.subjects))
 
     @cached_property
     def by_case(self) -> dict[str, list[Recorded]]:
@@ -137,6 +143,14 @@ class Expectation(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fiel
     def names(self, case: str, path: str | None = None) -> bool:
         """Whether it speaks of the case. A user's file is given the path too, for names depend on where a run began."""
         return bool(self.recorded_of(case, path)) if self.is_selector else self.has_pattern_for(case, path)
+
+    def has_subject_of(self, row: Row) -> bool:
+        return row.subject in self.each_subject and row.case not in self.but
+
+    @cached_property
+    def each_subject(self) -> set[str]:
+        """As a row has them: `Abs float int8` is `Abs float` and `Abs int8`."""
+        return {f"{line.split()[0]} {name}" for line in self.subjects for name in line.split()[1:]}
 
     def has_pattern_for(self, case: str, path: str | None = None) -> bool:
         if self._matches_name(composed(case)):
@@ -181,7 +195,9 @@ class Expectation(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fiel
         return {pattern for case in self.by_case for pattern in self.patterns_of(case)}
 
     def may_name_one_of(self, family: str) -> bool:
-        return composed(family) in self._families or any("*" in first for first in self._families)
+        return (
+            bool(self.subjects) or composed(family) in self._families or any("*" in first for first in self._families)
+        )
 
     def matches(self, row: Row) -> bool:
         """Whether its own keys describe the row's failure. The record may still tell the two apart."""

@@ -33,7 +33,7 @@ def issue_listing(issues: Sequence[KnownIssue], build: str | None, keyword: str)
             for e in issue.expectations
             if not build or (e.lane == (lane or DEFAULT_LANE) and (version is None or e.shows_in(version)))
         ]
-        words = (word for e in expectations for word in (*e.cases, *e.ops, *e.types, *e.modes, *e.by_case))
+        words = (word for e in expectations for word in (*e.cases, *e.subjects, *e.ops, *e.types, *e.modes, *e.by_case))
         if expectations and matches(" ".join([issue.id, issue.kind, issue.reason, *words])):
             lines += [Line(printable(text), style) for text, style in _issue(issue, expectations)]
             shown += 1
@@ -52,6 +52,7 @@ def _issue(issue: KnownIssue, expectations: Sequence[Expectation]) -> Iterator[L
         builds = " ".join([expected.lane, versions, *expected.cpu])
         levels = "" if set(expected.levels) == set(Level) else f" at {', '.join(expected.levels)}"
         modes = f" in {', '.join(expected.modes)}" if expected.modes else ""
-        cases = some_of(expected.by_case if expected.is_selector else expected.cases, 3) or "nothing is recorded"
+        named = expected.by_case if expected.is_selector else (*expected.subjects, *expected.cases)
+        cases = some_of(named, 3) or "nothing is recorded"
         yield Line(f"  {expected.outcome} on {builds}{levels}{modes}: {cases}", "dim")
     yield Line()

@@ -24,7 +24,10 @@ class KnownIssues:
         if key not in self._of_a_family:
             self._of_a_family[key] = [(i, e) for i, e in self.on(platform) if not i.corpus or e.may_name_one_of(key[1])]
         for issue, expectation in self._of_a_family[key]:
-            if issue.corpus in (None, corpus) and expectation.names(row.case, None if issue.corpus else row.path):
+            is_named = expectation.has_subject_of(row) or expectation.names(
+                row.case, None if issue.corpus else row.path
+            )
+            if is_named and issue.corpus in (None, corpus):
                 yield issue, expectation
 
     def on(self, platform: Platform) -> _Entries:

@@ -13,6 +13,7 @@ from packaging.version import Version
 from epgate.cases.select import select
 from epgate.common.versions import parse_range, release_of
 from epgate.common.vocabulary import Level, Outcome
+from epgate.known import not_taken
 from epgate.known.issue import Expectation, KnownIssue
 from epgate.known.matching import KnownIssues
 from epgate.known.names import matcher
@@ -73,6 +74,7 @@ def closed_ranges(results: Results, issues: Sequence[KnownIssue]) -> Iterator[tu
                 expectation.lane == platform.lanes[0]
                 and expectation.expects_failure_of(row)
                 and not expectation.is_selector
+                and issue.id != not_taken.id_for(expectation.lane)
             ):
                 seen[issue, expectation][release_of(platform.version)].append(row)
     cases_of = cache(_cases_of)

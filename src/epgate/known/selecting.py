@@ -3,6 +3,7 @@
 from epgate.known.issue import Expectation
 from epgate.known.names import matcher
 from epgate.results.schema import CaseRecord, Row
+from epgate.runtime.kernels import KernelKey
 
 # NumPy's names for the types that ONNX calls otherwise.
 _ONNX_NAMES = {"float32": "float", "float64": "double", "str": "string"}
@@ -24,6 +25,13 @@ def closeness(selector: Expectation, row: Row, case: CaseRecord, path: str | Non
         if any(is_selected(name) for op in ops for name in (op.lower(), op.rpartition(".")[2].lower())):
             return stated + weight + 1
     return 0
+
+
+def selects_kernel(selector: Expectation, kernel: KernelKey) -> bool:
+    """Whether an entry names the kernel's op, and its type if it names any."""
+    names = kernel.op.lower(), f"{kernel.domain}.{kernel.op}".lower()
+    has_type = not selector.types or any(map(matcher(tuple(map(_type_name, selector.types))), kernel.type.split(",")))
+    return bool(selector.ops) and has_type and any(map(matcher(tuple(op.lower() for op in selector.ops)), names))
 
 
 def _type_name(typed: str) -> str:

@@ -2,8 +2,9 @@
 
 import itertools
 import os
+import tomllib
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -11,18 +12,22 @@ from msgspec.structs import replace
 from packaging.version import Version
 
 from epgate.cases.discover import CORPUS_MARKER
+from epgate.cases.select import Generated, select
 from epgate.common import bundled
 from epgate.common.files import read_text, write_atomically
-from epgate.common.versions import release_of
-from epgate.known.editing import with_entry, with_more_cases, with_range
+from epgate.common.versions import in_range, release_of
+from epgate.common.vocabulary import Level, Outcome
+from epgate.known import not_taken
+from epgate.known.editing import with_entry, with_more_cases, with_range, without_entry
 from epgate.known.file import CORPUS_FOLDER, LIMIT, default_files, file_for_new_issues, load_issues
 from epgate.known.fit import Claim, signature_of
 from epgate.known.issue import IssueKind, KnownIssue
+from epgate.known.matching import KnownIssues, covering
 from epgate.known.propose import Proposal, closed_ranges, proposals
 from epgate.known.record import read_record, record_of, text_of
 from epgate.known.recording import Recording
 from epgate.known.sorting import Sorted, Sorter, case_of, name_in, note, platforms_of
-from epgate.results.schema import Results
+from epgate.results.schema import BuildRecord, Results, Row
 
 
 @dataclass
@@ -30,6 +35,7 @@ class Update:
     rows: Sorted
     added: list[tuple[str, Path]] = field(default_factory=list)
     need_reasons: list[tuple[str, Path]] = field(default_factory=list)
+    rewritten: list[tuple[str, Path]] = field(default_factory=list)
     closed: list[tuple[str, str]] = field(default_factory=list)
 
 
@@ -48,12 +54,42 @@ def update_issues(results: Results, target: Path | None, config: Path | None = N
         if edits.may_edit(issue):
             edits.close(issue, position, versions)
             update.closed.append((issue.id, versions))
+    for build, rows in _of_each_provider(results, issues):
+        file = target or _home_of(rows[0], build.lane, "fallback", results) or file_for_new_issues(config)
+        if not edits.applies_not_taken(build):
+            continue
+        if changed := edits.note_not_taken(build, rows, file):
+            update.rewritten.append((not_taken.id_for(build.lane), changed))
+        noted = {(row.case, row.level) for row in rows if row.outcome is Outcome.FALLBACK}
+        update.rows.new = [
+            r
+            for r in update.rows.new
+            if r.outcome is not Outcome.FALLBACK or r.build != build.build or (r.case, r.level) not in noted
+        ]
     for proposal in proposals(results, update.rows.new):
-        file = target or _home_of(proposal, results) or file_for_new_issues(config)
+        example = proposal.rows[0]
+        kind = "failures" if example.outcome.is_failure else example.outcome
+        file = target or _home_of(example, proposal.expectations[0].lane, kind, results) or file_for_new_issues(config)
         name = edits.add(proposal, file, _corpus_with(file, corpora))
         (update.added if proposal.reason else update.need_reasons).append((name, file))
     edits.write()
     return update
+
+
+def _of_each_provider(results: Results, issues: Sequence[KnownIssue]) -> Iterator[tuple[BuildRecord, list[Row]]]:
+    """The rows of a corpus that say what a lane takes. If several builds of a lane ran, the cases are named instead."""
+    known, platforms = KnownIssues(issues), platforms_of(results)
+    for build in results.builds:
+        own = not_taken.id_for(build.lane)
+
+        def is_another_entrys(row: Row) -> bool:
+            claims = known.claims(row, case_of(row, results).corpus, platforms[row.build])
+            return covering(claim for claim in claims if claim.issue.id != own) is not None  # noqa: B023
+
+        rows = [row for row in results.results if (row.build, row.check) == (build.build, "outputs") and row.subject]
+        rows = [row for row in rows if not (row.outcome is Outcome.FALLBACK and is_another_entrys(row))]
+        if rows and [each.lane for each in results.builds].count(build.lane) == 1:
+            yield build, rows
 
 
 class _Edits:
@@ -96,6 +132,27 @@ class _Edits:
             in_corpus = case_of(row, self._results).corpus is not None
             note(self._recording(file), Claim(draft, draft.expectations[0], row, self._platforms[row.build], in_corpus))
         return draft.id
+
+    def applies_not_taken(self, build: BuildRecord) -> bool:
+        """Whether the lane's entry is about this version, if it has one. An earlier version takes other things."""
+        entries = (issue for issue in self._issues if issue.id == not_taken.id_for(build.lane) and self.may_edit(issue))
+        return all(in_range(build.version, issue.expectations[0].versions) for issue in entries)
+
+    def note_not_taken(self, build: BuildRecord, rows: Sequence[Row], named: Path) -> Path | None:
+        """Writes the lane's entry anew, in the file that has it or in the named one. Returns it if it changed."""
+        old = next((i for i in self._issues if i.id == not_taken.id_for(build.lane) and self.may_edit(i)), None)
+        file, corpus = self._files[old.file] if old else _whole(named), case_of(rows[0], self._results).corpus
+        committed = {case.name for case in select([Path(corpus or "")], "", generated=Generated.NONE).cases}
+        is_whole = committed <= self._results.corpus.cases.keys() and len({row.level for row in rows}) == len(Level)
+        versions = old.expectations[0].versions if old else f">={release_of(build.version)}"
+        new = not_taken.updated(old, rows, build.lane, versions, str(file), is_whole=is_whole and not build.extends)
+        before = self._text(file)
+        text = without_entry(before, self._issues_in(file).index(old)) if old else before
+        text = with_entry(text, new, "") if new else text
+        if tomllib.loads(text) == tomllib.loads(before):
+            return None
+        self._texts[file] = text
+        return file
 
     def write(self) -> None:
         """Writes the records first, so that no entry is ever without its own."""
@@ -159,12 +216,9 @@ def _is_editable(corpus: Path) -> bool:
     return (corpus / CORPUS_MARKER).is_file() and not (bundled.IS_INSTALLED and corpus == bundled.CORPUS)
 
 
-def _home_of(proposal: Proposal, results: Results) -> Path | None:
-    example = proposal.rows[0]
+def _home_of(example: Row, lane: str, kind: str, results: Results) -> Path | None:
     corpus = case_of(example, results).corpus
     if corpus is None or not _is_editable(Path(corpus)):
         return None
-    lane = proposal.expectations[0].lane
-    kind = "failures" if example.outcome.is_failure else example.outcome
     stem = example.case.partition("/")[0] if lane == "cpu" else f"{lane}/{kind}"
     return Path(corpus) / CORPUS_FOLDER / f"{stem}.toml"

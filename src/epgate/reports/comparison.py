@@ -20,6 +20,11 @@ def comparison_report(view: View, comparison: Comparison, *, verbose: bool) -> I
     for section in view.sections:
         if section.groups and section is not view.invalid:
             yield from _section(section, verbose=verbose)
+    if view.lost:
+        yield Line("Kernels that are gone", "bold red")
+        yield from (*(line for notice in view.lost for line in wrapped(notice.message, 2)), Line())
+    for notice in view.remarks:
+        yield from (*wrapped(notice.message, 0), Line())
     if comparison.review:
         yield from picks_report(comparison.review, verbose=verbose)
     yield from invalid_cases(view.results)

@@ -9,6 +9,7 @@ from epgate.results.cause import Cause, cause_of
 from epgate.results.schema import IssueRecord, Results, Row
 
 _Key = TypeVar("_Key", bound=Hashable)
+_Item = TypeVar("_Item")
 _NO_ISSUE = IssueRecord("")
 
 
@@ -31,8 +32,8 @@ class Group(NamedTuple):
         return f"{count(len(self.cases), 'case')} on {some_of(self.builds, 3)}{at_levels(self.rows)}"
 
 
-def grouped(rows: Iterable[Row], key: Callable[[Row], _Key]) -> dict[_Key, list[Row]]:
-    groups: dict[_Key, list[Row]] = {}
+def grouped(rows: Iterable[_Item], key: Callable[[_Item], _Key]) -> dict[_Key, list[_Item]]:
+    groups: dict[_Key, list[_Item]] = {}
     for row in rows:
         groups.setdefault(key(row), []).append(row)
     return groups

@@ -30,10 +30,12 @@ def render(view: View) -> str:
     header, rows = totals(view.results)
     blocks = [
         Block(regressions.title, "finding", list(map(_regression, regressions.groups)), foot=foot, weight=6),
+        _list("Kernels that are gone", "op", (_prose(notice.message) for notice in view.lost)),
         _list("Could not judge", "reason", map(_prose, view.reasons_not_judged)),
         *_findings(view, Standing.STALE),
         _list("Not run", "reason", (f"Where {why}: {_names(cases)}" for why, cases in view.not_run())),
         _list("How it ran", "fact", map(_prose, view.facts())),
+        _list("Kernels and optimizers", "remark", (_prose(notice.message) for notice in view.remarks)),
         _matrix(view),
         _table("Results by level", "build", ["build", *header[1:]], ([_code(str(r[0])), *r[1:]] for r in rows)),
         *(_of_a_comparison(view.comparison) if view.comparison else ()),

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from epgate.common.vocabulary import Exit, Level, Outcome
-from epgate.reports import picks
+from epgate.reports import kernels, picks
 from epgate.reports.groups import Group, by_cause, by_issue, grouped
 from epgate.reports.text import Line, Notice, count, printable, some_of
 from epgate.results.changes import Change, Comparison
@@ -55,6 +55,10 @@ class View(ABC):
     faults: Sequence[Notice] = ()
     """What gives exit 1 and is no row."""
     warnings: Sequence[Notice] = ()
+    lost: Sequence[Notice] = ()
+    """Those of `faults` that are kernels which the candidate no longer has."""
+    remarks: Sequence[Notice] = ()
+    """Those of `warnings` that are about kernels and optimizers."""
     failing: Sequence[Standing] = (Standing.REGRESSION,)
 
     def __init__(self, results: Results, judged: Sequence[Row], exit_code: Exit, obstacles: Iterable[str]) -> None:
@@ -108,6 +112,11 @@ class View(ABC):
             yield f"No such folder here, so taken from the bundled corpus: {some_of(results.from_corpus, 5)}"
         if results.quick:
             yield "--quick left out the modes and the generated cases"
+        elif results.left_out:
+            yield (
+                f"Left out on {some_of(results.left_out, 4)}: the modes and the generated cases. "
+                "Ask for them with `--check modes` and `-k generated`, or by a family such as `kernels`"
+            )
         if passes := [row for row in self.judged if has_goldens_of_a_build(row, results)]:
             cases = Group("", passes).cases
             named = f"{count(len(cases), 'case')} ({some_of(cases, 3)})"
@@ -200,9 +209,13 @@ class _ComparisonView(View):
         broken, *others = (Section(*heading, groups[kind]) for kind, heading in _SECTIONS.items())
         self.sections = [broken, self.invalid, *others]
         unused = [Notice(f"accepted {name}", "accepted, but not broken") for name in comparison.unused]
-        self.faults = [*(unused if comparison.strict else ()), *picks.faults(comparison.review)]
+        self.lost = list(kernels.losses(comparison, accepted=False))
+        self.remarks = list(kernels.remarks(comparison))
+        self.faults = [*self.lost, *(unused if comparison.strict else ()), *picks.faults(comparison.review)]
         self.warnings = [*(Notice("note", note) for note in comparison.notes), *(() if comparison.strict else unused)]
+        self.warnings += self.remarks
         totals = [f"{s.cases:,} {s.id if s.id == 'accepted' else s.title.lower()}" for s in others if s.groups]
+        totals += [f"kernels of {count(len(self.lost), 'op')} lost"] if self.lost else []
         said = [", ".join([f"{broken.cases:,} broken", *totals]), *picks.summary(comparison.review), *self.obstacles]
         sides = f"{comparison.base} -> {comparison.candidate}"
         self.summary = f"{sides}: {'; '.join(said)} ({count(comparison.compared, 'case')})"

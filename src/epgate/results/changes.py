@@ -37,6 +37,16 @@ class ChangeRow(msgspec.Struct, frozen=True):
     mode: Annotated[str | None, doc("The mode, if the check is `modes`.")] = None
 
 
+class LostKernel(msgspec.Struct, frozen=True):
+    """An op in one type that the base registers a kernel for, and the candidate none."""
+
+    domain: Annotated[str, doc("The op's domain. The default one is `ai.onnx`.")]
+    op: Annotated[str, doc("The op's name.")]
+    type: Annotated[str, doc("The type of its main operand, and then any others that tell it from its like.")]
+    opsets: Annotated[list[int], doc("The opsets in which it is no longer served.")]
+    accepted: Annotated[str | None, doc("The entry of the `--accept` file that covers it.")] = None
+
+
 @dataclass(frozen=True)
 class Finding:
     """The changes of one kind that likely have one cause."""
@@ -74,11 +84,14 @@ class Comparison:
     obstacles: Annotated[Sequence[str], doc("What kept the comparison from judging.")]
     review: Review | None = None
     """What `--picks` found."""
+    lost_kernels: Annotated[Sequence[LostKernel], doc("What the base serves and the candidate does not.")] = ()
+    unexercised: Annotated[Sequence[str], doc("The new kernels and optimizers that no case runs.")] = ()
 
     def exit_code(self) -> Exit:
         if self.results.merge_faults:
             return Exit.NOT_JUDGED
         is_broken = any(row.change is Change.BROKEN and not row.accepted for row in self.changes)
+        is_broken |= any(not kernel.accepted for kernel in self.lost_kernels)
         if is_broken or (self.strict and self.unused) or (self.review and self.review.has(Status.NOT_FIXED)):
             return Exit.REGRESSION
         if self.obstacles:

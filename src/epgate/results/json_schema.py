@@ -19,10 +19,13 @@ from epgate.results.schema import FORMAT, Results
 def json_schema() -> dict[str, Any]:
     """What a command adds is checked where its first key is present."""
     exit_code = ("exit_code", Annotated[Exit, doc("The command's exit code.")])
-    compared = [(KEYS[field.name], field.type) for field in dataclasses.fields(Comparison) if field.name in KEYS]
+    fields = [field for field in dataclasses.fields(Comparison) if field.name in KEYS]
+    compared: list[Any] = [
+        (KEYS[f.name], f.type, *([] if f.default is dataclasses.MISSING else [f.default])) for f in fields
+    ]
     transitions = Annotated[list[Transition], doc("Each place where a case broke or was fixed.")]
     added = {
-        "changes": msgspec.defstruct("Comparison", [*compared, exit_code]),
+        "changes": msgspec.defstruct("Comparison", [exit_code, *compared]),
         "picks": Review,
         "transitions": msgspec.defstruct("Bisection", [("transitions", transitions)]),
         "kernels": Coverage,

@@ -52,6 +52,7 @@ class Row(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     mode: Annotated[str | None, doc("How the runtime was used. Only the check `modes` has one.")] = None
     unsigned: Annotated[bool, doc("Its known issue records no signature, and covers any such outcome.")] = False
     varies: Annotated[str, doc("What its known issue lets vary: `values`, or all for `memory` and `race`.")] = ""
+    subject: Annotated[str, doc("For a corpus on a lane that can fall back: the case's ops and type.")] = ""
     time_ratio: Annotated[float | None, doc("Of the check `speed`: its time over the other build's.")] = None
 
     def __post_init__(self) -> None:
@@ -175,6 +176,7 @@ class Results(msgspec.Struct, kw_only=True):
     interrupted: Annotated[bool, doc("A signal ended the run.")] = False
     strict: Annotated[bool, doc("A known issue that no longer fails is to fail the run.")] = False
     quick: Annotated[bool, doc("Modes and generated cases were left out.")] = False
+    left_out: Annotated[list[str], doc("The builds on which those were left out, as not asked for.")] = []
     config: Annotated[str | None, doc("The configuration file that was read. Empty if there was none.")] = None
     from_corpus: Annotated[list[str], doc("The bare names that were taken from the corpus.")] = []
     named_checks: Annotated[list[str], doc("The checks that were asked for by name.")] = []

@@ -1,6 +1,7 @@
 """The kernels that a build registers. Each is a line, such as `ai.onnx Gather 11-12 T:0=float Tind:1=int64`."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import itertools
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -104,6 +105,16 @@ class OpKernels:
                 return self._key(kernel, stated if kernel.constraints and stated else "")
         return None
 
+    def keys_not_in(self, kernel: Kernel, rivals: Sequence[Kernel]) -> Iterator[KernelKey]:
+        """A kernel's keys for which none of the rivals takes the same types in the same places."""
+        main = self._main(kernel)
+        for name in main.types:
+            wanted = {each.place: (name,) if each is main else each.types for each in kernel.constraints.values()}
+            for types in itertools.product(*wanted.values()):
+                if not any(_takes(rival, dict(zip(wanted, types, strict=True))) for rival in rivals):
+                    yield self._key(kernel, name)
+                    break
+
     def _siblings(self, kernel: Kernel) -> list[Kernel]:
         return [other for other in self._kernels if other.first == kernel.first]
 
@@ -124,3 +135,9 @@ class OpKernels:
         others = (kernel.constraints[name] for name in self._varied(kernel))
         single = [each.types[0] for each in others if each is not self._main(kernel) and len(each.types) == 1]
         return KernelKey(kernel.domain, kernel.op, kernel.versions, ",".join([main_type, *single]))
+
+
+def _takes(kernel: Kernel, types: Mapping[int, str]) -> bool:
+    """A node of float16 runs on the kernel for float, between Casts."""
+    stated = [(types[place], taken) for place, taken in kernel.constraints.values() if place in types]
+    return all(name in taken or (name == "float16" and "float" in taken) for name, taken in stated)

@@ -24,7 +24,7 @@ def sample(x: Array) -> Array:
 @op("Scatter", dissents=[Dissent("ONNX has no stock op.", lambda call: True)])
 def scatter(data: Array, indices: Array, updates: Array, *, axis: int = 0) -> Array:
     """ScatterElements without a reduction."""
-    places, y = list(np.indices(indices.shape)), data.copy()
+    places, y = np.indices(indices.shape), data.copy()
     places[axis] = indices
     y[*places] = updates
     return y

@@ -91,7 +91,7 @@ def dynamic_time_warping(costs: Array) -> Array:
     """The rows and the columns of the cheapest path from the first cell to the last. Ties are left open."""
     cells = costs.reshape(costs.shape[-2:])
     best: dict[tuple[int, ...], tuple[float, list[tuple[int, int]]]] = {(-1, -1): (0, [])}
-    for row, column in np.ndindex(cells.shape):
+    for row, column in itertools.product(*map(range, cells.shape)):
         before = ((row - 1, column - 1), (row - 1, column), (row, column - 1))
         total, path = min(best[cell] for cell in before if cell in best)
         best[row, column] = total + float(cells[row, column]), [*path, (row, column)]

@@ -6,15 +6,18 @@ from collections.abc import Iterator, Sequence
 
 import msgspec
 
+from epgate.common.versions import release_of
 from epgate.common.vocabulary import Outcome
 from epgate.known.issue import KnownIssue, Platform
 from epgate.known.matching import KnownIssues, covering
+from epgate.known.selecting import closeness
 from epgate.known.sorting import case_of
 from epgate.reports.text import count, some_of
 from epgate.results.cause import NO_NODE, cause_of
 from epgate.results.changes import Change, ChangeRow, Comparison, Finding, in_report_order, nothing_compared
 from epgate.results.schema import IssueRecord, Results, Row, RowKey
 from epgate.results.union import union
+from epgate.triage.compare.kernels import lost_kernels, unexercised
 from epgate.triage.compare.sides import Side
 from epgate.triage.compare.steady import is_unsteady
 from epgate.triage.compare.worse import change_between, lacks_a_signature
@@ -49,7 +52,8 @@ def compare(base: Side, candidate: Side, accept: Sequence[KnownIssue] = (), *, s
         for (change, accepted, _), (title, record, rows) in groups.items()
     ]
     merged, labels = _merged(base, candidate), (base.build.build, candidate.build.build)
-    used = {finding.title for finding in findings if finding.accepted}
+    lost = list(lost_kernels(base.build, candidate.build, accept, platform, _ops_in_question(base, candidate)))
+    used = {finding.title for finding in findings if finding.accepted} | {kernel.accepted for kernel in lost}
     return Comparison(
         base=base.build.build,
         candidate=candidate.build.build,
@@ -64,7 +68,17 @@ def compare(base: Side, candidate: Side, accept: Sequence[KnownIssue] = (), *, s
             *(list(merged.obstacles(each_build=False)) or nothing_compared(merged, *labels)),
             *_obstacles(base, after),
         ],
+        lost_kernels=lost,
+        unexercised=list(unexercised(base.build, candidate.build)),
     )
+
+
+def _ops_in_question(base: Side, candidate: Side) -> set[str] | None:
+    """All, but for a step back: an earlier release lacks many kernels, so only those count that a case missed."""
+    if release_of(candidate.build.version) >= release_of(base.build.version):
+        return None
+    cases = (case_of(row, candidate.results) for row in candidate.rows if row.outcome is Outcome.UNSUPPORTED)
+    return {op for case in cases for op in case.about}
 
 
 def _shared_part(side: Side, other: Side) -> Side:
@@ -80,9 +94,15 @@ def _change_alone(new: Row, base: Side) -> Change | None:
 
 
 def _accepting(accepted: KnownIssues, row: Row, side: Side, platform: Platform) -> KnownIssue | None:
-    corpus = case_of(row, side.results).corpus
-    claim = covering(accepted.claims(row, corpus, dataclasses.replace(platform, can_fall_back=False)))
-    return claim.issue if claim else None
+    """A selector for a missing kernel needs no record here, since the comparison lists all that it takes."""
+    case = case_of(row, side.results)
+    if claim := covering(accepted.claims(row, case.corpus, dataclasses.replace(platform, can_fall_back=False))):
+        return claim.issue
+    entries = accepted.on(platform) if row.outcome is Outcome.UNSUPPORTED else ()
+    taking = (
+        issue for issue, entry in entries if entry.ops and entry.matches(row) and closeness(entry, row, case, row.path)
+    )
+    return next((issue for issue in taking if issue.has_reason), None)
 
 
 def _by_key(side: Side) -> dict[RowKey, Row]:
@@ -123,6 +143,8 @@ def _notes(base: Side, candidate: Side, accept: Sequence[KnownIssue]) -> Iterato
             yield f"{issue.file}: {issue.id} accepts nothing until it has a reason"
     if base.build.sha256 and (base.build.sha256, base.build.lane) == (candidate.build.sha256, candidate.build.lane):
         yield "both sides are the same build"
+    if base.build.kernels and not candidate.build.kernels and base.build.lane == candidate.build.lane:
+        yield "the candidate does not list its kernels (a build does with --gen_doc), so only its cases show a lost one"
     old, new = base.results, candidate.results
     if old.machine.cpu_features != new.machine.cpu_features:
         yield f"the sides ran on different CPUs ({old.machine.cpu}, {new.machine.cpu}), which choose different kernels"

@@ -8,7 +8,9 @@ from pathlib import Path
 import msgspec
 
 from epgate.cases import digest
+from epgate.cases.index import Exercised, read_index
 from epgate.cases.select import Generated, name_filter, select
+from epgate.common import bundled
 from epgate.common.errors import EpgateError, FileError
 from epgate.common.files import read_head
 from epgate.common.vocabulary import MODES, SPEED, Level
@@ -16,9 +18,10 @@ from epgate.engine.build_probe import refuse_range
 from epgate.engine.gate import Gate
 from epgate.engine.plan import Plan
 from epgate.engine.request import Request
+from epgate.engine.subjects import Subjects
 from epgate.known.sorting import case_of
 from epgate.results.file import read_results
-from epgate.results.schema import BuildRecord, Corpus, Results, Row
+from epgate.results.schema import BuildRecord, CaseRecord, Corpus, Results, Row
 from epgate.results.union import union
 from epgate.triage.compare.steady import steady_base
 from epgate.triage.speed.cases import cases_to_time
@@ -62,7 +65,7 @@ def gather_sides(base: str, candidate: str, request: Request, gate: Gate) -> tup
     if is_timed:
         return _timed(replace(request, builds=specs), gate)
     if specs:
-        plan = gate.plan(replace(request, builds=specs))
+        plan = gate.asking_for_optimizers(gate.plan(replace(request, builds=specs)))
         results = gate.run(plan)
         if texts[0] in specs:
             _steady(results, plan, texts, sides.get(texts[1]), gate)
@@ -144,5 +147,14 @@ def _stored(path: Path, request: Request, *, against_a_build: bool) -> Side:
         if row.check in checks and row.level in levels and matches(row.case) and (named is None or row.case in named)
         if (row.mode is None or row.mode in modes) and not (request.quick and case_of(row, results).generated)
     ]
+    if subjects := Subjects.of(request):
+        kept = {name for name, case in results.corpus.cases.items() if subjects.are_in(_exercised_by(name, case))}
+        rows = [row for row in rows if row.case in kept]
     asked = {"named_checks": request.named_checks(), "named_modes": modes if request.modes else []}
     return Side(results.builds[0], rows, msgspec.structs.replace(results, results=rows, shard=None, **asked))
+
+
+def _exercised_by(name: str, case: CaseRecord) -> Exercised:
+    """Of a case that no index lists, stored results tell only what it is about."""
+    indexed = read_index(bundled.CORPUS).of(name) if case.corpus else None
+    return indexed or Exercised(frozenset(case.about), frozenset(case.optimizers))

@@ -31,6 +31,7 @@ _NO_KERNEL = re.compile(
     r"|is not a registered function/op|No Op registered for"
 )
 _SAVED_AS = {"reload": "saved.onnx", "ort-format": "saved.ort"}
+_DISABLED = "optimization.disable_specified_optimizers"
 _INFO, _ONLY_ERRORS = 1, 3
 _OLDEST = (1, 15)
 
@@ -209,7 +210,11 @@ class Adapter:
     def _session(self, model: Model, settings: Settings, options: Any) -> Any:
         source = Path(model.path).read_bytes() if settings.loading == "bytes" else model.path
         stated = {key: str(value) for key, value in {**self._lane["options"], **settings.provider_options}.items()}
-        more = {"enable_fallback": 0, "disabled_optimizers": set(settings.disabled)}
+        # A list of optimizers that is given here replaces that of the session's entry.
+        listed = (
+            str({**self._lane["session"], **model.session}.get(_DISABLED, "")).split(";") if settings.disabled else []
+        )
+        more = {"enable_fallback": 0, "disabled_optimizers": {*settings.disabled, *filter(None, listed)}}
         if self._devices:
             if not options.has_providers():  # as it has at a second try
                 options.add_provider_for_devices(self._devices, stated)

@@ -52,8 +52,13 @@ class Table:
         return add
 
     def __call__(self) -> Iterator[Recipe]:
-        for entry in self._entries:
-            yield from _cases(entry)
+        return (case for entry in self._entries for case in _cases(entry))
+
+    def cases_of(self, domain: str, op: str) -> Iterator[Recipe]:
+        return (case for entry in self._entries if (entry.domain, entry.op) == (domain, op) for case in _cases(entry))
+
+    def ops(self) -> set[tuple[str, str]]:
+        return {(entry.domain, entry.op) for entry in self._entries}
 
 
 def _cases(entry: _Entry) -> Iterator[Recipe]:

@@ -4,16 +4,20 @@ import itertools
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any, TypeAlias
 
 import ml_dtypes
 import numpy as np
 from onnx import helper
 
-from epgate.recipes.data import Data, Draw, flags, floats, integers
+from epgate.recipes.data import Draw, flags, floats, integers
 from epgate.recipes.grids.draws import anything
 from epgate.recipes.grids.graphs import Attribute, call
 from epgate.runtime.kernels import ONNX
 from epgate.tensors.values import Array
+
+Choices: TypeAlias = dict[str, Any]
+"""The values that each attribute is to take."""
 
 
 @dataclass(frozen=True)
@@ -25,8 +29,9 @@ class Form:
     what: str
     """As in "Gather is right along each axis"."""
     outputs: Mapping[str, str]
-    feeds: Sequence[Mapping[str, Data]]
-    constants: Mapping[str, Data] = field(default_factory=dict)
+    feeds: Sequence[Mapping[str, Any]]
+    """Each value is a `Data`, as is each of the constants."""
+    constants: Mapping[str, Any] = field(default_factory=dict)
     before: str = ""
     """Nodes whose outputs the others read."""
     tolerance: float | tuple[float, float] | None = None

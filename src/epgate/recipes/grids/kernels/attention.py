@@ -7,7 +7,7 @@ import numpy as np
 from epgate.recipes.data import Data, integers
 from epgate.recipes.grids.graphs import Attribute
 from epgate.recipes.grids.kernels._table import MICROSOFT, Table
-from epgate.recipes.grids.kernels._target import Form, Target
+from epgate.recipes.grids.kernels._target import Choices, Form, Target
 
 recipes = Table()
 
@@ -61,10 +61,10 @@ def _projecting(k: Target) -> Iterator[Form]:
     feeds = [
         _values(k, x=(2, rows, 8), past=(2, 2, 2, 3, 4), extra=(2, 2, rows, rows))
         | {
-            "ends": np.int32([rows, 1]),
-            "spans": np.int32([rows, rows, 0, 1]),
-            "flags": np.int32(np.arange(rows) < [[rows], [1]]),
-            "table": np.int32([np.tri(rows)] * 2),
+            "ends": np.array([rows, 1], np.int32),
+            "spans": np.array([rows, rows, 0, 1], np.int32),
+            "flags": np.array(np.arange(rows) < [[rows], [1]], np.int32),
+            "table": np.array([np.tri(rows)] * 2, np.int32),
         }
         for rows in (5, 2)
     ]
@@ -97,7 +97,7 @@ def _multi_head(k: Target) -> Iterator[Form]:
             past_key=(2, 2, 3, 4),
             past_value=(2, 2, 3, 4),
         )
-        | {"flags": np.int32(np.arange(rows) < [[rows], [1]])}
+        | {"flags": np.array(np.arange(rows) < [[rows], [1]], np.int32)}
         for rows in (5, 1)
     ]
     nodes = {
@@ -139,7 +139,7 @@ def _grouped(k: Target) -> Iterator[Form]:
         )
         | _values(k, past_key=(2, 2, past, _SIZE), past_value=(2, 2, past, _SIZE), bias=(2, 1, rows, past + rows))
         | {
-            "lengths": np.int32([past + rows - 1] * 2),
+            "lengths": np.array([past + rows - 1] * 2, np.int32),
             "total": np.int32(past + rows),
             "places": np.tile(np.arange(past, past + rows), (2, 1)),
         }
@@ -182,7 +182,7 @@ def _rotary(k: Target) -> Iterator[Form]:
     for name, pairs in (("whole", _SIZE // 2), ("part", 4)):
         tables = (f"{name}_cos", f"{name}_sin")
         rest = ("at", *tables) if k.domain == MICROSOFT else (*tables, "at")
-        stated: dict[str, list[Attribute]] = {
+        stated: Choices = {
             "interleaved": [0, 1],
             "num_heads": [2],
             "rotary_embedding_dim": [2 * pairs],

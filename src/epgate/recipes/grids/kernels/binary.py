@@ -55,7 +55,7 @@ def _operand(k: Target, side: str, *shape: int) -> Draw:
 def _feed(k: Target, a: int, b: int, c: int) -> dict[str, Data]:
     shapes = {"": (a, b, c), "_scalar": (), "_row": (c,), "_column": (a, b, 1), "_middle": (b, 1)}
     deep = {"x_deep": _operand(k, "x", 2, 1, 2, 1, 2, 1, 3), "y_deep": _operand(k, "y", 2, 1, 2, 1, 2, 3)}
-    return {side + name: _operand(k, side, *shape) for side in "xy" for name, shape in shapes.items()} | deep
+    return {**{side + name: _operand(k, side, *shape) for side in "xy" for name, shape in shapes.items()}, **deep}
 
 
 def _broadcasts(k: Target, **attributes: Attribute) -> dict[str, str]:

@@ -15,6 +15,10 @@ recipes = Table()
 _SHAPE = (3, 7, 37)
 
 
+def _powers_of_two(shape: tuple[int, ...], dtype: str) -> Draw:
+    return Draw(lambda random: np.asarray(2.0 ** integers(*shape, low=-4, high=-2).make(random), dtype))
+
+
 def _ways(k: Target, levels: str, floating: str) -> tuple[dict[str, str], dict[str, Data]]:
     """Scales are powers of two, so that the division is exact."""
     shapes: dict[str, tuple[tuple[int, ...], dict[str, Attribute]]] = {"whole": ((), {})}
@@ -27,10 +31,7 @@ def _ways(k: Target, levels: str, floating: str) -> tuple[dict[str, str], dict[s
         }
     nodes, constants = {}, dict[str, Data]()
     for name, (shape, stated) in shapes.items():
-        powers = integers(*shape, low=-4, high=-2)
-        constants[f"{name}_scale"] = Draw(
-            lambda random, powers=powers: np.asarray(2.0 ** powers.make(random), floating)
-        )  # type: ignore[misc]
+        constants[f"{name}_scale"] = _powers_of_two(shape, floating)
         is_centred = "float" in levels or levels == "int32"
         constants[f"{name}_zero"] = np.zeros(shape, levels) if is_centred else numbers(levels, *shape)
         nodes[name] = k.call("x", f"{name}_scale", f"{name}_zero", **stated)

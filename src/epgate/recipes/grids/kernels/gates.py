@@ -107,7 +107,7 @@ def _packed_causal(k: Target) -> Iterator[Form]:
     feeds = [
         {
             "x": k.numbers(8, 5),
-            "starts": np.int32([0, 1, 6, 8]),
+            "starts": np.array([0, 1, 6, 8], np.int32),
             "past": k.numbers(3, 5, 2),
             "long_past": k.numbers(3, 5, 4),
         }

@@ -141,14 +141,14 @@ def _roi_align(k: Target) -> Iterator[Form]:
 @recipes.of("CropAndResize", by="T1", domain=MICROSOFT)
 def _crop_and_resize(k: Target) -> Iterator[Form]:
     boxes = [[0.0, 0.0, 1.0, 1.0], [0.1, 0.7, 0.8, 0.2], [-0.3, 0.3, 0.6, 1.4]]
-    feeds = [{"x": floats(2, 3, 5, 9), "size": np.int32(size)} for size in ([3, 5], [1, 1])]
+    feeds = [{"x": floats(2, 3, 5, 9), "size": np.array(size, np.int32)} for size in ([3, 5], [1, 1])]
     nodes = k.each("x", "boxes", "images", "size", mode=["bilinear", "nearest"], extrapolation_value=[None, 3.0])
     yield Form(
         "",
         "for boxes inside, flipped and across the edge",
         nodes,
         feeds,
-        {"boxes": boxes, "images": np.int32([1, 0, 1])},
+        {"boxes": boxes, "images": np.array([1, 0, 1], np.int32)},
     )
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from epgate.recipes.data import Data, floats
 from epgate.recipes.grids.graphs import Attribute
 from epgate.recipes.grids.kernels._table import ML, Table
-from epgate.recipes.grids.kernels._target import Form, Target
+from epgate.recipes.grids.kernels._target import Choices, Form, Target
 from epgate.tensors.values import Array
 
 recipes = Table()
@@ -58,13 +58,11 @@ def _columnwise(k: Target) -> Iterator[Form]:
 @recipes.of("Imputer", domain=ML)
 def _impute(k: Target) -> Iterator[Form]:
     kind, cast = ("float", float) if k.is_float else ("int64", int)
-    nodes = k.each(
-        "x",
-        **{
-            f"imputed_value_{kind}s": [[cast(9)], list(map(cast, (5, 6, 7)))],
-            f"replaced_value_{kind}": [cast(1), *[np.nan] * k.is_float],
-        },
-    )
+    choices: Choices = {
+        f"imputed_value_{kind}s": [[cast(9)], list(map(cast, (5, 6, 7)))],
+        f"replaced_value_{kind}": [cast(1), *[np.nan] * k.is_float],
+    }
+    nodes = k.each("x", **choices)
     yield Form(
         "",
         "with one value and with one for each column",
@@ -94,14 +92,14 @@ def _look_up(k: Target) -> Iterator[Form]:
     if k.opset == 1:
         if k.dtype == k.other:
             return
-        names, default = (
+        names, other = (
             _labels("string", 2, 0, 1).tolist(),
             {"default_int64": 7} if k.dtype == "string" else {"default_string": "?"},
         )
         table = (
             {"classes_strings": names} if k.op == "LabelEncoder" else {"cats_strings": names, "cats_int64s": [1, 0, 2]}
         )
-        yield Form("", "for known and unknown keys", {"y": k.call("x", **table, **default)}, feeds)
+        yield Form("", "for known and unknown keys", {"y": k.call("x", **table, **other)}, feeds)
         return
     keys, values, default = (
         _labels(k.dtype, 2, 0, 1, *range(10, 50)),
@@ -195,7 +193,7 @@ def _classify(k: Target) -> Iterator[Form]:
         yield Form(name, f"for {count} classes, with each transform", nodes, _rows(k), tolerance=1e-5)
 
 
-_KERNELS: dict[str, list[Attribute]] = {
+_KERNELS: Choices = {
     "kernel_type": ["LINEAR", "POLY", "RBF", "SIGMOID"],
     "kernel_params": [[0.125, 0.5, 2.0]],
 }
@@ -223,7 +221,7 @@ def _support_classify(k: Target) -> Iterator[Form]:
         "coefficients": _listed(10, "w"),
         "rho": _listed(3, "rho", 0.25),
     }
-    fixed = {key: [value] for key, value in (stated | _classes(k, 3)).items()}
+    fixed: Choices = {key: [value] for key, value in (stated | _classes(k, 3)).items()}
     yield Form(
         "", "with each kernel", k.each("x", gives=("label", "scores"), **fixed, **_KERNELS), _rows(k), tolerance=2e-5
     )

@@ -8,7 +8,7 @@ from epgate.recipes.data import Data, Draw, integers
 from epgate.recipes.grids.draws import anything, positions
 from epgate.recipes.grids.graphs import Attribute
 from epgate.recipes.grids.kernels._table import MICROSOFT, Table
-from epgate.recipes.grids.kernels._target import Form, Target
+from epgate.recipes.grids.kernels._target import Choices, Form, Target
 from epgate.tensors.values import Array
 
 recipes = Table()
@@ -51,7 +51,7 @@ def _product(k: Target) -> Iterator[Form]:
             "float_zeros": k.numbers(columns, blocks, low=0, high=2**bits),
             "bias": k.numbers(columns),
         }
-        stated: dict[str, list[Attribute]] = {"K": [inner], "N": [columns], "bits": [bits], "block_size": [block]}
+        stated: Choices = {"K": [inner], "N": [columns], "bits": [bits], "block_size": [block]}
         nodes = k.each("a", "b", "scales", accuracy_level=[None, 4], **stated)
         nodes |= k.each("a", "b", "scales", "zeros", "", "bias", gives=["shifted"], accuracy_level=[None, 4], **stated)
         feeds = [{"a": _rows(k, rows, inner)} for rows in (1, 2, 7)]

@@ -6,9 +6,8 @@ import numpy as np
 
 from epgate.recipes.data import Data, Draw, floats, integers
 from epgate.recipes.grids.draws import anything
-from epgate.recipes.grids.graphs import Attribute
 from epgate.recipes.grids.kernels._table import MICROSOFT, Table
-from epgate.recipes.grids.kernels._target import Form, Target, numbers
+from epgate.recipes.grids.kernels._target import Choices, Form, Target, numbers
 
 recipes = Table()
 
@@ -23,7 +22,7 @@ def _positive(k: Target, *shape: int) -> Draw:
 @recipes.of("BatchNormalization")
 def _batch(k: Target) -> Iterator[Form]:
     def statistics(*shape: int) -> dict[str, Data]:
-        return {name: k.numbers(*shape) for name in ("scale", "bias", "mean")} | {"variance": _positive(k, *shape)}
+        return {**{name: k.numbers(*shape) for name in ("scale", "bias", "mean")}, "variance": _positive(k, *shape)}
 
     inputs, feeds = (
         ("x", *statistics()),
@@ -95,8 +94,8 @@ def _skip(k: Target) -> Iterator[Form]:
 def _without_parameters(k: Target) -> Iterator[Form]:
     if (k.op, k.dtype) == ("MeanVarianceNormalization", "float16"):  # its definition in ONNX mixes two types
         return
-    old: dict[str, list[Attribute]] = {"across_channels": [0, 1], "normalize_variance": [1, 0]}
-    choices: dict[str, dict[str, list[Attribute]]] = {
+    old: Choices = {"across_channels": [0, 1], "normalize_variance": [1, 0]}
+    choices: dict[str, Choices] = {
         "LpNormalization": {"axis": [None, 0, 1], "p": [None, 1]},
         "MeanVarianceNormalization": old if k.opset < 9 else {"axes": [[0, 2, 3], [1], [2, 3], [0, 1, 2, 3]]},
         "LRN": {"size": [1, 3], "alpha": [None, 0.5], "beta": [None, 0.5], "bias": [None, 2.0]},

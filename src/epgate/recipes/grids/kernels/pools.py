@@ -33,9 +33,9 @@ def _pool(k: Target) -> Iterator[Form]:
 
 @recipes.of("GlobalAveragePool GlobalMaxPool GlobalLpPool")
 def _global(k: Target) -> Iterator[Form]:
-    nodes = {}
+    nodes: dict[str, str] = {}
     for name in ("image", "signal", "volume"):
-        nodes |= k.each(name, gives=[f"of_{name}"], **({"p": [None, 1]} if k.op == "GlobalLpPool" else {}))
+        nodes |= k.each(name, gives=[f"of_{name}"], p=[None, 1] if k.op == "GlobalLpPool" else [None])
     feeds = [{name: k.numbers(batch, 3, *SPATIAL[name]) for name in ("image", "signal", "volume")} for batch in (2, 1)]
     yield Form("", "on a signal, an image and a volume", nodes, feeds)
 

@@ -53,7 +53,7 @@ def _matmul(k: Target) -> Iterator[Form]:
 
 
 def _operands(k: Target, m: int, inner: int, n: int) -> dict[str, Data]:
-    shapes = {"a0": (m, inner), "a1": (inner, m), "b0": (inner, n), "b1": (n, inner)}
+    shapes: dict[str, tuple[int, ...]] = {"a0": (m, inner), "a1": (inner, m), "b0": (inner, n), "b1": (n, inner)}
     shapes |= {"full": (m, n), "row": (n,), "column": (m, 1), "one": ()}
     return {name: _factor(k, *shape) for name, shape in shapes.items()}
 

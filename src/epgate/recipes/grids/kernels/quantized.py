@@ -63,7 +63,7 @@ def _binary(k: Target) -> Iterator[Form]:
 
 @recipes.of("QLinearLeakyRelu QLinearSigmoid", domain=MICROSOFT)
 def _table(k: Target) -> Iterator[Form]:
-    nodes = k.each(*_with("x"), *_of("y"), **({"alpha": [0.25, -0.5]} if "Relu" in k.op else {}))
+    nodes = k.each(*_with("x"), *_of("y"), alpha=[0.25, -0.5] if "Relu" in k.op else [None])
     every = np.arange(256).astype(k.dtype).reshape(16, 16)
     yield Form("", "for every level", nodes, [{"x": every}], _parameters(k.dtype, x=-5, y=-5 if "Relu" in k.op else -7))
 
@@ -127,7 +127,7 @@ def _where(k: Target) -> Iterator[Form]:
 def _weights(k: Target, count: int) -> dict[str, Data]:
     """The parameters of weights: one pair in all as `w`, and a scale for each of `count` channels as `each`."""
     middle = 128 * (k.other == "uint8")
-    scales = np.resize(np.float32([2**-6, 2**-7]), count)
+    scales = np.resize(np.array([2**-6, 2**-7], np.float32), count)
     each = {"each_scale": scales, "each_zero": np.full(count, middle, k.other)}
     return {**each, "w_scale": 2.0**-6, "w_zero": np.array(middle + 2, k.other), **_parameters(k.dtype, x=-4, y=-3)}
 
@@ -225,7 +225,11 @@ def _attention(k: Target) -> Iterator[Form]:
         "causal, present": node("w", past="past", unidirectional=1),
     }
     feeds = [
-        {"x": _levels(k.dtype, 2, length, 8, most=31), "lengths": np.int32([length, 1]), "past": floats(2, 2, 2, 3, 4)}
+        {
+            "x": _levels(k.dtype, 2, length, 8, most=31),
+            "lengths": np.array([length, 1], np.int32),
+            "past": floats(2, 2, 2, 3, 4),
+        }
         for length in (5, 1)
     ]
     constants = (

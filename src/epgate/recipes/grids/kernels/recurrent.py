@@ -7,7 +7,7 @@ import numpy as np
 from epgate.recipes.data import Data, floats, integers
 from epgate.recipes.grids.graphs import Attribute
 from epgate.recipes.grids.kernels._table import MICROSOFT, Table
-from epgate.recipes.grids.kernels._target import Form, Target
+from epgate.recipes.grids.kernels._target import Choices, Form, Target
 
 recipes = Table()
 
@@ -21,7 +21,7 @@ def _layer(k: Target, directions: int) -> tuple[list[dict[str, Data]], dict[str,
     feeds: list[dict[str, Data]] = [
         {
             "x": k.numbers(length, len(lengths), _WIDTH),
-            "lengths": np.int32(lengths),
+            "lengths": np.array(lengths, np.int32),
             **{name: k.numbers(directions, len(lengths), _HIDDEN, low=-1, high=1) for name in ("first", "first_cell")},
         }
         for length, lengths in ((4, [4, 1, 3]), (1, [1]), (3, [2, 1]))
@@ -34,11 +34,12 @@ def _recurrent(k: Target) -> Iterator[Form]:
     is_lstm, tolerance = k.op == "LSTM", {"float32": 2e-5}.get(k.dtype)
     every = ("x", "w", "r", "bias", "lengths", "first", *(("first_cell", "peepholes") if is_lstm else ()))
     gives = ("y", "last", *["last_cell"] * is_lstm)
-    special: dict[str, list[Attribute]] = {
+    of_each: dict[str, Choices] = {
         "RNN": {},
         "GRU": {"linear_before_reset": [0, 1]},
         "LSTM": {"input_forget": [None, 1]},
-    }[k.op]
+    }
+    special = of_each[k.op]
     for name, direction in (("", "forward"), ("reverse", "reverse"), ("bidirectional", "bidirectional")):
         stated: dict[str, Attribute] = {"hidden_size": _HIDDEN, "direction": direction}
         nodes = k.each(

@@ -89,7 +89,7 @@ def _softmax(k: Target) -> Iterator[Form]:
 @recipes.of("TopK")
 def _top(k: Target) -> Iterator[Form]:
     """A kernel picks one by a scan, a few with a heap, and many by a partition."""
-    nodes, counts = {}, {"one": 1, "few": 3, "many": 30, "all": 40}
+    nodes, counts = dict[str, str](), {"one": 1, "few": 3, "many": 30, "all": 40}
     for name, count in counts.items():
         inputs, stated = (("x", name), None) if k.opset >= 10 else (("x",), count)
         nodes |= k.each(

@@ -45,12 +45,12 @@ def _search(k: Target) -> Iterator[Form]:
         "restricted": ("under a penalty, a vocabulary and a ban on repeats", ["penalty", "allowed"], 2),
     }
     constants = {
-        "length": np.int32([_LENGTH]),
-        "least": np.int32([_LENGTH if beams else 5]),
-        "beams": np.int32([3]),
-        "returned": np.int32([2]),
+        "length": np.array([_LENGTH], np.int32),
+        "least": np.array([_LENGTH if beams else 5], np.int32),
+        "beams": np.array([3], np.int32),
+        "returned": np.array([2], np.int32),
     }
-    feeds = [{"ids": np.int32(ids)} for ids in ([[0, 3, 5], [7, 2, 9]], [[4, 11, 1]])]
+    feeds = [{"ids": np.array(ids, np.int32)} for ids in ([[0, 3, 5], [7, 2, 9]], [[4, 11, 1]])]
     for name, (what, inputs, ngram) in ways.items():
         stated = (
             f"eos_token_id = 0, pad_token_id = 0, no_repeat_ngram_size = {ngram}"
@@ -62,5 +62,5 @@ def _search(k: Target) -> Iterator[Form]:
             what,
             {"y": node},
             feeds,
-            constants | {"one": [1.0], "penalty": [1.5], "allowed": np.int32(np.arange(_WORDS) % 5 != 3)},
+            constants | {"one": [1.0], "penalty": [1.5], "allowed": np.array(np.arange(_WORDS) % 5 != 3, np.int32)},
         )

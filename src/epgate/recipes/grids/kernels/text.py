@@ -7,7 +7,7 @@ import numpy as np
 from epgate.recipes.data import floats, integers
 from epgate.recipes.grids.graphs import Attribute
 from epgate.recipes.grids.kernels._table import MICROSOFT, Table
-from epgate.recipes.grids.kernels._target import Form, Target
+from epgate.recipes.grids.kernels._target import Choices, Form, Target
 
 recipes = Table()
 
@@ -44,7 +44,7 @@ def _match(k: Target) -> Iterator[Form]:
 @recipes.of("StringNormalizer", by="X")
 def _normalize(k: Target) -> Iterator[Form]:
     """The locale C is the only one that every machine has."""
-    stated: dict[str, list[Attribute]] = {
+    stated: Choices = {
         "case_change_action": [None, "LOWER", "UPPER"],
         "is_case_sensitive": [0, 1],
         "locale": ["C"],
@@ -62,7 +62,7 @@ def _normalize(k: Target) -> Iterator[Form]:
 def _count(k: Target) -> Iterator[Form]:
     pool, rows = [2, 3, 5, 2, 3, 5, 4, 3, 3], [[2, 3, 3, 5, 4, 2, 9, 3], [5, 9, 4, 3, 3, 3, 2, 3]]
     is_text = k.dtype == "string"
-    stated: dict[str, list[Attribute]] = {
+    stated: Choices = {
         "pool_strings" if is_text else "pool_int64s": [list(map(str, pool)) if is_text else pool],
         "ngram_counts": [[0, 3]],
         "ngram_indexes": [[0, 1, 2, 3, 4, 5]],
@@ -78,7 +78,7 @@ def _count(k: Target) -> Iterator[Form]:
 
 @recipes.of("Tokenizer", domain=MICROSOFT)
 def _tokenize(k: Target) -> Iterator[Form]:
-    ways: dict[str, dict[str, list[Attribute]]] = {
+    ways: dict[str, Choices] = {
         "split": {"separators": [[" ", "[,;]"]], "mincharnum": [1, 2]},
         "matched": {"tokenexp": ["[a-z]+"], "mincharnum": [1, 4]},
         "characters": {"separators": [[""]], "mincharnum": [1]},
@@ -148,7 +148,7 @@ def _bifurcate(k: Target) -> Iterator[Form]:
 @recipes.of("WordConvEmbedding", by="T1", domain=MICROSOFT)
 def _embed_words(k: Target) -> Iterator[Form]:
     constants = {"filters": floats(4, 1, 2, 3, low=-0.5, high=0.5), "bias": floats(4), "characters": floats(6, 3)}
-    feeds = [{"words": np.int32([[1, 2, 3, 4, 5], [4, 2, 1, 0, 0], [3, 0, 0, 0, 0]])}]
+    feeds = [{"words": np.array([[1, 2, 3, 4, 5], [4, 2, 1, 0, 0], [3, 0, 0, 0, 0]], np.int32)}]
     yield Form(
         "", "for long and short words", {"y": k.call("words", "filters", "bias", "characters")}, feeds, constants
     )

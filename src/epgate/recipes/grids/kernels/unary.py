@@ -6,7 +6,7 @@ import numpy as np
 
 from epgate.recipes.grids.graphs import Attribute
 from epgate.recipes.grids.kernels._table import MICROSOFT, Table
-from epgate.recipes.grids.kernels._target import Form, Target
+from epgate.recipes.grids.kernels._target import Choices, Form, Target
 
 recipes = Table(data_sets=2)
 
@@ -19,7 +19,7 @@ _DOMAINS = {
 }
 _ALPHA: Sequence[Attribute] = (None, 0.5, -1.5)
 _BETA: Sequence[Attribute] = (None, 0.75)
-_ATTRIBUTES: dict[str, dict[str, Sequence[Attribute]]] = {
+_ATTRIBUTES: dict[str, Choices] = {
     **{op: {"alpha": _ALPHA} for op in ("Elu", "LeakyRelu", "ThresholdedRelu", "QuickGelu")},
     **{op: {"alpha": _ALPHA, "beta": _BETA} for op in ("Affine", "HardSigmoid")},
     **{op: {"alpha": [0.5, -1.5], "beta": [1.0, -0.75]} for op in ("ParametricSoftplus", "ScaledTanh")},
@@ -55,7 +55,8 @@ def _function(k: Target) -> Iterator[Form]:
 
 @recipes.of("IsNaN IsInf", by="T1")
 def _is_special(k: Target) -> Iterator[Form]:
-    nodes = k.each("x", **({"detect_negative": [None, 0], "detect_positive": [None, 0]} if k.op == "IsInf" else {}))
+    choices: Choices = {"detect_negative": [None, 0], "detect_positive": [None, 0]} if k.op == "IsInf" else {}
+    nodes = k.each("x", **choices)
     specials = [np.nan, 1, np.inf, 0, -np.inf, -2, -0.0]
     feeds = [{"x": np.resize(np.array(specials, np.float32), shape).astype(k.dtype)} for shape in _SHAPES]
     yield Form("", "on NaN, infinities and numbers", nodes, feeds)

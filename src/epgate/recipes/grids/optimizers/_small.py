@@ -1,12 +1,12 @@
 """A case of a few nodes, in one call."""
 
 import re
+from typing import Any
 
-from epgate.recipes.data import Data
 from epgate.recipes.recipe import Recipe, recipe
 
 
-def small(name: str, purpose: str, graph: str, opset: int = 13, **values: Data) -> Recipe:
+def small(name: str, purpose: str, graph: str, opset: int = 13, /, **values: Any) -> Recipe:
     """Of `values`, those that the graph takes are fed, those that it only reads are constant, and the rest are dropped.
 
     The case is about the op of its last node.

@@ -169,7 +169,7 @@ def _signed_weights() -> Iterator[Recipe]:
         ("QLinearMatMul", "a, step, a_zero, w, step, w_zero, wide, a_zero"),
     ):
         graph = f"(a) => (y) {{ y = {op}({inputs}) }}"
-        constants = {
+        constants: dict[str, Data] = {
             "w": anything("int8", 16, 8),
             "a_zero": np.uint8(120),
             "w_zero": np.int8(0),
@@ -178,9 +178,9 @@ def _signed_weights() -> Iterator[Recipe]:
         }
         yield recipe(
             f"precise-{op.lower()}",
-            f"With `session.x64quantprecision`, a {op} of small uint8 by any int8 stays exact.",
+            f"With `session.x64quantprecision`, a {op} of uint8 by int8 is exact on any CPU.",
             graph,
-            {"a": integers(3, 16, low=0, high=127, dtype=np.uint8)},
+            {"a": anything("uint8", 3, 16)},
             constants={key: data for key, data in constants.items() if key in graph},
             about=[op],
             session={"session.x64quantprecision": "1"},

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from epgate.recipes.data import flags, floats, integers
+from epgate.recipes.data import Data, flags, floats, integers
 from epgate.recipes.recipe import Recipe, recipe
 from epgate.recipes.variations import second_reader, tapped
 
@@ -14,7 +14,7 @@ _NO_FOLDING = {"optimization.disable_specified_optimizers": "ConstantFolding"}
 
 def _label_encoders() -> Iterator[Recipe]:
     words, numbers = 'strings = ["a", "b", "c"]', "int64s = [1, 2, 3]"
-    pairs = {
+    pairs: dict[str, tuple[str, str, Data]] = {
         "strings": (
             f"keys_{words}, values_{numbers}, default_int64 = 2",
             'keys_int64s = [3, 2], values_strings = ["x", "y"], default_string = "?"',
@@ -81,7 +81,7 @@ def _others() -> Iterator[Recipe]:
     )
     yield case.rewritten({"Not": 0})
     yield case.vary(tapped("other")).rewritten({"Not": 1})
-    removed = {
+    removed: dict[str, tuple[str, str, dict[str, Data]]] = {
         "identity": ("Identity(a)", "Identity", {}),
         "dropout": ("Dropout(a)", "Dropout", {}),
         "slice": ("Slice(a, start, end)", "Slice", {"start": [0], "end": [2**63 - 1]}),

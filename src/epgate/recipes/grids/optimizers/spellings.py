@@ -51,12 +51,13 @@ def _typed(dtype: str) -> Iterator[Recipe]:
         f"p{row}{column} = Slice(image, from{row}{column}, ends, axes, strides)" for row, column in corners
     )
     bounds = {
-        f"from{row}{column}": np.int32([0, 0, row, column]) for row, column in itertools.product((0, 1), repeat=2)
+        f"from{row}{column}": np.array([0, 0, row, column], np.int32)
+        for row, column in itertools.product((0, 1), repeat=2)
     }
     bounds |= {
-        "ends": np.int32([1, _END, 4, _END]),
-        "axes": np.int32([0, 1, -2, -1]),
-        "strides": np.int32([1, 1, 2, 2]),
+        "ends": np.array([1, _END, 4, _END], np.int32),
+        "axes": np.array([0, 1, -2, -1], np.int32),
+        "strides": np.array([1, 1, 2, 2], np.int32),
     }
     graph = f"(image) => (y) {{ {slices}  y = Concat <axis = -3> (p00, p10, p01, p11) }}"
     yield small(

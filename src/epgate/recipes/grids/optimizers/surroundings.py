@@ -21,7 +21,7 @@ def _each(template: str, count: int = _MANY, joint: str = "  ") -> str:
 def _many() -> Iterator[Recipe]:
     listed, values = _each("p#", joint=", "), dict[str, Data](x=floats(_MANY, 3), image=floats(1, 16, 2, 2))
     values |= {f"at{number}": _MANY - 1 - number for number in range(_MANY)}
-    values |= {f"k{number}": np.float32([number % 7, 1, 2]) for number in range(_MANY)}
+    values |= {f"k{number}": np.array([number % 7, 1, 2], np.float32) for number in range(_MANY)}
     values |= {f"w{number}": steps(16, 16, 1, 1, most=2, step=2**-3) for number in range(_MANY)}
     values |= {"half": floats(2, 3, dtype=np.float16), "two": 2.0}
     graphs = {
@@ -51,8 +51,8 @@ def _surrounded() -> Iterator[Recipe]:
     values |= {f"from{row}{column}": [row, column] for row in (0, 1) for column in (0, 1)}
     values |= {"ends": [99, 99], "axes": [2, 3], "twos": [2, 2], "two": 2.0, "epsilon": 1e-5, "whole_two": 2}
     values |= {f"list{number}": [number] for number in range(4)} | {
-        "narrow_starts": np.int32([0, 1]),
-        "narrow_ends": np.int32([1, 3]),
+        "narrow_starts": np.array([0, 1], np.int32),
+        "narrow_ends": np.array([1, 3], np.int32),
     }
     corners = "  ".join(f"p{at} = Slice(n, from{at}, ends, axes, twos)" for at in ("00", "01", "10", "11"))
     turn, back = "Transpose <perm = [0, 2, 3, 1]>", "Transpose <perm = [0, 3, 1, 2]>"
@@ -156,7 +156,10 @@ def _quantized() -> Iterator[Recipe]:
 def _on_request() -> Iterator[Recipe]:
     """Rewrites that a session entry switches on or tunes."""
     values: dict[str, Data] = {"x": floats(2, 3, 64), "bias": floats(64), "w": steps(64, 64, most=1, step=2**-5)}
-    values |= {"whole": np.resize(np.float32([127, -64, 3, 90]), (3, 64)) / 128, "levels": numbers("int8", 64, 8)}
+    values |= {
+        "whole": np.resize(np.array([127, -64, 3, 90], np.float32), (3, 64)) / 128,
+        "levels": numbers("int8", 64, 8),
+    }
     values |= {"step": 2.0**-4, "zero": np.int8(0), "small": steps(2, 8, most=30, step=2**-4)}
     gelus = {
         "bias": "a = com.microsoft.BiasGelu(x, bias)",

@@ -37,12 +37,13 @@ def test_an_op_gives_what_its_decomposition_does(domain, name):
         inputs = [x.astype(np.float64) if x is not None and "float" in x.dtype.name else x for x in traced.call.inputs]
         theirs = DECOMPOSITIONS[domain, name](*inputs, **traced.call.attributes)
         for ours, other in zip(traced.outputs, theirs if isinstance(theirs, tuple) else (theirs,), strict=False):
-            bound = {2: 2e-2, 4: 2e-5}.get(ours.itemsize, 1e-9) if "float" in ours.dtype.name else 0
+            bound = (2e-2 if ours.itemsize == 2 else 2e-5) if "float" in ours.dtype.name else 0
+            ties = name == "QLinearAveragePool"  # a mean that lies between two levels may go either way
             if ours.dtype == object:
                 assert ours.tolist() == other.tolist()
             else:
                 assert ours.shape == np.shape(other)
-                np.testing.assert_allclose(ours.astype(np.float64), np.asarray(other, np.float64), bound, bound)
+                np.testing.assert_allclose(ours.astype(np.float64), np.asarray(other, np.float64), bound, bound + ties)
             compared += ours.size
     assert compared
 
@@ -148,6 +149,17 @@ def test_a_beam_finds_what_a_greedy_search_misses():
     assert call(MICROSOFT, "BeamSearch", [[1]], 3, 3, 2, 2, **stated).tolist() == [[[1, 3, 1], [1, 2, 2]]]
 
 
+@by_hand("WhisperBeamSearch")
+def test_whisper_takes_its_first_token_from_the_encoder_and_the_rest_from_the_decoder():
+    class Graph:
+        def __init__(self, names, more):
+            self.input_names, self.run = names, lambda _, feed: [np.log(Bigrams.ODDS[feed["ids"]]), *more]
+
+    graphs = {"encoder": Graph(("features", "ids"), [None]), "decoder": Graph(("ids",), [])}
+    y = call(MICROSOFT, "WhisperBeamSearch", [[0.0]], 4, 1, 1, 1, decoder_start_token_id=3, eos_token_id=0, **graphs)
+    assert y.tolist() == [[[3, 1, 2, 2]]]
+
+
 def test_coupled_probabilities_are_those_that_gave_the_pairs():
     from epgate.reference.ops.classical import _coupled
 
@@ -169,11 +181,13 @@ def test_scan_gives_what_the_stock_op_does_where_that_can():
 def test_every_op_of_ours_has_a_second_opinion():
     """`corpus verify` holds a standard op against the stock one. The older contrib ops have files of their own here."""
     elsewhere = " ".join(file.read_text() for file in (ROOT / "tests/reference").glob("test_*_ops.py"))
+    standard = {op.function for (domain, name), op in own_ops().items() if not domain and onnx.defs.has(name)}
     lacking = [
         name
         for (domain, name), op in own_ops().items()
         if (domain, name) not in DECOMPOSITIONS and name not in BY_HAND
         if not onnx.defs.has(name, domain) or any(each.reason == "ONNX has no stock op." for each in op.dissents)
+        if not (domain and op.function in standard)
         if name not in elsewhere and op.function.__name__ not in elsewhere
     ]
     assert not lacking

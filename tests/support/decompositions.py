@@ -380,3 +380,19 @@ def packed_causal(x, w, starts, bias, past, activation="none", dilation=1):
     return y if activation == "none" else stock("Swish", y, opset=24), np.vstack(
         [each[..., -past.shape[2] :] for each in whole]
     )
+
+
+@of("RotaryEmbedding")
+def contrib_rotary(x, at, cos, sin, **stated):
+    return stock("RotaryEmbedding", x, cos, sin, at, opset=23, **stated)
+
+
+@of("SkipLayerNormalization")
+def skip_norm(x, skip, gamma, beta=None, bias=None, epsilon=1e-12):
+    total = plus(x + skip, bias)
+    return *stock("LayerNormalization", total, gamma, beta, epsilon=epsilon, outputs=3), total
+
+
+@of("SkipSimplifiedLayerNormalization")
+def skip_rms_norm(x, skip, gamma, bias=None, epsilon=1e-12):
+    return rms(plus(x + skip, bias), gamma, epsilon)

@@ -91,11 +91,11 @@ def dynamic_time_warping(costs: Array) -> Array:
     """The rows and the columns of the cheapest path from the first cell to the last. Ties are left open."""
     cells = costs.reshape(costs.shape[-2:])
     best: dict[tuple[int, ...], tuple[float, list[tuple[int, int]]]] = {(-1, -1): (0, [])}
-    for row, column in itertools.product(*map(range, cells.shape)):
+    for row, column in itertools.product(range(len(cells)), range(costs.shape[-1])):
         before = ((row - 1, column - 1), (row - 1, column), (row, column - 1))
         total, path = min(best[cell] for cell in before if cell in best)
         best[row, column] = total + float(cells[row, column]), [*path, (row, column)]
-    return np.array(best[len(cells) - 1, cells.shape[1] - 1][1], np.int32).T
+    return np.array(best[len(cells) - 1, costs.shape[-1] - 1][1], np.int32).T
 
 
 @op("BifurcationDetector", domain=MICROSOFT)

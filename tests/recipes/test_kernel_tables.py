@@ -8,7 +8,7 @@ from epgate.cases.select import select
 from epgate.common import bundled
 from epgate.engine.build_probe import one_build
 from epgate.engine.request import Request
-from epgate.recipes.grids.kernels._left_out import IN_OTHER_FAMILIES, LEFT_OUT
+from epgate.recipes.left_out import IN_OTHER_FAMILIES, LEFT_OUT
 from epgate.runtime.kernels import PINNED_FILE, KernelKey, by_op, pinned_kernels
 
 

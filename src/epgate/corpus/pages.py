@@ -17,6 +17,7 @@ from epgate.corpus.unreported import unreported_pages
 from epgate.known.file import checked_releases, load_issues
 from epgate.known.issue import Expectation, IssueKind, KnownIssue
 from epgate.model.graph import graphs_in
+from epgate.recipes.left_out import LEFT_OUT
 
 _PULL = "https://github.com/microsoft/onnxruntime/pull"
 _NO_FAULTS = {
@@ -129,6 +130,8 @@ def _coverage(cases: Sequence[Case]) -> Iterator[str]:
         for op, use in sorted(uses.items())
     ]
     yield from table(["Op", "Cases", "Opsets", "Types"], rows)
+    yield from ("", "## Ops without a table", "")
+    yield from table(["Op", "Why"], [[f"`{op}`", reason] for op, reason in LEFT_OUT.items()])
     yield ""
 
 

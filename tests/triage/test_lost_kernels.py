@@ -60,3 +60,11 @@ def test_a_lost_kernel_that_no_case_needs_fails_until_it_is_accepted():
     assert epgate("report", "results.json").code == 1
     Path("accept.toml").write_text('[[issue]]\nreason = "Nobody uses it."\nops = ["Tan"]\noutcome = "unsupported"\n')
     assert epgate(*arguments, "--accept", "accept.toml", "--strict").code == 0
+
+
+def test_a_build_that_crashes_when_asked_for_its_kernels_is_still_compared():
+    case(Path("plain"))
+    crash = "from onnxruntime.capi import _pybind_state as state\nstate.get_all_opkernel_def = os.abort"
+    done = epgate("compare", "cpu", faulty_python(Path("build").absolute(), at_import=crash), "plain")
+    assert done.code == 0
+    assert "The candidate lists no kernels" in done.stdout

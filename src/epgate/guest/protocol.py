@@ -107,6 +107,6 @@ class Died(NamedTuple):
     status: int
 
 
-DESCRIBE, RESTART, QUIT = "describe", "restart", "quit"
+DESCRIBE, KERNELS, RESTART, QUIT = "describe", "kernels", "restart", "quit"
 
 MESSAGES = {each.__name__: each for each in (Settings, Model, Request, Fault, Answer, Died)}

@@ -14,7 +14,7 @@ from typing import IO, Any
 
 from . import tasks, wire
 from .adapters import adapter_for, capabilities_of
-from .protocol import DESCRIBE, QUIT, RESTART, Died
+from .protocol import DESCRIBE, KERNELS, QUIT, RESTART, Died
 
 _PR_SET_PDEATHSIG = 1
 _FIRST_LIMITS: dict[str, tuple[int, int]] = {}
@@ -67,8 +67,8 @@ def main() -> None:
             _fork_a_worker_each_time_one_dies(requests, pipes)
         worker = tasks.Tasks(adapter)
         while (request := pipes.receive()) != QUIT:
-            if request == DESCRIBE:
-                pipes.send(worker.describe())
+            if request in (DESCRIBE, KERNELS):
+                pipes.send(worker.describe() if request == DESCRIBE else worker.kernels())
                 continue
             _limit_memory(request.memory)
             for settings in request.settings:

@@ -34,11 +34,14 @@ class Tasks:
             self._step = memoryview(mmap.mmap(file.fileno(), 4)).cast("i")
 
     def describe(self) -> dict[str, Any]:
-        facts = {"kernels": [], **self._adapter.describe()}
+        facts = self._adapter.describe()
         digest = hashlib.sha256()
         for library in facts.pop("libraries"):
             digest.update(Path(library).read_bytes())
         return {**facts, "sha256": digest.hexdigest(), "python": platform.python_version(), "numpy": np.__version__}
+
+    def kernels(self) -> list[str]:
+        return list(getattr(self._adapter, "kernels", list)())
 
     def answer(self, request: Request, settings: Settings) -> Answer:
         if not settings.log:

@@ -7,7 +7,7 @@ import msgspec
 from epgate.builds.notes import read_note, write_note
 from epgate.builds.resolve import Installation
 from epgate.common.errors import BuildError
-from epgate.guest.protocol import DESCRIBE
+from epgate.guest.protocol import DESCRIBE, KERNELS
 from epgate.runtime.process import TRIES, WorkerLostError, WorkerProcess
 
 _SECONDS = 120
@@ -42,10 +42,21 @@ def _ask(build: Installation, tries: int = TRIES) -> Facts:
     worker = WorkerProcess(build)
     try:
         worker.send(DESCRIBE, _SECONDS)
-        return msgspec.convert(worker.receive(_SECONDS), Facts)
+        return msgspec.convert({**worker.receive(_SECONDS), "kernels": _kernels_of(worker)}, Facts)
     except WorkerLostError as lost:
         if not (lost.is_from_outside and tries > 1):
             raise BuildError(f"the build {build.label} does not start: {lost}") from None
     finally:
         worker.stop()
     return _ask(build, tries - 1)
+
+
+def _kernels_of(worker: WorkerProcess) -> list[str]:
+    """To list them, ORT starts every provider that it has, and crashes where that is OpenVINO's or oneDNN's."""
+    try:
+        worker.send(KERNELS, _SECONDS)
+        return list(worker.receive(_SECONDS))
+    except WorkerLostError as lost:
+        if lost.is_from_outside:
+            raise
+        return []

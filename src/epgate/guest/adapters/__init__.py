@@ -53,7 +53,10 @@ class Session(Protocol):
 
 class Adapter(Protocol):
     def describe(self) -> dict[str, Any]:
-        """`version`, `providers`, `libraries` (the paths of the runtime's native code), perhaps `ops` and `kernels`."""
+        """`version`, `providers`, `libraries` (the paths of the runtime's native code), and perhaps its `ops`.
+
+        An adapter that can list the provider's kernels also has a method `kernels`.
+        """
 
     def load(self, model: Model, settings: Settings, *, is_timed: bool) -> Session:
         """A session that is ready to run. One that is timed keeps no track of where its nodes run."""

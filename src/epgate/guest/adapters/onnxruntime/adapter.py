@@ -115,11 +115,13 @@ class Adapter:
         native = Path(ort.__file__).with_name("capi").glob("*onnxruntime*")
         return {
             "ops": sorted({schema.name for schema in registry.schemas()}),
-            "kernels": registry.kernel_lines(self._provider),
             "version": ort.__version__,
             "providers": list(dict.fromkeys([self._provider, *ort.get_available_providers()])),
             "libraries": sorted(str(path) for path in native if re.search(r"\.(so|pyd|dll|dylib)\b", path.name)),
         }
+
+    def kernels(self) -> list[str]:
+        return registry.kernel_lines(self._provider)
 
     def load(self, model: Model, settings: Settings, *, is_timed: bool) -> Session:
         is_profiled = settings.is_profiled or (self._provider != CPU_PROVIDER and not is_timed)

@@ -93,7 +93,7 @@ def _multi_head(k: Target) -> Iterator[Form]:
             q=(2, rows, 8),
             key=(2, rows, 8),
             value=(2, rows, 8),
-            extra=(1, 2, rows, rows),
+            extra=(2, 2, rows, rows),
             past_key=(2, 2, 3, 4),
             past_value=(2, 2, 3, 4),
         )

@@ -67,4 +67,4 @@ def test_a_build_that_crashes_when_asked_for_its_kernels_is_still_compared():
     crash = "from onnxruntime.capi import _pybind_state as state\nstate.get_all_opkernel_def = os.abort"
     done = epgate("compare", "cpu", faulty_python(Path("build").absolute(), at_import=crash), "plain")
     assert done.code == 0
-    assert "The candidate lists no kernels" in done.stdout
+    assert "does not list its kernels" in done.stdout

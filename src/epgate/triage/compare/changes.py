@@ -138,8 +138,6 @@ def _obstacles(base: Side, after: dict[RowKey, Row]) -> Iterator[str]:
 
 
 def _notes(base: Side, candidate: Side, accept: Sequence[KnownIssue]) -> Iterator[str]:
-    if base.build.lane == candidate.build.lane and base.build.kernels and not candidate.build.kernels:
-        yield "The candidate lists no kernels, as a build without --gen_doc does not, so only a case can show a lost one"
     for issue in accept:
         if not issue.has_reason:
             yield f"{issue.file}: {issue.id} accepts nothing until it has a reason"

@@ -88,6 +88,7 @@ class Outputs:
     def deliver(self, subject: "Results | Comparison", *, verbose: bool = False) -> NoReturn:
         """Writes each report and the last screen, and exits. A file that cannot be written costs no other."""
         from epgate.cli.terminal import show, write
+        from epgate.reports import annotations
         from epgate.reports.screen import last_screen
         from epgate.reports.view import view_of
 
@@ -98,7 +99,7 @@ class Outputs:
             except FileError as error:
                 faults.append(error)
         if os.environ.get("GITHUB_ACTIONS") == "true":
-            write(_rendered("annotations", view))
+            write(annotations.render(view))
         show(last_screen(view, verbose=verbose))
         if faults:
             raise NotWrittenError(faults)
@@ -122,9 +123,5 @@ def write_report(kind: str, path: Path, results: "Results") -> None:
 def _write(kind: str, path: Path, view: "View") -> None:
     from epgate.common.files import write_atomically
 
-    write_atomically(path, _rendered(REPORTS[kind].renderer, view).encode())
-
-
-def _rendered(renderer: str, view: "View") -> str:
-    text: str = importlib.import_module(f"epgate.reports.{renderer}").render(view)
-    return text
+    content = importlib.import_module(f"epgate.reports.{REPORTS[kind].renderer}").render(view)
+    write_atomically(path, content.encode() if isinstance(content, str) else content)

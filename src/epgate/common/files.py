@@ -7,6 +7,7 @@ import re
 import shutil
 import stat
 import tomllib
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -116,17 +117,22 @@ def read_toml(path: Path, limit: int) -> dict[str, Any]:
         raise FileError(path, _TOO_DEEP) from None
 
 
-def write_atomically(path: Path, content: bytes) -> None:
+def write_atomically(path: Path, content: bytes | Iterable[bytes]) -> None:
     """Replaces the file whole, or leaves it as it was."""
+
+    def write(place: Path) -> None:
+        with place.open("wb") as file:
+            file.writelines([content] if isinstance(content, bytes) else content)
+
     try:
         if path.exists() and not path.is_file():  # such as /dev/stdout, which must not be replaced
-            path.write_bytes(content)
+            write(path)
             return
         target = path.resolve()
         target.parent.mkdir(parents=True, exist_ok=True)
         draft = target.with_name(f".{target.name}.{os.getpid()}.tmp")
         try:
-            draft.write_bytes(content)
+            write(draft)
             if target.exists():
                 shutil.copymode(target, draft)
             draft.replace(target)

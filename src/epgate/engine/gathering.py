@@ -11,6 +11,8 @@ from epgate.engine.plan import Plan
 from epgate.judging.evidence import FailureEvidence
 from epgate.results.schema import CaseRecord, Corpus, IssueRecord, Results, Row, add_cases, in_order
 
+_SHARED = ("case", "path", "build", "check", "mode", "detail", "known", "failure")
+
 
 class ResultsBuilder:
     def __init__(self, plan: Plan) -> None:
@@ -18,11 +20,16 @@ class ResultsBuilder:
         self._started, self._clock = datetime.now(UTC), time.monotonic()
         self._cases: dict[str, CaseRecord] = {}
         self._evidence: dict[str, FailureEvidence] = {}
+        self._shared: dict[object, object] = {}
         self.rows: list[Row] = []
         self.problems: dict[str, None] = {}
         self.interrupted = False
 
     def add(self, result: CheckResult) -> None:
+        for row in result.rows:  # a range of releases has a million, so those that are alike share their parts
+            for part in _SHARED:
+                value = getattr(row, part)
+                msgspec.structs.force_setattr(row, part, self._shared.setdefault(value, value))
         self.rows += result.rows
         add_cases(self._cases, {row.case: result.case for row in result.rows[:1]})
         self._evidence |= result.evidence

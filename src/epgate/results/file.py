@@ -1,5 +1,6 @@
 """Reads and writes a results file."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -12,11 +13,17 @@ from epgate.common.versions import release_of
 from epgate.results.schema import FORMAT, Results
 
 _LIMIT = 1024 * MIB
+_ROWS_AT_ONCE = 10_000
 
 
-def encode_results(results: Results, **more: object) -> bytes:
-    """`more` holds the keys that other commands add, such as `changes`."""
-    return msgspec.json.encode({**msgspec.structs.asdict(results), **more}) + b"\n"
+def encode_results(results: Results, **more: object) -> Iterator[bytes]:
+    """In parts, since a range of releases has a million rows. `more` holds the keys that other commands add."""
+    head = {**msgspec.structs.asdict(results), **more}
+    rows = head.pop("results")
+    yield msgspec.json.encode(head)[:-1] + b',"results":['
+    for at in range(0, len(rows), _ROWS_AT_ONCE):
+        yield b"," * bool(at) + msgspec.json.encode(rows[at : at + _ROWS_AT_ONCE])[1:-1]
+    yield b"]}\n"
 
 
 def write_results(path: Path, results: Results, **more: object) -> None:

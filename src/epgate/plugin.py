@@ -136,4 +136,5 @@ def _request(config: pytest.Config) -> Request:
         allow_unsupported=option.allow_unsupported,
         modes=option.mode,
         quick=option.quick,
+        records=bool(option.results),
     )

@@ -23,7 +23,7 @@ from epgate.guest.protocol import Answer, Model, Request, Settings, Task
 from epgate.judging.outputs import judge_outputs
 from epgate.judging.verdict import Symptom, Verdict
 from epgate.model.graph import ops_in
-from epgate.runtime.answers import Attempt, Optimized, Placement, Run, Timing
+from epgate.runtime.answers import Attempt, Measured, Optimized, Placement, Run
 from epgate.runtime.failure import Failure, Kind
 from epgate.runtime.hub_cache import write_as_in_a_hub_cache
 from epgate.runtime.messages import without_scratch
@@ -98,9 +98,14 @@ class Runner:
     def optimize_once(self, case: Case, settings: Settings) -> Optimized:
         return self._ask("optimize", case, [settings], _as_optimized)[0]
 
-    def time(self, case: Case, settings: Settings, seconds: float) -> Timing:
-        """Runs the data sets over and over on a new session, for about so long and at least three times."""
-        return self._ask("time", case, [settings], _as_timing, seconds)[0]
+    def time(self, case: Case, settings: Settings, seconds: float) -> Measured:
+        """Loads a new session, and runs each data set over and over for about so long."""
+        return self._ask("time", case, [settings], _as_measured, seconds)[0]
+
+    def weigh(self, case: Case, settings: Settings) -> Measured:
+        """The peak memory of a session, in a process that has run nothing else."""
+        self.worker.renew()
+        return self._ask("weigh", case, [settings], _as_measured)[0]
 
     def tolerance_of(self, case: Case, output: str = "") -> Tolerance:
         return case.tolerance_of(output).widened(case.narrowed(self.lane.least_tolerance))
@@ -190,6 +195,7 @@ class Runner:
             changed_inputs=answer.changed_inputs,
             accepted=answer.answered if must_refuse else None,
             placement=placement,
+            optimized=answer.model,
             least_tolerance=self.lane.least_tolerance,
             **attempt,
         )
@@ -207,5 +213,5 @@ def _as_optimized(answer: Answer, **attempt: Any) -> Optimized:
     return Optimized(graph=model.graph, model=None if answer.model is None else model, **attempt)
 
 
-def _as_timing(answer: Answer, **attempt: Any) -> Timing:
-    return Timing(wall=[wall for wall, _ in answer.times], cpu=[cpu for _, cpu in answer.times], **attempt)
+def _as_measured(answer: Answer, **attempt: Any) -> Measured:
+    return Measured(times=answer.times, memory=answer.memory, **attempt)

@@ -44,7 +44,7 @@ def run(
     from epgate.cli.terminal import notify, progress
     from epgate.engine.gate import Gate
 
-    request = replace(request, paths=paths or (), builds=builds or ())
+    request = replace(request, paths=paths or (), builds=builds or (), records="json" in outputs.files)
     outputs.check(request)
     gate = Gate(notify, progress, options.process_count(processes), tx or ())
     outputs.deliver(gate.run(gate.plan(request)))

@@ -7,6 +7,7 @@ import msgspec
 
 from epgate.builds.lane_files import load_lanes
 from epgate.builds.lanes import DEFAULT_LANE
+from epgate.builds.package import package_in
 from epgate.builds.resolve import Installation, resolve
 from epgate.builds.spec import Spec, is_range, parse_spec
 from epgate.cases.read import read_probe
@@ -34,13 +35,15 @@ class PlannedBuild(msgspec.Struct, frozen=True):
     """Those that it defines, and that no release has."""
 
 
-def planned_builds(specs: Mapping[str, Spec], python: str | None, notify: Notify) -> list[PlannedBuild]:
+def planned_builds(
+    specs: Mapping[str, Spec], python: str | None, notify: Notify, *, with_package: bool = False
+) -> list[PlannedBuild]:
     """Installs and starts the builds of each spec, which is keyed by the text that gave it."""
     wanted_by: dict[str, tuple[Installation, list[str]]] = {}
     for text, installations in zip(specs, resolve(list(specs.values()), python, notify), strict=True):
         for installation in installations:
             wanted_by.setdefault(installation.label, (installation, []))[1].append(text)
-    return [_made_ready(build, tuple(texts)) for build, texts in wanted_by.values()]
+    return [_made_ready(build, tuple(texts), with_package=with_package) for build, texts in wanted_by.values()]
 
 
 def one_build(spec: str, request: Request, notify: Notify) -> PlannedBuild:
@@ -64,7 +67,7 @@ def verify_builds(builds: Sequence[PlannedBuild], results: Results) -> None:
             rule_out_damage(build.installation)
 
 
-def _made_ready(build: Installation, specs: tuple[str, ...]) -> PlannedBuild:
+def _made_ready(build: Installation, specs: tuple[str, ...], *, with_package: bool) -> PlannedBuild:
     """The build with its lane's options for that release, and what the results say of it."""
     try:
         facts = facts_of(build)
@@ -87,6 +90,7 @@ def _made_ready(build: Installation, specs: tuple[str, ...]) -> PlannedBuild:
         provider=lane.provider,
         options={key: str(value) for key, value in lane.options.items()},
         kernels=facts.kernels,
+        package=package_in(Path(facts.folder)) | facts.interface if with_package and facts.folder else {},
     )
     return PlannedBuild(build, record, specs, tuple(sorted(set(facts.ops) - released_ops())))
 

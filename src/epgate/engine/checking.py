@@ -13,6 +13,7 @@ from epgate.common.errors import BuildError, FileError
 from epgate.common.vocabulary import MODES, Level, Outcome
 from epgate.engine import repeat
 from epgate.engine.build_probe import PlannedBuild
+from epgate.engine.fingerprints import fingerprints
 from epgate.engine.flaky import CheckCall, FlakeDetector
 from epgate.engine.plan import Plan
 from epgate.engine.suites import Suite
@@ -61,6 +62,8 @@ class Checker:
         rows = self._assessed(result.rows, case, planned)
         if suspects := [_slot_of(row) for row in rows if row.regression and row.outcome.is_failure]:
             rows = self._assessed(self._run_again(result.rows, case, planned, verdicts, suspects), case, planned)
+        if self.plan.records and check == "outputs":
+            rows = self._with_fingerprints(rows, case, verdicts)
         record = self._surveyed(result.case, case, planned, verdicts) if self.plan.surveys else result.case
         return replace(result, case=record, rows=rows)
 
@@ -85,6 +88,11 @@ class Checker:
         except BuildError as error:
             self._dead_builds[label] = str(error)
             raise
+
+    def _with_fingerprints(self, rows: Sequence[Row], case: Case, verdicts: Verdicts) -> list[Row]:
+        assert self._detector
+        found = fingerprints(case, verdicts, self._detector.runner)
+        return [replace(row, fingerprint=found.get(_slot_of(row))) for row in rows]
 
     def _surveyed(self, record: CaseRecord, case: Case, planned: PlannedBuild, verdicts: Verdicts) -> CaseRecord:
         from epgate.engine.survey import Survey  # it imports ONNX, which a run does without

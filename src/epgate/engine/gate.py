@@ -11,7 +11,7 @@ from epgate.cases.case import CaseFolder
 from epgate.cases.generated import write_generated
 from epgate.common.progress import Advance, Notify, Progress
 from epgate.common.vocabulary import Level
-from epgate.engine.build_probe import planned_builds, with_optimizers
+from epgate.engine.build_probe import PlannedBuild, planned_builds, with_optimizers
 from epgate.engine.plan import Plan, make_plan, plan_without_builds
 from epgate.engine.remote.client import RemoteHost, lane_of, parse_tx, prepare_hosts, share_out
 from epgate.engine.remote.xdist import RemoteWorkers
@@ -45,13 +45,23 @@ class Gate:
     def survey(self, plan: Plan) -> Results:
         """Runs the check `outputs`, and records with each case the kernels and the optimizers that had a part in it."""
         return self.run(
-            replace(plan, checks=["outputs"], named_checks=[], named_modes=[], levels=list(Level), surveys=True)
+            replace(
+                plan,
+                checks=["outputs"],
+                named_checks=[],
+                named_modes=[],
+                levels=list(Level),
+                surveys=True,
+                records=False,
+            )
         )
 
     def asking_for_optimizers(self, plan: Plan) -> Plan:
         """The plan, with the optimizers of the builds on this machine in their records."""
-        away = [build for hosts in self._host_groups for build in hosts[0].builds]
-        return replace(plan, builds=[build if build in away else with_optimizers(build) for build in plan.builds])
+        return replace(plan, builds=[b if self.is_away(b) else with_optimizers(b) for b in plan.builds])
+
+    def is_away(self, build: PlannedBuild) -> bool:
+        return any(build in hosts[0].builds for hosts in self._host_groups)
 
     def _plan(self, request: Request, cases: list[CaseFolder] | None) -> Plan:
         if not self.tx:
@@ -64,7 +74,7 @@ class Gate:
         self._host_groups = [
             prepare_hosts(txs, own, plan.cases, lanes, request.python, self.notify) for txs, own in shares.items()
         ]
-        builds = planned_builds(specs, request.python, self.notify)
+        builds = planned_builds(specs, request.python, self.notify, with_package=request.records)
         builds += [build for hosts in self._host_groups for build in hosts[0].builds]
         return replace(plan, builds=sorted(builds, key=lambda build: texts.index(build.specs[0])))
 

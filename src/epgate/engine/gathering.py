@@ -11,7 +11,7 @@ from epgate.engine.plan import Plan
 from epgate.judging.evidence import FailureEvidence
 from epgate.results.schema import CaseRecord, Corpus, IssueRecord, Results, Row, add_cases, in_order
 
-_SHARED = ("case", "path", "build", "check", "mode", "detail", "known", "failure")
+_SHARED = ("case", "path", "build", "check", "mode", "detail", "known", "failure", "fingerprint")
 
 
 class ResultsBuilder:
@@ -63,7 +63,9 @@ class ResultsBuilder:
             shard=plan.shard and msgspec.structs.replace(plan.shard, rows=len(self.rows)),
             corpus=Corpus.of(self._cases),
             known_issues={
-                i.id: IssueRecord(i.reason, i.upstream, i.fixed_by, i.kind) for i in plan.issues if i.id in known
+                i.id: IssueRecord(i.reason, i.upstream, i.fixed_by, i.kind, i.introduced_by)
+                for i in plan.issues
+                if i.id in known
             },
             evidence=dict(sorted(self._evidence.items())),
             results=in_order(self.rows, builds),

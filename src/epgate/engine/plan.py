@@ -63,6 +63,8 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True):
     shard: Shard | None = None
     surveys: bool = False
     """Each case's record gets the kernels that ran it and the optimizers that changed it."""
+    records: bool = False
+    """The results are to be compared, so each pass gets its fingerprint."""
     batch: int = 1
     """How many cases make one pytest item."""
     here: Path = msgspec.field(default_factory=Path.cwd)
@@ -107,7 +109,7 @@ def make_plan(
     lanes = load_lanes(request.config)
     specs = {text: parse_spec(text, lanes) for text in request.builds or [DEFAULT_LANE]}
     plan = plan_without_builds(request, [spec.lane for spec in specs.values()], cases, notify)
-    builds = planned_builds(specs, request.python, notify)
+    builds = planned_builds(specs, request.python, notify, with_package=request.records)
     write_generated(plan.cases, notify, progress)
     return msgspec.structs.replace(plan, builds=builds)
 
@@ -154,6 +156,7 @@ def plan_without_builds(
         has_other_known_issues=bool(request.known or request.ignore_known),
         machine=this_machine(),
         shard=shard,
+        records=request.records,
     )
 
 

@@ -34,12 +34,26 @@ class Request:
     quick: bool = False
     shard: str | None = None
     """`I/N`."""
+    records: bool = False
+    """The results are to be compared, now or from a file, and need what only that needs."""
 
     def repeated_options(self) -> list[str]:
         """The options that another command needs, to run a case as this one does."""
         timeout = None if self.timeout == DEFAULT_TIMEOUT else f"{self.timeout:g}"
         given = {"--timeout": timeout, "--python": self.python, "--config": self.config}
         return [word for option, value in given.items() if value for word in (option, str(value))]
+
+    def selection(self) -> str:
+        """What narrows the cases and levels, as it was typed."""
+        options = {
+            "-k": [self.keyword] * bool(self.keyword),
+            "--op": self.ops,
+            "--optimizer": self.optimizers,
+            "--level": self.levels,
+        }
+        return " ".join(
+            [*map(str, self.paths), *(f"{option} {value}" for option, own in options.items() for value in own)]
+        )
 
     def chosen_checks(self) -> list[str]:
         """The suites to run: by default, all of them."""

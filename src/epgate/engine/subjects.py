@@ -72,6 +72,12 @@ def indexed(case: CaseFolder) -> Exercised | None:
     return read_index(case.corpus).of(case.name) if case.corpus else None
 
 
+def expected_of(name: str, case: CaseRecord) -> Exercised:
+    """What it runs on the pinned release. Of a case that no index lists, results tell only what it is about."""
+    listed = read_index(bundled.CORPUS).of(name) if case.corpus else None
+    return listed or Exercised(frozenset(case.about), frozenset(case.optimizers))
+
+
 def surveyed(case: CaseFolder, record: CaseRecord | None) -> Exercised | None:
     """What a survey found. None for a case that cannot be read, which must stay in a run to be reported."""
     try:

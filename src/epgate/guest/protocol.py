@@ -9,8 +9,8 @@ if TYPE_CHECKING:
     from epgate.common.vocabulary import Level
 
 
-Task = Literal["run", "refuse", "optimize", "time"]
-"""`refuse` runs data sets that must each raise, and goes on after one does."""
+Task = Literal["run", "refuse", "optimize", "time", "weigh"]
+"""`refuse` runs data sets that must each raise, and goes on after one does. `weigh` measures the memory of a run."""
 
 
 class Settings(NamedTuple):
@@ -34,6 +34,10 @@ class Settings(NamedTuple):
     """The runtime says what its optimizer does."""
     is_profiled: bool = False
     """The runtime tells which ops it ran, as it does unasked wherever it may fall back."""
+    keeps_graph: bool = False
+    """The answer to a run has the optimized model too."""
+    core: int | None = None
+    """The one core on which a session is timed, once it is loaded."""
     mode: str | None = None
     """The mode that these settings belong to."""
 
@@ -59,7 +63,7 @@ class Request(NamedTuple):
     inputs: Sequence[dict[str, Any]] = ()
     """Of each data set, packed."""
     seconds: float = 0
-    """For how long to time it."""
+    """For how long to time each data set."""
     memory: int = 0
     """The bytes that the worker may allocate. Zero is no limit."""
 
@@ -98,7 +102,9 @@ class Answer(NamedTuple):
     ops: Sequence[str] = ()
     """The optimized graph's ops, from a runtime that writes no model."""
     times: Sequence[tuple[float, float]] = ()
-    """The wall and the CPU seconds of each pass through the data sets."""
+    """The wall and the CPU seconds of the loading, and then of each data set's fastest run."""
+    memory: Sequence[int] = ()
+    """At their peaks, the bytes that the session held, that the whole process held, and that the session reserved."""
 
 
 class Died(NamedTuple):

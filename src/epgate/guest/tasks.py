@@ -34,7 +34,7 @@ class Tasks:
             self._step = memoryview(mmap.mmap(file.fileno(), 4)).cast("i")
 
     def describe(self) -> dict[str, Any]:
-        facts = self._adapter.describe()
+        facts = {"folder": "", "interface": {}, **self._adapter.describe()}
         digest = hashlib.sha256()
         for library in facts.pop("libraries"):
             digest.update(Path(library).read_bytes())
@@ -56,9 +56,9 @@ class Tasks:
 
     def _attempt(self, request: Request, settings: Settings) -> Answer:
         self._step[0] = LOADING
-        task = {"run": self._run, "refuse": self._refuse, "optimize": self._optimize, "time": self._time}[request.task]
         try:
-            return task(request, settings)
+            answer: Answer = getattr(self, f"_{request.task}")(request, settings)
+            return answer
         except Exception as error:
             return Answer(self._fault_of(error), self._outputs)
         finally:
@@ -87,7 +87,8 @@ class Tasks:
         self._outputs += [wire.pack(inputs.apart_from(outputs)) for inputs, outputs in unread]
         others = self._repeat(session, request, settings.repeat_for) if settings.repeat_for else []
         self._step[0] = len(request.inputs) + 1
-        return Answer(None, self._outputs, others, changed, placement=session.placement())
+        model = getattr(session, "optimized", None)
+        return Answer(None, self._outputs, others, changed, placement=session.placement(), model=model)
 
     def _repeat(self, session: Session, request: Request, seconds: float) -> list[tuple[int, Any]]:
         """Runs the data sets again, at least once, and returns the outputs that differ from all earlier ones."""
@@ -128,10 +129,24 @@ class Tasks:
         return self._adapter.optimize(request.model, settings)
 
     def _time(self, request: Request, settings: Settings) -> Answer:
+        clock = timing.Clock()
         session = self._adapter.load(request.model, settings, is_timed=True)
-        self._step[0] += 1
-        feeds = [Inputs(packed).fed for packed in request.inputs]
-        return Answer(times=timing.repetitions(session, feeds, request.seconds))
+        times = [clock.read()]
+        with timing.on_one_core(settings.core):
+            for packed in request.inputs:
+                self._step[0] += 1
+                times.append(timing.fastest(session, Inputs(packed).fed, request.seconds))
+        return Answer(times=times)
+
+    def _weigh(self, request: Request, settings: Settings) -> Answer:
+        each_inputs = list(map(Inputs, request.inputs))
+        scales = timing.Scales()
+        session = self._adapter.load(request.model, settings, is_timed=True)
+        for inputs in each_inputs:
+            self._step[0] += 1
+            session.run(inputs.fed)
+            session.run(inputs.fed)  # ORT plans its memory from the first run
+        return Answer(memory=scales.read())
 
 
 @contextlib.contextmanager

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from epgate.cases.case import Case, DataSet
 from epgate.cases.metadata import PlacementContract
+from epgate.common.vocabulary import Outcome
 from epgate.judging.evidence import FailureEvidence, evidence_of_output
 from epgate.judging.faults import judge_fault
 from epgate.judging.placement import breaches, fallback_in, idleness_in
@@ -32,7 +33,7 @@ def judge_outputs(run: Run, case: Case) -> Verdict:
     wrong, fallback = _what_is_wrong(run, case), fallback_in(run.placement, case)
     if wrong:
         return replace(wrong, detail=f"{wrong.detail} [{fallback.message}]", off_provider=True) if fallback else wrong
-    return Verdict.of(fallback) if fallback else PASS
+    return Verdict.of(fallback) if fallback else Verdict(Outcome.PASS, outputs=run.outputs)
 
 
 def judge_placement(run: Run, contract: PlacementContract, case: Case) -> Verdict:

@@ -1,6 +1,6 @@
 """A verdict, and the list that a suite records them in."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self
 
@@ -8,6 +8,7 @@ from epgate.common.vocabulary import Level, Outcome
 from epgate.judging.evidence import FailureEvidence
 from epgate.runtime.failure import Failure, Kind
 from epgate.tensors.proto import ModelProto
+from epgate.tensors.values import Value
 
 
 class Symptom(NamedTuple):
@@ -29,6 +30,8 @@ class Verdict:
     time_ratio: float | None = None
     evidence: Callable[[], FailureEvidence] | None = field(default=None, compare=False, repr=False)
     """Gathers what a report shows of the failure. Only a verdict that becomes a row pays for it."""
+    outputs: Sequence[Sequence[Value]] | None = field(default=None, compare=False, repr=False)
+    """Of a pass: what each data set gave."""
 
     def __post_init__(self) -> None:
         if self.outcome is not Outcome.PASS and self.failure is None:

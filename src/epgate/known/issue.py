@@ -253,6 +253,7 @@ class KnownIssue(msgspec.Struct, frozen=True, kw_only=True, cache_hash=True):
     kind: IssueKind = IssueKind.FAULT
     upstream: tuple[str, ...] = ()
     fixed_by: tuple[int, ...] = ()
+    introduced_by: tuple[int, ...] = ()
     searched: bool = False
     """Upstream's issues and pull requests were searched, and no report was found."""
     recorded: bool = False
@@ -269,4 +270,8 @@ class KnownIssue(msgspec.Struct, frozen=True, kw_only=True, cache_hash=True):
 
     @property
     def has_reason(self) -> bool:
-        return not _NOT_A_REASON.fullmatch(self.reason)
+        return is_a_reason(self.reason)
+
+
+def is_a_reason(text: str) -> bool:
+    return not _NOT_A_REASON.fullmatch(text)

@@ -45,7 +45,8 @@ def _issue(issue: KnownIssue, expectations: Sequence[Expectation]) -> Iterator[L
     yield Line(f"  {issue.reason}") if issue.has_reason else Line(f"  needs a reason, in {issue.file}", "yellow")
     if issue.kind is not IssueKind.FAULT:
         yield Line(f"  no bug: {issue.kind}")
-    for link in (*issue.upstream, *(f"fixed by #{number}" for number in issue.fixed_by)):
+    causes = (f"introduced by #{number}" for number in issue.introduced_by)
+    for link in (*issue.upstream, *causes, *(f"fixed by #{number}" for number in issue.fixed_by)):
         yield Line(f"  {link}")
     for expected in expectations:
         versions = expected.versions or ("(as recorded)" if expected.is_selector else "(any version)")

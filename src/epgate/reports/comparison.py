@@ -1,10 +1,11 @@
 """The part of the last screen that only a comparison has."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+from epgate.reports import signoff
 from epgate.reports.failures import at_levels, evidence
 from epgate.reports.groups import Group
-from epgate.reports.picks import picks_report
+from epgate.reports.picks import missing_report, picks_report, unexplained_report
 from epgate.reports.run import invalid_cases
 from epgate.reports.speed import speed_report
 from epgate.reports.text import Line, count, printable, some_of, wrapped
@@ -13,24 +14,46 @@ from epgate.results.changes import Comparison
 
 _STYLES = {Standing.REGRESSION: "bold red", Standing.ACCEPTED: "bold yellow", Standing.FIXED: "bold green"}
 _STILL_BROKEN_SHOWN = 3
+_GROUPS_SHOWN = 12
 
 
 def comparison_report(view: View, comparison: Comparison, *, verbose: bool) -> Iterator[Line]:
-    yield from speed_report(comparison, verbose=verbose)
-    for section in view.sections:
-        if section.groups and section is not view.invalid:
-            yield from _section(section, verbose=verbose)
+    """What is broken, then each pick, what moved without one, the rest, and what was not looked at."""
+    review, [broken, *others] = comparison.review, [each for each in view.sections if each is not view.invalid]
+    yield from _section(broken, verbose=verbose) if broken.groups else ()
     if view.lost:
         yield Line("Kernels that are gone", "bold red")
         yield from (*(line for notice in view.lost for line in wrapped(notice.message, 2)), Line())
+    if review:
+        yield from picks_report(review, verbose=verbose)
+        yield from unexplained_report(review.unexplained, verbose=verbose)
+    drift = f"Drift: {count(len({row.case for row in comparison.drift}), 'case')}"
+    yield from _listed(drift, "bold yellow", signoff.drift_groups(comparison.drift), verbose=verbose)
+    package = map(signoff.change_of, comparison.package) if verbose else signoff.package_changes(comparison.package)
+    yield from _listed("The package", "bold", list(map(signoff.Statement, package)), verbose=True)
+    yield from speed_report(comparison, verbose=verbose)
+    yield from (line for section in others if section.groups for line in _section(section, verbose=verbose))
+    yield from missing_report(review.missing_fixes, verbose=verbose) if review else ()
     for notice in view.remarks:
         yield from (*wrapped(notice.message, 0), Line())
-    if comparison.review:
-        yield from picks_report(comparison.review, verbose=verbose)
+    yield from _listed("Not looked at", "bold", list(signoff.not_looked_at(comparison)), verbose=verbose)
     yield from invalid_cases(view.results)
     yield from (Line(printable(f"Note: {note}"), "yellow") for note in comparison.notes)
     if comparison.unused:
         yield Line(printable(f"Accepted, but not broken: {', '.join(comparison.unused)}"), "yellow")
+
+
+def _listed(title: str, style: str, statements: Sequence[signoff.Statement], *, verbose: bool) -> Iterator[Line]:
+    if not statements:
+        return
+    yield Line(title, style)
+    for each in statements if verbose else statements[:_GROUPS_SHOWN]:
+        yield from wrapped(each.text, 2)
+        for text in each.cases if verbose else [some_of(each.cases, 2)] * bool(each.cases):
+            yield Line(f"    {printable(text)}", "dim")
+    if not verbose and len(statements) > _GROUPS_SHOWN:
+        yield Line(f"  and {len(statements) - _GROUPS_SHOWN} more; --verbose lists all")
+    yield Line()
 
 
 def _section(section: Section, *, verbose: bool) -> Iterator[Line]:

@@ -2,18 +2,19 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from epgate.reports import signoff
 from epgate.reports.failures import at_levels
 from epgate.reports.fitting import Block, fitted, size
 from epgate.reports.groups import Group
 from epgate.reports.markup import code, fenced, prose, table_row
 from epgate.reports.matrix import grid
-from epgate.reports.picks import tally
+from epgate.reports.picks import in_reading_order, tally
 from epgate.reports.run import totals
 from epgate.reports.speed import speeds
 from epgate.reports.text import clip, count, some_of
 from epgate.reports.view import Standing, View
 from epgate.results.changes import Comparison
-from epgate.results.picks import PickRow, Review, Status
+from epgate.results.picks import Review
 
 LIMIT = 65_536
 """The characters in a comment on GitHub. A job summary may have 1 MiB."""
@@ -32,6 +33,7 @@ def render(view: View) -> str:
         Block(regressions.title, "finding", list(map(_regression, regressions.groups)), foot=foot, weight=6),
         _list("Kernels that are gone", "op", (_prose(notice.message) for notice in view.lost)),
         _list("Could not judge", "reason", map(_prose, view.reasons_not_judged)),
+        *(_to_sign(view.comparison) if view.comparison else ()),
         *_findings(view, Standing.STALE),
         _list("Not run", "reason", (f"Where {why}: {_names(cases)}" for why, cases in view.not_run())),
         _list("How it ran", "fact", map(_prose, view.facts())),
@@ -78,31 +80,47 @@ def _of_a_comparison(comparison: Comparison) -> Iterator[Block]:
     yield _list("Accepted, but not broken", "name", map(_code, comparison.unused))
     yield _list("Notes", "note", map(_prose, comparison.notes))
     if comparison.review:
-        yield from _picks(comparison.review)
+        yield _missing_fixes(comparison.review)
     times = ([_code(row.case), row.level or "-", _prose(text)] for row, text in speeds(comparison))
     yield _table("Speed", "time", ["case", "level", "candidate"], times, align="---")
 
 
+def _to_sign(comparison: Comparison) -> Iterator[Block]:
+    if comparison.review:
+        yield from _picks(comparison.review)
+    yield _list("Drift", "group", map(_statement, signoff.drift_groups(comparison.drift)))
+    yield _list("The package", "difference", map(_prose, signoff.package_changes(comparison.package)))
+    yield _list("Not looked at", "item", map(_statement, signoff.not_looked_at(comparison)))
+
+
+def _statement(said: signoff.Statement) -> str:
+    return _prose(said.text) + (f": {_names(said.cases, 2)}" if said.cases else "")
+
+
 def _picks(review: Review) -> Iterator[Block]:
-    picks = sorted(review.picks, key=lambda pick: (not review.fails(pick), list(Status).index(pick.status)))
-    rows = ([_prs([pick.pr]), f"**{pick.status}**", _evidence(pick)] for pick in picks)
+    rows = (
+        [
+            f"{_prs([pick.pr])} {_prose(pick.title)}".rstrip(),
+            f"**{signoff.word_for(pick)}**",
+            "; ".join(map(_statement, signoff.about_pick(pick))),
+        ]
+        for pick in in_reading_order(review)
+    )
     yield _table(f"Picks: {tally(review)}", "pick", ["pick", "status", "evidence"], rows, align="---", weight=3)
     left_out = (f"Line {entry.line}: {_code(entry.text)} ({_prose(entry.why)})" for entry in review.left_out)
     yield _list("Not taken for picks", "line", left_out)
     unexplained = (f"{_code(f'{c.change}: {c.finding}')}: {_names(c.cases, 3)}" for c in review.unexplained)
     yield _list("Changed with no pick to explain it", "finding", unexplained)
+
+
+def _missing_fixes(review: Review) -> Block:
     missing = (
         f"{_code(fix.issue)}, {count(len(fix.cases), 'case')}"
         + (f", fixed in {_code(fix.fixed_in)}" if fix.fixed_in else "")
         + (f": pick {_prs(fix.fixed_by)}" if fix.fixed_by else "")
         for fix in review.missing_fixes
     )
-    yield _list("Still in the candidate, and fixed later", "bug", missing, folded=True)
-
-
-def _evidence(pick: PickRow) -> str:
-    said = (f"{count(len(each.cases), 'case')} {_prose(each.why)}: {_names(each.cases, 2)}" for each in pick.evidence)
-    return "; ".join(said) or "no case is linked to it"
+    return _list("Still in the candidate, and fixed later", "bug", missing, folded=True)
 
 
 def _matrix(view: View) -> Block:

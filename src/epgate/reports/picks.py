@@ -3,11 +3,13 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
-from epgate.reports.text import Line, Notice, count, printable, some_of
-from epgate.results.picks import LeftOut, MissingFix, PickRow, Review, Status, Unexplained
+from epgate.reports.signoff import about_pick, word_for
+from epgate.reports.text import Line, Notice, clip, count, printable, some_of, wrapped
+from epgate.results.picks import LeftOut, MissingFix, PickRow, Reach, Review, Status, Unexplained
 
 _STYLES = {Status.NOT_FIXED: "red", Status.PROVEN: "green"}
 _FIXES_SHOWN = 10
+_LONGEST_TITLE = 82
 
 
 def _as_read(file: str, numbers: Iterable[int], left_out: Sequence[LeftOut]) -> Iterator[Line]:
@@ -18,15 +20,25 @@ def _as_read(file: str, numbers: Iterable[int], left_out: Sequence[LeftOut]) -> 
 
 
 def picks_report(review: Review, *, verbose: bool = False) -> Iterator[Line]:
-    yield from _missing(review.missing_fixes, verbose=verbose)
-    yield from _unexplained(review.unexplained, verbose=verbose)
-    yield from _as_read(review.picks_file, (pick.pr for pick in review.picks), review.left_out)
-    yield Line()
     yield Line(f"Picks: {tally(review)}", "bold")
     width = max((len(str(pick.pr)) for pick in review.picks), default=0)
-    for pick in review.picks:
+    for pick in in_reading_order(review):
         yield from _pick(pick, width, verbose=verbose)
     yield Line()
+    yield from _as_read(review.picks_file, (pick.pr for pick in review.picks), review.left_out)
+    yield Line()
+
+
+def in_reading_order(review: Review) -> list[PickRow]:
+    """What needs a decision comes first."""
+    return sorted(
+        review.picks,
+        key=lambda pick: (
+            not (pick.broken or pick.introduced),
+            list(Status).index(pick.status),
+            list(Reach).index(pick.reach),
+        ),
+    )
 
 
 def tally(review: Review) -> str:
@@ -36,7 +48,15 @@ def tally(review: Review) -> str:
 
 def summary(review: Review | None) -> list[str]:
     """What the verdict says of the picks."""
-    return [f"picks: {tally(review)}", *["every pick must be proven"] * review.lacks_proof] if review else []
+    if review is None:
+        return []
+    verified = sum(word_for(pick) == "verified" for pick in review.picks)
+    said = [f"picks: {tally(review)}", *[f"{verified} verified elsewhere"] * bool(verified)]
+    return [*said, *[unproven(review)] * bool(review.unproven), *["every pick must be proven"] * review.lacks_proof]
+
+
+def unproven(review: Review) -> str:
+    return f"{len(review.unproven)} of {count(len(review.picks), 'pick')} unproven"
 
 
 def faults(review: Review | None) -> list[Notice]:
@@ -44,23 +64,22 @@ def faults(review: Review | None) -> list[Notice]:
 
 
 def notice_of(pick: PickRow) -> Notice:
-    evidence = (f"{count(len(each.cases), 'case')} {each.why}: {some_of(each.cases, 3)}" for each in pick.evidence)
-    return Notice(f"pick #{pick.pr}", f"{pick.status}: {'; '.join(evidence) or 'no case is linked to it'}")
+    said = (each.text + (f": {some_of(each.cases, 3)}" if each.cases else "") for each in about_pick(pick))
+    return Notice(f"pick #{pick.pr}", f"{pick.status}: {'; '.join(said)}")
 
 
 def _pick(pick: PickRow, width: int, *, verbose: bool) -> Iterator[Line]:
-    head, style = f"  #{pick.pr:<{width}}  {pick.status:<11}  ", _STYLES.get(pick.status, "yellow")
-    indent = " " * len(head)
-    if not pick.evidence:
-        yield Line(f"{head}no case is linked to it; add one: epgate add MODEL --pr {pick.pr} --out DIR", style)
-    for number, evidence in enumerate(pick.evidence):
-        text = printable(f"{count(len(evidence.cases), 'case')} {evidence.why}")
-        yield Line(indent + text) if number else Line(head + text, style)
-        if verbose or evidence.status is Status.NOT_FIXED:
-            yield from _cases(evidence.cases, len(indent) + 2, verbose=verbose)
+    style = "red" if pick.broken or pick.introduced else _STYLES.get(pick.status, "yellow")
+    yield Line(
+        printable(f"  #{pick.pr:<{width}}  {word_for(pick):<15}  {clip(pick.title, _LONGEST_TITLE)}".rstrip()), style
+    )
+    for each in about_pick(pick):
+        yield from wrapped(each.text, 6)
+        if each.cases and (verbose or each.is_alarming):
+            yield from _cases(each.cases, 8, verbose=verbose)
 
 
-def _unexplained(changes: Sequence[Unexplained], *, verbose: bool) -> Iterator[Line]:
+def unexplained_report(changes: Sequence[Unexplained], *, verbose: bool) -> Iterator[Line]:
     if not changes:
         yield Line("Changed with no pick to explain it: nothing", "bold")
     else:
@@ -73,7 +92,7 @@ def _unexplained(changes: Sequence[Unexplained], *, verbose: bool) -> Iterator[L
     yield Line()
 
 
-def _missing(fixes: Sequence[MissingFix], *, verbose: bool) -> Iterator[Line]:
+def missing_report(fixes: Sequence[MissingFix], *, verbose: bool) -> Iterator[Line]:
     if not fixes:
         return
     yield Line(f"Still in the candidate, and fixed later: {count(len(fixes), 'bug')}", "bold")

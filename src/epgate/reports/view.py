@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from epgate.common.vocabulary import Exit, Level, Outcome
-from epgate.reports import kernels, picks
+from epgate.reports import kernels, picks, signoff
 from epgate.reports.groups import Group, by_cause, by_issue, grouped
 from epgate.reports.text import Line, Notice, count, printable, some_of
 from epgate.results.changes import Change, Comparison
@@ -212,11 +212,18 @@ class _ComparisonView(View):
         self.lost = list(kernels.losses(comparison, accepted=False))
         self.remarks = list(kernels.remarks(comparison))
         self.faults = [*self.lost, *(unused if comparison.strict else ()), *picks.faults(comparison.review)]
+        if comparison.require_identical:
+            groups_moved = signoff.drift_groups(comparison.unexplained_drift)
+            self.faults += [Notice(f"drift in {each.cases[0]}", each.text) for each in groups_moved]
         self.warnings = [*(Notice("note", note) for note in comparison.notes), *(() if comparison.strict else unused)]
         self.warnings += self.remarks
         totals = [f"{s.cases:,} {s.id if s.id == 'accepted' else s.title.lower()}" for s in others if s.groups]
         totals += [f"kernels of {count(len(self.lost), 'op')} lost"] if self.lost else []
-        said = [", ".join([f"{broken.cases:,} broken", *totals]), *picks.summary(comparison.review), *self.obstacles]
+        said = [", ".join([f"{broken.cases:,} broken", *totals]), *signoff.sameness(comparison)]
+        said += (
+            ["--require-identical allows none"] if comparison.require_identical and comparison.unexplained_drift else []
+        )
+        said += [*picks.summary(comparison.review), *self.obstacles]
         sides = f"{comparison.base} -> {comparison.candidate}"
         self.summary = f"{sides}: {'; '.join(said)} ({count(comparison.compared, 'case')})"
 

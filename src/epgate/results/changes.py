@@ -9,6 +9,7 @@ import msgspec
 
 from epgate.common.described import doc
 from epgate.common.vocabulary import Exit, Level, Outcome
+from epgate.results.drift import DriftRow, PackageRow, Sameness
 from epgate.results.picks import Review, Status
 from epgate.results.schema import Results, Row
 
@@ -86,12 +87,22 @@ class Comparison:
     """What `--picks` found."""
     lost_kernels: Annotated[Sequence[LostKernel], doc("What the base serves and the candidate does not.")] = ()
     unexercised: Annotated[Sequence[str], doc("The new kernels and optimizers that no case runs.")] = ()
+    drift: Annotated[Sequence[DriftRow], doc("What passes on both sides, and has moved.")] = ()
+    sameness: Annotated[Sameness, doc("What passes on both sides, and has not.")] = Sameness()  # noqa: RUF009 - it is immutable
+    require_identical: Annotated[bool, doc("Drift that no pick explains fails the comparison.")] = False
+    package: Annotated[Sequence[PackageRow], doc("The differences between the builds as artifacts.")] = ()
+    narrowed_to: Annotated[str, doc("The paths and options by which only some cases were selected.")] = ""
+
+    @property
+    def unexplained_drift(self) -> list[DriftRow]:
+        return [row for row in self.drift if not row.picks]
 
     def exit_code(self) -> Exit:
         if self.results.merge_faults:
             return Exit.NOT_JUDGED
         is_broken = any(row.change is Change.BROKEN and not row.accepted for row in self.changes)
         is_broken |= any(not kernel.accepted for kernel in self.lost_kernels)
+        is_broken |= self.require_identical and bool(self.unexplained_drift)
         if is_broken or (self.strict and self.unused) or (self.review and self.review.has(Status.NOT_FIXED)):
             return Exit.REGRESSION
         if self.obstacles:

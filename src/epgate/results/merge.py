@@ -9,6 +9,7 @@ from pathlib import Path
 from epgate.common.errors import FileError
 from epgate.results.changes import Comparison, Finding, in_report_order, nothing_compared
 from epgate.results.comparison_file import comparison_in
+from epgate.results.drift import Sameness
 from epgate.results.file import read_document, results_in
 from epgate.results.schema import BuildRecord, Results
 from epgate.results.union import union
@@ -125,6 +126,9 @@ def _merged_comparison(parts: Sequence[Comparison], results: Results) -> Compari
         findings[key] = (
             replace(finding, rows=sorted([*twin.rows, *finding.rows], key=lambda r: r.case)) if twin else finding
         )
+    unknown: dict[str, list[str]] = defaultdict(list)
+    for why, cases in (item for part in parts for item in part.sameness.unknown.items()):
+        unknown[why] += cases
     # What a shard's rows lack, another's may have.
     own = [o for part in parts for o in part.obstacles if o not in _obstacles_in(part.results, part)]
     return replace(
@@ -132,6 +136,9 @@ def _merged_comparison(parts: Sequence[Comparison], results: Results) -> Compari
         results=results,
         changes=sorted((row for part in parts for row in part.changes), key=lambda row: row.case),
         findings=in_report_order(findings.values()),
+        lost_kernels=list({repr(kernel): kernel for part in parts for kernel in part.lost_kernels}.values()),
+        drift=sorted((row for part in parts for row in part.drift), key=lambda row: row.case),
+        sameness=Sameness(sum(part.sameness.identical for part in parts), dict(unknown)),
         compared=sum(part.compared for part in parts),
         notes=list(dict.fromkeys(note for part in parts for note in part.notes)),
         unused=[name for name in parts[0].unused if all(name in part.unused for part in parts)],

@@ -26,6 +26,34 @@ class Evidence(msgspec.Struct, frozen=True):
     cases: Annotated[tuple[str, ...], doc("The names of its cases.")]
 
 
+class Touches(msgspec.Struct, frozen=True):
+    """What a pull request changes."""
+
+    ops: Annotated[tuple[str, ...], doc("The ops whose kernels or schemas it changes.")] = ()
+    optimizers: Annotated[tuple[str, ...], doc("The optimizers and rules that it changes.")] = ()
+    lanes: Annotated[tuple[str, ...], doc("The lanes whose own code it changes. Empty for code that all share.")] = ()
+    cpus: Annotated[tuple[str, ...], doc("The CPUs or systems that alone run what it changes, such as `aarch64`.")] = ()
+    shared: Annotated[tuple[str, ...], doc("Parts of the runtime that belong to no op, such as `session`.")] = ()
+    outside: Annotated[tuple[str, ...], doc("What it changes that is no runtime code, such as `tests`.")] = ()
+    source: Annotated[str, doc("`commit`, `title`, or empty if there was neither.")] = ""
+
+    def __or__(self, other: "Touches") -> "Touches":
+        both = zip(msgspec.structs.astuple(self)[:-1], msgspec.structs.astuple(other)[:-1], strict=True)
+        ops, optimizers, lanes, cpus, shared, outside = (tuple(sorted({*ours, *theirs})) for ours, theirs in both)
+        return Touches(ops, optimizers, lanes, cpus, shared, outside, self.source or other.source)
+
+
+class Reach(StrEnum):
+    """Whether the cases ran the code that a pick touches. None of these is a proof."""
+
+    EXERCISED = "exercised"
+    NOT_EXERCISED = "not-exercised"
+    ELSEWHERE = "elsewhere"
+    SHARED_CODE = "shared-code"
+    NO_RUNTIME_CODE = "no-runtime-code"
+    UNKNOWN = "unknown"
+
+
 class PickRow(msgspec.Struct, frozen=True):
     """One cherry-pick."""
 
@@ -34,6 +62,21 @@ class PickRow(msgspec.Struct, frozen=True):
     cases: Annotated[tuple[str, ...], doc("Those that gave it its status.")]
     lanes: Annotated[tuple[str, ...], doc("The lanes that linked cases need, and that were not run.")] = ()
     evidence: Annotated[tuple[Evidence, ...], doc("Every linked case, under what it says.")] = ()
+    title: Annotated[str, doc("From its commit, or else from the file of picks.")] = ""
+    touches: Annotated[Touches, doc("What it changes.")] = Touches()
+    reach: Annotated[Reach, doc("Whether the cases ran that.")] = Reach.UNKNOWN
+    exercised: Annotated[tuple[str, ...], doc("The cases that ran its ops or optimizers on both sides.")] = ()
+    missed: Annotated[tuple[str, ...], doc("Its ops and optimizers that no case ran on both sides.")] = ()
+    broken: Annotated[tuple[str, ...], doc("The cases that it touches, and that broke.")] = ()
+    fixed: Annotated[tuple[str, ...], doc("The cases that it touches, and that only the candidate passes.")] = ()
+    drifted: Annotated[tuple[str, ...], doc("The cases that it touches, and that drifted.")] = ()
+    introduced: Annotated[tuple[str, ...], doc("The new failures' known issues that name it as their cause.")] = ()
+    verified: Annotated[str, doc("How it was verified elsewhere, as `--verified` says.")] = ""
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether it is proven here, or verified elsewhere and not refuted here."""
+        return self.status is Status.PROVEN or (bool(self.verified) and self.status is not Status.NOT_FIXED)
 
 
 class LeftOut(msgspec.Struct, frozen=True):
@@ -77,9 +120,13 @@ class Review(msgspec.Struct, frozen=True, kw_only=True):
         return any(pick.status is status for pick in self.picks)
 
     def fails(self, pick: PickRow) -> bool:
-        return pick.status is Status.NOT_FIXED or (self.require_proven and pick.status is not Status.PROVEN)
+        return pick.status is Status.NOT_FIXED or (self.require_proven and not pick.is_settled)
+
+    @property
+    def unproven(self) -> list[PickRow]:
+        return [pick for pick in self.picks if not pick.is_settled]
 
     @property
     def lacks_proof(self) -> bool:
         """Proof of every pick was asked for, and is not there."""
-        return self.require_proven and any(pick.status is not Status.PROVEN for pick in self.picks)
+        return self.require_proven and bool(self.unproven)

@@ -27,6 +27,17 @@ class RowKey(NamedTuple):
     mode: str | None = None
 
 
+class Fingerprint(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
+    """What a pass of the check `outputs` gave, and what gave it. Only a case's highest level has every field."""
+
+    bits: Annotated[str, doc("A hash of every output.")]
+    error: Annotated[float, doc("The largest distance of a value from its golden.")] = 0
+    ops: Annotated[tuple[str, ...], doc("The ops of the graph that ran. The level `none` has them too.")] = ()
+    optimizers: Annotated[tuple[str, ...], doc("The optimizers that say that they changed the graph.")] = ()
+    graph: Annotated[str, doc("A hash of the optimized graph's nodes and attributes.")] = ""
+    unsteady: Annotated[bool, doc("Another session of the same build gave other bits.")] = False
+
+
 class Row(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     """One check of one case, on one build, at one level."""
 
@@ -54,6 +65,7 @@ class Row(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     varies: Annotated[str, doc("What its known issue lets vary: `values`, or all for `memory` and `race`.")] = ""
     subject: Annotated[str, doc("For a corpus on a lane that can fall back: the case's ops and type.")] = ""
     time_ratio: Annotated[float | None, doc("Of the check `speed`: its time over the other build's.")] = None
+    fingerprint: Annotated[Fingerprint | None, doc("Of a pass of `outputs`: its bits and its graph.")] = None
 
     def __post_init__(self) -> None:
         if self.failure is None and self.outcome is not Outcome.PASS:  # as in a file that has only the words
@@ -90,6 +102,7 @@ class BuildRecord(msgspec.Struct, frozen=True):
     options: Annotated[dict[str, str], doc("The provider's options.")] = {}
     kernels: Annotated[tuple[str, ...], doc("Each kernel that it registers: domain, op, opsets and types.")] = ()
     optimizers: Annotated[tuple[str, ...], doc("Its optimizers and rules. `compare` and `coverage` ask.")] = ()
+    package: Annotated[dict[str, str], doc("The build as an artifact: its metadata, files, libraries and API.")] = {}
 
 
 class Use(StrEnum):
@@ -163,6 +176,7 @@ class IssueRecord(msgspec.Struct, frozen=True):
     upstream: Annotated[tuple[str, ...], doc("The addresses of upstream reports.")] = ()
     fixed_by: Annotated[tuple[int, ...], doc("The numbers of the pull requests that fix it.")] = ()
     kind: Annotated[str, doc("`fault`, `missing-feature`, `deliberate` or `hardware`.")] = ""
+    introduced_by: Annotated[tuple[int, ...], doc("The numbers of the pull requests that brought it in.")] = ()
 
 
 class Results(msgspec.Struct, kw_only=True):

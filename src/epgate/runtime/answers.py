@@ -52,6 +52,8 @@ class Run(Attempt):
     """The position of a data set that this session had to refuse, and answered."""
     least_tolerance: tuple[float, float] = (0, 0)
     """The `rtol` and `atol` of a lane that has less precision."""
+    optimized: bytes | None = None
+    """The model that ran, if the settings asked for it."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -63,8 +65,8 @@ class Optimized(Attempt):
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Timing(Attempt):
-    """The seconds of each pass through a case's data sets, on one warm session."""
-
-    wall: Sequence[float]
-    cpu: Sequence[float]
+class Measured(Attempt):
+    times: Sequence[tuple[float, float]]
+    """The wall and the CPU seconds of the loading, and then of each data set's fastest run."""
+    memory: Sequence[int]
+    """At their peaks, the bytes that the session held, that the whole process held, and that the session reserved."""

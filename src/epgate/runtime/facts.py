@@ -22,6 +22,10 @@ class Facts(msgspec.Struct, frozen=True):
     numpy: str
     kernels: tuple[str, ...]
     """Those that it registers for the lane's provider, if it tells."""
+    folder: str
+    """That of its Python package, if it has one."""
+    interface: dict[str, str]
+    """A text for each public name and each schema of an op."""
     ops: tuple[str, ...] = ()
     """The operators that it has a schema of, if it tells."""
 

@@ -91,5 +91,5 @@ def _install(channel: Any, lanes: bytes, specs: dict[str, str], python: str | No
     labelled = {
         typed: spec if typed == specs[typed] else replace(spec, text=typed.strip()) for typed, spec in parsed.items()
     }
-    builds = planned_builds(labelled, python, lambda line: channel.send(("news", line)))
+    builds = planned_builds(labelled, python, lambda line: channel.send(("news", line)), with_package=True)
     return msgspec.json.encode([builds, this_machine()])

@@ -55,7 +55,8 @@ class Adapter(Protocol):
     def describe(self) -> dict[str, Any]:
         """`version`, `providers`, `libraries` (the paths of the runtime's native code), and perhaps its `ops`.
 
-        An adapter that can list the provider's kernels also has a method `kernels`.
+        It may add the `folder` of its package, and its `interface`: a text for each public name and each schema. An
+        adapter that can list the provider's kernels also has a method `kernels`.
         """
 
     def load(self, model: Model, settings: Settings, *, is_timed: bool) -> Session:

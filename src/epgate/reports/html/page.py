@@ -7,6 +7,7 @@ from importlib import resources
 import jinja2
 from markupsafe import Markup
 
+from epgate.reports import picks, signoff
 from epgate.reports.coverage import CoverageView
 from epgate.reports.html.lives import timelines
 from epgate.reports.html.payload import payload
@@ -16,6 +17,7 @@ from epgate.reports.text import count, printable
 from epgate.reports.view import View
 
 _SCRIPTS = ("dom", "model", "graph", "pictures", "failure", "findings", "timeline", "matrix", "main")
+_MOST_CASES_LISTED = 200
 _PULL_REQUESTS = "https://github.com/microsoft/onnxruntime/pull/"
 
 
@@ -29,6 +31,9 @@ def render(view: View) -> str:
         timed=speeds(comparison) if comparison else [],
         last_screen=[line.text for line in last_screen(view)],
         count=count,
+        most_cases=_MOST_CASES_LISTED,
+        picks=picks,
+        signoff=signoff,
         pull_requests=_PULL_REQUESTS,
         policy=Markup(_policy(style, script)),
         style=Markup(style),

@@ -18,6 +18,7 @@ from epgate.results.changes import Change, ChangeRow, Comparison, Finding, in_re
 from epgate.results.schema import IssueRecord, Results, Row, RowKey
 from epgate.results.union import union
 from epgate.triage.compare.kernels import lost_kernels, unexercised
+from epgate.triage.compare.package import package_differences
 from epgate.triage.compare.sides import Side
 from epgate.triage.compare.steady import is_unsteady
 from epgate.triage.compare.worse import change_between, lacks_a_signature
@@ -70,6 +71,7 @@ def compare(base: Side, candidate: Side, accept: Sequence[KnownIssue] = (), *, s
         ],
         lost_kernels=lost,
         unexercised=list(unexercised(base.build, candidate.build)),
+        package=package_differences(base.build, candidate.build),
     )
 
 

@@ -8,20 +8,18 @@ from pathlib import Path
 import msgspec
 
 from epgate.cases import digest
-from epgate.cases.index import Exercised, read_index
 from epgate.cases.select import Generated, name_filter, select
-from epgate.common import bundled
 from epgate.common.errors import EpgateError, FileError
 from epgate.common.files import read_head
 from epgate.common.vocabulary import MODES, SPEED, Level
-from epgate.engine.build_probe import refuse_range
+from epgate.engine.build_probe import PlannedBuild, refuse_range
 from epgate.engine.gate import Gate
 from epgate.engine.plan import Plan
 from epgate.engine.request import Request
-from epgate.engine.subjects import Subjects
+from epgate.engine.subjects import Subjects, expected_of
 from epgate.known.sorting import case_of
 from epgate.results.file import read_results
-from epgate.results.schema import BuildRecord, CaseRecord, Corpus, Results, Row
+from epgate.results.schema import BuildRecord, Corpus, Results, Row
 from epgate.results.union import union
 from epgate.triage.compare.steady import steady_base
 from epgate.triage.speed.cases import cases_to_time
@@ -35,6 +33,9 @@ class Side:
     build: BuildRecord
     rows: list[Row]
     results: Results
+    plan: Plan | None = None
+    planned: PlannedBuild | None = None
+    """With `plan`, what runs a case again. Stored results have neither, nor has a build on another machine."""
 
     @cached_property
     def ran_less(self) -> bool:
@@ -46,7 +47,7 @@ class Side:
 
 def gather_sides(base: str, candidate: str, request: Request, gate: Gate) -> tuple[Side, Side]:
     """Reads the stored sides first, so that a bad file costs no run, and then runs the builds together."""
-    texts = [base.strip(), candidate.strip()]
+    texts, request = [base.strip(), candidate.strip()], replace(request, records=True)
     is_timed = SPEED in request.named_checks()
     if is_timed and (stored := next(filter(_is_results_file, texts), None)):
         cause = f"is a results file, but the check {SPEED} times both builds in turns on this machine; name a build"
@@ -73,7 +74,9 @@ def gather_sides(base: str, candidate: str, request: Request, gate: Gate) -> tup
             sides = {text: _share_of(side, plan, request) for text, side in sides.items()}
         for planned in plan.builds:
             rows = [row for row in results.results if row.build == planned.record.build]
-            sides |= dict.fromkeys(planned.specs, Side(planned.record, rows, results))
+            sides |= dict.fromkeys(
+                planned.specs, Side(planned.record, rows, results, plan, None if gate.is_away(planned) else planned)
+            )
     return sides[texts[0]], sides[texts[1]]
 
 
@@ -87,21 +90,21 @@ def _steady(results: Results, plan: Plan, texts: Sequence[str], stored: Side | N
 def _timed(request: Request, gate: Gate) -> tuple[Side, Side]:
     """Runs the other checks that were named, and then times both builds."""
     others = [check for check in request.named_checks() if check != SPEED]
-    levels = request.chosen_levels() if request.levels else [Level.ALL]
-    timed = cases_to_time(request.paths, request.keyword, gate.notify, request.config)
-    unasked = Generated.NONE if request.quick else Generated.ALL
-    by_default = select((), "", request.config, gate.notify, unasked).cases if others and not request.paths else []
-    matches = name_filter(request.keyword)
-    cases = [case for case in by_default if matches(case.name)] or timed
-    plan = gate.plan(replace(request, checks=others), cases)
-    base, candidate = (next(build for build in plan.builds if spec in build.specs) for spec in request.builds)
-    earlier = gate.run(plan) if others else None
-    if earlier:
+    levels = request.levels or [Level.ALL]
+    timed = gate.plan(
+        replace(request, checks=["outputs"], modes=(), levels=levels), cases_to_time(request, gate.notify)
+    )
+    base, candidate = (next(build for build in timed.builds if spec in build.specs) for spec in request.builds)
+    plan, earlier = timed, None
+    if others:
+        unasked, matches = Generated.NONE if request.quick else Generated.ALL, name_filter(request.keyword)
+        by_default = [] if request.paths else select((), "", request.config, gate.notify, unasked).cases
+        plan = gate.plan(replace(request, checks=others), [c for c in by_default if matches(c.name)] or timed.cases)
+        earlier = gate.run(plan)
         _steady(earlier, plan, request.builds, None, gate)
-    speed = SpeedCheck(msgspec.structs.replace(plan, cases=timed, levels=levels), base, candidate)
+    speed = SpeedCheck(msgspec.structs.replace(timed, named_checks=[SPEED], records=False), base, candidate)
     if earlier is None or not earlier.interrupted:
-        with gate.progress("Timing") as advance:
-            speed.run(advance)
+        speed.run(gate.progress)
     results = union([earlier, speed.results()]) if earlier else speed.results()
     before, after = (
         [*(row for row in (earlier.results if earlier else ()) if row.build == side.record.build), *rows]
@@ -109,7 +112,7 @@ def _timed(request: Request, gate: Gate) -> tuple[Side, Side]:
     )
     # The two sides of one build have one name. Given results of its own, the base gets another.
     of_the_base = msgspec.structs.replace(results, problems=[]) if base is candidate else results
-    return Side(base.record, before, of_the_base), Side(candidate.record, after, results)
+    return Side(base.record, before, of_the_base, plan, base), Side(candidate.record, after, results, plan, candidate)
 
 
 def _share_of(stored: Side, plan: Plan, request: Request) -> Side:
@@ -148,13 +151,7 @@ def _stored(path: Path, request: Request, *, against_a_build: bool) -> Side:
         if (row.mode is None or row.mode in modes) and not (request.quick and case_of(row, results).generated)
     ]
     if subjects := Subjects.of(request):
-        kept = {name for name, case in results.corpus.cases.items() if subjects.are_in(_exercised_by(name, case))}
+        kept = {name for name, case in results.corpus.cases.items() if subjects.are_in(expected_of(name, case))}
         rows = [row for row in rows if row.case in kept]
     asked = {"named_checks": request.named_checks(), "named_modes": modes if request.modes else []}
     return Side(results.builds[0], rows, msgspec.structs.replace(results, results=rows, shard=None, **asked))
-
-
-def _exercised_by(name: str, case: CaseRecord) -> Exercised:
-    """Of a case that no index lists, stored results tell only what it is about."""
-    indexed = read_index(bundled.CORPUS).of(name) if case.corpus else None
-    return indexed or Exercised(frozenset(case.about), frozenset(case.optimizers))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from epgate.common.vocabulary import Level, Outcome
 from epgate.known.issue import Platform
 from epgate.results.picks import Evidence, PickRow, Status
-from epgate.results.schema import Row, RowKey
+from epgate.results.schema import Row
 from epgate.triage.compare.sides import Side
 from epgate.triage.picks.links import Link, on_any_release
 
@@ -30,8 +30,6 @@ class Judge:
         for new in candidate.rows:
             if old := before.get(new.key):
                 self._pairs[new.case].append((old, new))
-        self.explained: set[RowKey] = set()
-        """The rows that proved one of the picks judged so far."""
 
     def judge(self, pr: int, links: Sequence[Link]) -> PickRow:
         by_case: dict[str, list[Link]] = defaultdict(list)
@@ -115,7 +113,6 @@ class Judge:
         records = [side.results.corpus.cases.get(new.case) for side in (self._base, self._candidate)]
         if records[0] and records[1] and records[0].differs_from(records[1]):
             return _Reading(Status.NOT_RUN, "edited between the two runs")
-        self.explained.add(new.key)
         by_luck = old.outcome is Outcome.FLAKY or all(k.expectation and k.expectation.intermittent for k in met)
         caveat = ", though the failure does not show on every run" if by_luck else ""
         return _Reading(Status.PROVEN, f"failing on the base and passing on the candidate{caveat}")

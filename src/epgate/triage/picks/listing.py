@@ -16,6 +16,8 @@ _LONGEST_LINE = 20_000
 _LINES_OF_A_LINK = 4
 _COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.DOTALL)
 _A_COMMIT = re.compile(r"[\s*|`-]*([0-9a-f]{7,40})\b")
+_LONGEST_TITLE = 300
+_NO_WORDS = re.compile(r"^\s*\(?\d+[.)]|https?://\S+|`?\b(?=[a-f]*\d)[0-9a-f]{7,40}\b`?|\[\s*\]|\(\s*\)|\[[ x]\]|\*\*")
 _FULL_WIDTH = {ord(narrow) + 0xFEE0: narrow for narrow in "0123456789#(),"}
 _SPAN = re.compile(r"(?<![\w.])#?([0-9]{4,6}) ?(?:[\u2013\u2014-]|\.\.+|to|through) ?#?([0-9]{4,6})\b")
 
@@ -26,6 +28,7 @@ class PickList:
     numbers: tuple[int, ...]
     """Each once, in the file's order."""
     left_out: tuple[LeftOut, ...]
+    titles: dict[int, str]
 
 
 def read_picks(path: Path) -> PickList:
@@ -36,7 +39,7 @@ def read_picks(path: Path) -> PickList:
     numbers, left_out = parse_picks(text)
     if not numbers:
         raise FileError(path, f"names no pull request of {REPOSITORY}{_advice(left_out)}")
-    return PickList(path, numbers, left_out)
+    return PickList(path, numbers, left_out, _titles_in(text))
 
 
 def parse_picks(text: str) -> tuple[tuple[int, ...], tuple[LeftOut, ...]]:
@@ -67,6 +70,26 @@ def parse_picks(text: str) -> tuple[tuple[int, ...], tuple[LeftOut, ...]]:
     numbers = dict.fromkeys(number for number in first_seen if number not in excluded)
     entries = dict.fromkeys(entry for number, entry in left_out if number not in numbers)
     return tuple(numbers), tuple(sorted(entries, key=lambda entry: entry.line))
+
+
+def _titles_in(text: str) -> dict[int, str]:
+    """The words on the line of a pick that has its line to itself, without hashes, links and the marks of a list."""
+    titles: dict[int, str] = {}
+    for _, line in _lines(_COMMENT.sub("", text.translate(_FULL_WIDTH))):
+        own = [reference for reference, why in read_line(line) if not why]
+        if len({reference.number for reference in own}) == 1:
+            rest = line
+            for reference in reversed(own):
+                rest = rest[: reference.start] + rest[reference.end :]
+            cells = (
+                " ".join(cell.split()).strip(" -*+,;:\"'")
+                for cell in _NO_WORDS.sub(" ", rest).replace("\t", "|").split("|")
+            )
+            title = max(cells, key=len)
+            title = title[1:-1].strip() if title.startswith("[") and title.endswith("]") else title
+            if " " in title:
+                titles.setdefault(own[0].number, title[:_LONGEST_TITLE])
+    return titles
 
 
 def _commented_out(text: str) -> Iterator[LeftOut]:

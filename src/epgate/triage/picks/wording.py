@@ -29,7 +29,10 @@ _BEFORE = (
         "an issue that a change refers to",
     ),
     (
-        _pattern(r"\b(?:(?:earlier|previous|prior|last|first) round|round \d (?:was|is in))\b[^.;#]{0,25}$"),
+        _pattern(
+            r"\b(?:(?:earlier|previous|prior|last|first|second) (?:round|one|batch)s?|round \d (?:was|is in)"
+            r"|(?:was|were|been) (?:already )?(?:done|made|merged|submitted) (?:in|by|with))\b[^.;#]{0,25}$"
+        ),
         "another round of picks",
     ),
     (

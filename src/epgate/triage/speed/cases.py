@@ -2,28 +2,49 @@
 
 import hashlib
 import os
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from epgate.builds.cache import entry_for
+from epgate.builds.lane_files import load_lanes
+from epgate.builds.lanes import DEFAULT_LANE
+from epgate.builds.spec import parse_spec
 from epgate.cases.case import CaseFolder
+from epgate.cases.generated import list_generated
 from epgate.cases.metadata import FILE_NAME
 from epgate.cases.select import name_filter, select_cases
 from epgate.common import bundled
 from epgate.common.cache import cache_root
 from epgate.common.errors import EpgateError, FileError
 from epgate.common.progress import Notify
+from epgate.engine.request import Request
 
 FAMILY = "speed"
 
-_SOURCES = ("recipes/*.py", "reference/**/*.py", "cases/write.py", "cases/metadata.py", "triage/speed/cases.py")
+_AMONG_NEIGHBOURS = ("-twice", "-fed", "-transposes", "-casts", "-qdq")
+_VERSION = re.compile(r"-v(\d+)(?:-|$)")
+_COMMON_OPSET = 13
+
+_SOURCES = (
+    "recipes/*.py",
+    "recipes/grids/*.py",
+    "recipes/families/tree/_forest.py",
+    "reference/**/*.py",
+    "cases/write.py",
+    "cases/metadata.py",
+    "triage/speed/cases.py",
+)
 
 
-def cases_to_time(paths: Sequence[Path], keyword: str, notify: Notify, config: Path | None = None) -> list[CaseFolder]:
-    """Those under the paths. With no path, those of the speed set or, if `-k` matches none of them, of the corpus."""
-    matches = name_filter(keyword)
+def cases_to_time(request: Request, notify: Notify) -> list[CaseFolder]:
+    """Those under the paths. With no path, the default ones or, if `-k` matches none of them, those of the corpus."""
+    paths, keyword, config, matches = request.paths, request.keyword, request.config, name_filter(request.keyword)
     if not paths:
-        return [case for case in speed_set(notify) if matches(case.name)] or select_cases((), keyword, config)
+        lanes = load_lanes(config)
+        is_the_cpu = all(parse_spec(text, lanes).lane.name == DEFAULT_LANE for text in request.builds)
+        cases = [*speed_set(notify), *(_one_of_each_kind(notify) if is_the_cpu and not request.quick else ())]
+        return [case for case in cases if matches(case.name)] or select_cases((), keyword, config)
     ours = [path for path in paths if path.parts[:1] == (FAMILY,) and not os.path.exists(path)]  # noqa: PTH110
     if not ours:
         return select_cases(paths, keyword, config)
@@ -32,6 +53,30 @@ def cases_to_time(paths: Sequence[Path], keyword: str, notify: Notify, config: P
     if cases := [case for case in {case.name: case for case in found}.values() if matches(case.name)]:
         return cases
     raise EpgateError(f"-k {keyword!r} matches none of the {len(found)} cases.")
+
+
+def _one_of_each_kind(notify: Notify) -> list[CaseFolder]:
+    """Each form of a kernel in one version, each pattern that is rewritten, and the large cases."""
+    chosen: dict[str, CaseFolder] = {}
+    for case in sorted(list_generated(notify=notify), key=lambda each: _version_rank(each.folder.name)):
+        family, _, name = case.folder.name.partition("/")
+        if family == "kernels":
+            is_wanted = not name.endswith(_AMONG_NEIGHBOURS)
+        else:
+            is_wanted = (
+                bool(case.metadata.rewrites) and name.endswith("-exported")
+                if family == "optimizers"
+                else name.startswith("large-")
+            )
+        if is_wanted:
+            chosen.setdefault(_VERSION.sub("-", case.folder.name), case.folder)
+    return sorted(chosen.values(), key=lambda case: case.name)
+
+
+def _version_rank(name: str) -> tuple[bool, int]:
+    """First the opset that most releases read, then later ones."""
+    opset = int(match[1]) if (match := _VERSION.search(name)) else _COMMON_OPSET
+    return opset < _COMMON_OPSET, abs(opset - _COMMON_OPSET)
 
 
 def is_of_the_set(case: CaseFolder) -> bool:

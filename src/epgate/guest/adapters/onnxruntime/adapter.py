@@ -14,7 +14,7 @@ import onnxruntime as ort
 from ... import staging
 from ...protocol import Answer, Model, Settings
 from .. import FaultError
-from . import CPU_PROVIDER, ort_values, registry
+from . import CPU_PROVIDER, interface, ort_values, registry
 
 _LEVELS = {
     "none": ort.GraphOptimizationLevel.ORT_DISABLE_ALL,
@@ -39,6 +39,7 @@ _OLDEST = (1, 15)
 class Session:
     def __init__(self, session: Any, *, is_profiled: bool, is_bound: bool) -> None:
         self._session = session
+        self.optimized: bytes | None = None
         self._binding = session.io_binding() if is_bound else None
         self._is_profiled = is_profiled
         values = (*session.get_inputs(), *session.get_overridable_initializers(), *session.get_outputs())
@@ -84,6 +85,12 @@ class Session:
         return {provider: sorted(ops) for provider, ops in ran.items()}
 
 
+def _taken(file: Path) -> bytes:
+    content = file.read_bytes()
+    file.unlink()
+    return content
+
+
 def _with_plain_maps(inputs: dict[str, Any]) -> dict[str, Any]:
     """The runtime takes the values of a map as Python's numbers and strings."""
 
@@ -113,8 +120,11 @@ class Adapter:
 
     def describe(self) -> dict[str, Any]:
         native = Path(ort.__file__).with_name("capi").glob("*onnxruntime*")
+        schemas = registry.schemas()
         return {
-            "ops": sorted({schema.name for schema in registry.schemas()}),
+            "ops": sorted({schema.name for schema in schemas}),
+            "folder": str(Path(ort.__file__).parent),
+            "interface": {**interface.of_schemas(schemas), **interface.of_names(ort)},
             "version": ort.__version__,
             "providers": list(dict.fromkeys([self._provider, *ort.get_available_providers()])),
             "libraries": sorted(str(path) for path in native if re.search(r"\.(so|pyd|dll|dylib)\b", path.name)),
@@ -133,16 +143,20 @@ class Adapter:
         if is_profiled:
             options.enable_profiling = True
             options.profile_file_prefix = str(Path(tempfile.gettempdir(), "profile"))
+        if settings.keeps_graph:
+            options.optimized_model_filepath = str(Path(tempfile.gettempdir(), "optimized.onnx"))
         load = self._reloaded if settings.loading in _SAVED_AS else self._loaded
-        return Session(load(model, settings, options), is_profiled=is_profiled, is_bound=settings.calling == "binding")
+        session = Session(
+            load(model, settings, options), is_profiled=is_profiled, is_bound=settings.calling == "binding"
+        )
+        session.optimized = _taken(Path(options.optimized_model_filepath)) if settings.keeps_graph else None
+        return session
 
     def optimize(self, model: Model, settings: Settings) -> Answer:
         options, optimized = self._options(model, settings), Path(tempfile.gettempdir(), "optimized.onnx")
         options.optimized_model_filepath = str(optimized)
         self._loaded(model, settings, options)
-        content = optimized.read_bytes()
-        optimized.unlink()
-        return Answer(model=content)
+        return Answer(model=_taken(optimized))
 
     def _reloaded(self, model: Model, settings: Settings, options: Any) -> Any:
         """Saves the optimized model, an ONNX one with its weights in another file, and loads what was saved."""

@@ -1,0 +1,88 @@
+"""What a pull request touches, as far as its title tells."""
+
+import re
+from collections.abc import Iterator
+
+from epgate.results.picks import Touches
+from epgate.triage.picks.names import MACHINES, PROVIDERS, Names, of_mlas, with_any
+
+_LONGEST_NAME = 5  # in words
+_PLAIN_WORDS = re.compile(
+    "add|and|cast|clip|compress|constant|crop|expand|identity|if|inverse|less|log|loop|max|min|not|optional|or|pad"
+    "|range|round|sampling|scale|scan|shape|sign|size|split|sum|tokenizer|unique|where",
+    re.IGNORECASE,
+)
+"""Ops that a title may hold as English."""
+_SHORT_FOR = {
+    "GroupQueryAttention": r"gqa",
+    "MultiHeadAttention": r"mha",
+    "NonMaxSuppression": r"nms",
+    "LayerNormalization": r"(?<!skip.)layer.?norm(?!.?fusion)",
+    "SkipLayerNormalization": r"skip.?layer.?norm(?!.?fusion)",
+    "EmbedLayerNormalization": r"embed.?layer.?norm(?!.?fusion)",
+    "RMSNormalization": r"rms.?norm",
+    "BatchNormalization": r"batch.?norm",
+    "InstanceNormalization": r"instance.?norm",
+    "RotaryEmbedding": r"rope|rotary",
+    "DequantizeLinear": r"dq|qdq",
+    "QuantizeLinear": r"qdq",
+    "TreeEnsembleRegressor": r"tree.?ensembles?",
+    "TreeEnsembleClassifier": r"tree.?ensembles?",
+    "MatMulNBits": r"lut.?gemm|[qs]+nbit.?gemm",
+}
+_OUTSIDE = {
+    "CI": r"ci|pipelines?|workflows?|github actions?|runners?|agent pools?|lint\w*",
+    "packaging": r"packag\w+|nuget|wheels?|maven|cocoapods|signing|version(?: number)? to \d\S+|bump\w*",
+    "build files": r"build(?:s|ing)?|cmake|compil(?:er|ation)|warnings?|vcpkg|link(?:er|ing)",
+    "tests": r"tests?|testing|flaky",
+    "docs": r"docs?|documentation|readme|typos?|comments",
+    "language bindings": r"c#|csharp|\.net|dll.?import\w*|java|jni|npm|node\.?js|react.?native|objective.?c|rust",
+    "Python tools": r"quantization tool|quantizer|transformers? (?:tool|optimizer)|python tool\w*|scripts?",
+}
+_SHARED = {
+    "the interface of providers": r"plugin.?eps?|ep.?(?:abi|api|plugins?|context)|ort.?ep\w*",
+    "the loading of models": r"external.?data|initializers?|sparse.?tensor\w*|model load\w*|lora|adapters?",
+    "the session": r"sessions?|c.?api|allocators?|arena|thread.?pools?|telemetry|logg\w+|device.?discovery|cpu.?info",
+    "the Python binding": r"python|pybind\w*",
+    "shape inference": r"shape.?inference",
+}
+
+
+def touched_by_title(title: str, names: Names) -> Touches:
+    """An op that is named decides: `Fix Gather and add a test` changes Gather."""
+    phrases = list(_phrases(title))
+    optimizers = names.optimizers_like(phrase for phrase, _ in phrases)
+    ops = {*names.ops_like(phrase for phrase, is_a_name in phrases if is_a_name), *with_any(_SHORT_FOR, title)}
+    ops -= {
+        op
+        for op in ops
+        if any(op != other and op.lower() in other.lower() and _once(op, title) for other in (*ops, *optimizers))
+    }
+    found = Touches(
+        tuple(sorted(ops)), optimizers, with_any(PROVIDERS, title), with_any(MACHINES, title), source="title"
+    )
+    if found.ops or found.optimizers:
+        return found
+    if outside := with_any(_OUTSIDE, title):
+        return Touches(outside=outside, source="title")
+    if re.search(r"\b(?:mlas|kleidi(?:ai)?)\b", title, re.IGNORECASE):
+        return found | of_mlas(title)
+    return found if found.lanes else found | Touches(shared=with_any(_SHARED, title))
+
+
+def _phrases(title: str) -> Iterator[tuple[str, bool]]:
+    """Each run of words, and whether it is written as a name is. `Add` and `If` also begin sentences."""
+    words = list(re.finditer(r"[A-Za-z]\w*", title))
+    is_title_case = sum(word[0].istitle() for word in words) > max(3, len(words) * 0.6)
+    for at, word in enumerate(words):
+        text, before, after = word[0], title[: word.start()], title[word.end() :]
+        begins = re.search(r"(?:^|[\]:.;-]\s)\W*$|^\W*$", before) is not None
+        is_marked = before.endswith("`") or re.match(r"\W*(?:op(?:erator)?s?|kernels?)\b", after, re.IGNORECASE)
+        is_plain = _PLAIN_WORDS.fullmatch(text) and (begins or is_title_case or not text.istitle())
+        yield text, bool(is_marked or not is_plain)
+        for last in words[at + 1 : at + _LONGEST_NAME]:
+            yield title[word.start() : last.end()], False
+
+
+def _once(name: str, title: str) -> bool:
+    return title.lower().count(name.lower()) == 1

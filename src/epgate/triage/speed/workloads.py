@@ -58,7 +58,7 @@ def _alone(case: Case, node: onnx.NodeProto) -> Case:
     del graph.node[:]
     graph.node.extend(needed)
     for key in ("input", "output", "initializer"):
-        graph.ClearField(key)  # type: ignore[arg-type]
+        graph.ClearField(key)
         getattr(graph, key).extend(value for value in getattr(case.model.graph, key) if value.name in names)
     inputs = {name: value for name, value in case.data_sets[0].inputs.items() if name in names}
     return case.edited(model, [DataSet(case.data_sets[0].name, inputs, {})])

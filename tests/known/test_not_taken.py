@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from epgate.common.vocabulary import Level, Outcome
+from epgate.known.editing import with_entry, without_entry
 from epgate.known.issue import Platform
 from epgate.known.matching import KnownIssues
 from epgate.known.not_taken import updated
@@ -48,3 +49,9 @@ def test_the_entry_covers_each_fallback_that_was_seen_and_no_other(left):
     for n, (rows, subject, levels) in enumerate(zip(cases, SUBJECTS, left, strict=True)):
         assert not any(row.regression or row.is_stale for row in assessed(issue, rows))
         assert {row.level for row in assessed(issue, rows_of(n, subject, set(Level))) if row.expected} == levels
+
+
+def test_a_files_only_entry_can_be_written_anew():
+    issue = entry([rows_of(0, "Abs float", set(Level))])
+    text = with_entry("# of the NPU\n", issue, "")
+    assert with_entry(without_entry(text, 0), issue, "") == text

@@ -35,6 +35,8 @@ def without_entry(text: str, number: int) -> str:
     document = tomlkit.parse(text)
     entries: Any = document[_key(document, "issue")]
     del entries[number]
+    if not entries:  # or it is written as an empty array, which no table may follow
+        del document[_key(document, "issue")]
     return tomlkit.dumps(document)
 
 

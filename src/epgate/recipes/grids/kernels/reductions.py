@@ -63,7 +63,7 @@ def _arg(k: Target) -> Iterator[Form]:
     yield Form("", "along each axis, among equal values", nodes, feeds)
     nodes = k.each("x", select_last_index=[None, *k.since(12, 1)])
     yield Form(
-        "vector", "on a vector", nodes, [{"x": integers(size, low=0, high=99, dtype=k.dtype)} for size in (1, 259)]
+        "vector", "on a vector", nodes, [{"x": integers(size, low=0, high=99, dtype=k.dtype)} for size in (259, 1)]
     )
 
 

@@ -66,7 +66,7 @@ def _surrounded() -> Iterator[Recipe]:
         "skip-norm": (
             13,
             """(x, skip) => (y) { a = MatMul(x, w)  b = Add(a, bias)  s = Neg(skip)  g = Neg(gamma)
-            n = com.microsoft.SkipLayerNormalization <epsilon = 0.25> (b, s, g, beta)  m = Neg(n)  y = Add(m, n) }""",
+            n = com.microsoft.SkipLayerNormalization <epsilon = 0.25> (b, s, g, beta)  m = Neg(n)  y = Mul(m, n) }""",
         ),
         "half-sum-into-norm": (
             17,

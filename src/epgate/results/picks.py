@@ -1,11 +1,13 @@
 """What `compare --picks` finds."""
 
+from collections.abc import Sequence
 from enum import StrEnum
 from typing import Annotated
 
 import msgspec
 
 from epgate.common.described import doc
+from epgate.common.machine import Machine
 
 
 class Status(StrEnum):
@@ -36,6 +38,12 @@ class Touches(msgspec.Struct, frozen=True):
     shared: Annotated[tuple[str, ...], doc("Parts of the runtime that belong to no op, such as `session`.")] = ()
     outside: Annotated[tuple[str, ...], doc("What it changes that is no runtime code, such as `tests`.")] = ()
     source: Annotated[str, doc("`commit`, `title`, or empty if there was neither.")] = ""
+
+    def is_elsewhere(self, lanes: Sequence[str], machine: Machine) -> bool:
+        """Whether only another lane or another kind of machine runs it."""
+        here = f"{machine.system} {' '.join(machine.cpu_features)}".lower()
+        is_other_lane = bool(self.lanes) and {*self.lanes}.isdisjoint(lanes)
+        return is_other_lane or (bool(self.cpus) and not any(name.lower() in here for name in self.cpus))
 
     def __or__(self, other: "Touches") -> "Touches":
         both = zip(msgspec.structs.astuple(self)[:-1], msgspec.structs.astuple(other)[:-1], strict=True)

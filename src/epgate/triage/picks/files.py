@@ -5,6 +5,7 @@ from functools import reduce
 from operator import or_
 from pathlib import PurePosixPath
 
+from epgate.common.machine import Machine
 from epgate.results.picks import Touches
 from epgate.triage.picks.commits import Commit
 from epgate.triage.picks.names import MACHINES, PROVIDERS, Names, of_mlas, with_any
@@ -34,18 +35,17 @@ _DEFINED = re.compile(r'\b(?:GraphTransformer|RewriteRule|SelectorActionTransfor
 _MOST_FILES_OF_A_HELPER = 30  # that include it. One that more do is shared code
 
 
-def touched_by_commit(commit: Commit, names: Names, lanes: tuple[str, ...]) -> Touches:
-    """`lanes` are those that ran. Of a file for another provider or CPU, only that provider or CPU is kept.
+def touched_by_commit(commit: Commit, names: Names, lanes: tuple[str, ...], machine: Machine) -> Touches:
+    """Where it changes code that ran here, only the lanes are kept of its other files.
 
-    Otherwise, a change to CUDA's Gather would read as exercised by the CPU's.
+    Otherwise, a change to CUDA's Gather beside one to the CPU's Tile would read as exercised by the CPU's Gather.
     """
     each = [_touched_by_file(commit, path, names) for path in commit.files()]
-    here = [one for one in each if not one.cpus and (not one.lanes or {*one.lanes} & {*lanes})]
-    if not any(one.ops or one.optimizers or one.shared for one in here):
+    here = [one for one in each if not one.is_elsewhere(lanes, machine)]
+    if not any(one.ops or one.optimizers or one.shared or one.lanes for one in here):
         return reduce(or_, each, Touches(source="commit"))
-    elsewhere = [Touches(lanes=one.lanes, cpus=one.cpus) for one in each if one not in here]
-    own = Touches(lanes=lanes[:1] * any(one.lanes for one in elsewhere), source="commit")
-    return reduce(or_, [*here, *elsewhere], own)
+    others = tuple(lane for one in each if one not in here for lane in one.lanes)
+    return reduce(or_, here, Touches(lanes=others and (*others, lanes[0]), source="commit"))
 
 
 def _touched_by_file(commit: Commit, path: str, names: Names) -> Touches:

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from packaging.version import Version
 
 from epgate.common import bundled
-from epgate.common.versions import parse_range, release_of
+from epgate.common.versions import in_range, parse_range, release_of
 from epgate.common.vocabulary import Outcome
 from epgate.known.file import checked_releases
 from epgate.known.issue import KnownIssue, Platform
@@ -56,12 +56,20 @@ def _fixed_in(issue: KnownIssue, rows: Sequence[Row], side: Side, releases: set[
     here = Platform.of(side.build, side.results.machine.cpu_features)
     cases = {(row.case, None if issue.corpus else row.path) for row in rows}
     ways = [way for way in issue.expectations if any(way.names(*case) for case in cases)]
+    recorded = {
+        way: [each.versions for case in cases for each in way.recorded_of(*case)] for way in ways if way.is_selector
+    }
+
+    def shows(platform: Platform) -> bool:
+        in_record = {way: any(in_range(platform.version, each) for each in own) for way, own in recorded.items()}
+        return any(way.applies_to(platform) and in_record.get(way, True) for way in ways)
+
     ends = {release_of(bound.version) for way in ways for bound in parse_range(way.versions) if bound.operator == "<"}
     # A range may end at a version that has no wheel, or at one newer than any that the corpus knows.
     unlisted = {end for end in ends if all(release < end for release in releases)}
     for lanes in (here.lanes, here.on_the_cpu().lanes):
-        if any(way.applies_to(Platform(lanes, here.version, here.cpu_features)) for way in ways):
+        if shows(Platform(lanes, here.version, here.cpu_features)):
             later = sorted(release for release in releases | unlisted if release > release_of(here.version))
             settings = (Platform(lanes, str(release), here.cpu_features) for release in later)
-            return next((s.version for s in settings if not any(way.applies_to(s) for way in ways)), None)
+            return next((s.version for s in settings if not shows(s)), None)
     return None

@@ -20,7 +20,7 @@ PROVIDERS = {
     "dnnl": r"dnnl|onednn",
     "webgpu": r"webgpu|wgsl|dawn",
     "dml": r"dml|directml",
-    "web": r"wasm|webassembly|jsep|webnn|ort.?web",
+    "web": r"web|wasm\w*|webassembly|jsep|webnn",
     **{name: name for name in ("xnnpack", "qnn", "coreml", "nnapi", "rocm", "migraphx", "vitisai", "cann", "acl")},
     **{name: name for name in ("armnn", "snpe", "vsinpu", "rknpu", "azure")},
 }
@@ -40,7 +40,7 @@ _MLAS = {
     r"nbit|q4|q8|lut|blockwise": "MatMulNBits QMoE",
     r"qgemm|u8[su]8|s8[su]8|symqgemm": "MatMulInteger QLinearMatMul QGemm MatMulIntegerToFloat DynamicQuantizeMatMul "
     "ConvInteger QLinearConv",
-    r"(?<![qt])gemm|sbgemm": "MatMul Gemm FusedMatMul FusedGemm",
+    r"(?<![qt])gemm": "MatMul Gemm FusedMatMul FusedGemm",
     r"convsym|qdwconv": "QLinearConv",
     r"conv(?!sym|ert)|nchwc|reorder": "Conv FusedConv ConvTranspose",
     r"pool|nchwc": "MaxPool AveragePool GlobalAveragePool GlobalMaxPool",
@@ -48,7 +48,7 @@ _MLAS = {
     r"ql(?:add|mul)": "QLinearAdd QLinearMul",
     r"quantize": "QuantizeLinear DequantizeLinear DynamicQuantizeLinear",
     r"softmax|compute": "Softmax LogSoftmax",
-    r"erf|gelu": "Erf Gelu BiasGelu FastGelu",
+    r"(?<![a-z])erf|gelu": "Erf Gelu BiasGelu FastGelu",
     r"tanh": "Tanh",
     r"logistic|silu": "Sigmoid QuickGelu",
     r"activat": "FusedConv",

@@ -15,7 +15,7 @@ from epgate.triage.picks.links import Catalog
 from epgate.triage.picks.listing import PickList
 from epgate.triage.picks.missing import missing_fixes
 from epgate.triage.picks.names import Names
-from epgate.triage.picks.reach import Coverer
+from epgate.triage.picks.reach import Tracer
 from epgate.triage.picks.titles import touched_by_title
 
 
@@ -30,15 +30,15 @@ class Picks:
 
 
 def with_picks(comparison: Comparison, base: Side, candidate: Side, picks: Picks, catalog: Catalog) -> Comparison:
-    judge, coverer = Judge(base, candidate), Coverer(comparison, base, candidate)
+    judge, tracer = Judge(base, candidate), Tracer(comparison, base, candidate)
     names, numbers = Names.of([base.build, candidate.build]), picks.listed.numbers
     rows = []
     for pr in numbers:
-        title, touches = _described(pr, picks, names, coverer.lanes)
+        title, touches = _described(pr, picks, names, tracer)
         row = msgspec.structs.replace(
             judge.judge(pr, catalog.links_to(pr)), title=title, verified=picks.verified.get(pr, "")
         )
-        rows.append(coverer.with_reach(row, touches))
+        rows.append(tracer.with_reach(row, touches))
     review = Review(
         picks=tuple(rows),
         picks_file=str(picks.listed.file),
@@ -47,17 +47,16 @@ def with_picks(comparison: Comparison, base: Side, candidate: Side, picks: Picks
         missing_fixes=tuple(missing_fixes(base, candidate, catalog, numbers)),
         require_proven=picks.require_proven,
     )
-    moved = {pick.pr: {*pick.drifted, *(pick.cases if pick.status is Status.PROVEN else ())} for pick in rows}
     drift = [
-        msgspec.structs.replace(row, picks=tuple(pr for pr in moved if row.case in moved[pr]))
+        msgspec.structs.replace(row, picks=tuple(pick.pr for pick in rows if tracer.explains(pick, row)))
         for row in comparison.drift
     ]
     return replace(comparison, review=review, drift=drift, notes=[*comparison.notes, *_notes(picks)])
 
 
-def _described(pr: int, picks: Picks, names: Names, lanes: tuple[str, ...]) -> tuple[str, Touches]:
+def _described(pr: int, picks: Picks, names: Names, tracer: Tracer) -> tuple[str, Touches]:
     if commit := picks.repository and picks.repository.commit_of(pr):
-        return commit.title, touched_by_commit(commit, names, lanes)
+        return commit.title, touched_by_commit(commit, names, tracer.lanes, tracer.machine)
     title = picks.listed.titles.get(pr, "")
     return title, touched_by_title(title, names) if title else Touches()
 

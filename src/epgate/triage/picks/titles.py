@@ -43,7 +43,7 @@ _SHARED = {
     "the interface of providers": r"plugin.?eps?|ep.?(?:abi|api|plugins?|context)|ort.?ep\w*",
     "the loading of models": r"external.?data|initializers?|sparse.?tensor\w*|model load\w*|lora|adapters?",
     "the session": r"sessions?|c.?api|allocators?|arena|thread.?pools?|telemetry|logg\w+|device.?discovery|cpu.?info",
-    "the Python binding": r"python|pybind\w*",
+    "the Python binding": r"python|pybind\w*|refcounts?",
     "shape inference": r"shape.?inference",
 }
 
@@ -80,6 +80,8 @@ def _phrases(title: str) -> Iterator[tuple[str, bool]]:
         is_marked = before.endswith("`") or re.match(r"\W*(?:op(?:erator)?s?|kernels?)\b", after, re.IGNORECASE)
         is_plain = _PLAIN_WORDS.fullmatch(text) and (begins or is_title_case or not text.istitle())
         yield text, bool(is_marked or not is_plain)
+        if len(humps := re.findall(r"[A-Z][a-z]+", text)) > 2:  # a function that is named after its op
+            yield from ((head, True) for head in (humps[0], "".join(humps[:2])) if text.startswith(head))
         for last in words[at + 1 : at + _LONGEST_NAME]:
             yield title[word.start() : last.end()], False
 

@@ -15,7 +15,7 @@ TURNS = 5
 ROUNDS = 3
 """Each is in fresh processes, since one can be unlucky in its memory for as long as it lives."""
 
-LEAST_OF_A_RUN = 20e-6
+LEAST_OF_A_RUN = 10e-6
 """Fewer seconds can be the cost of the call from Python."""
 LEAST_OF_A_LOAD = 2e-3
 """Fewer can be the cost of registering a release's new kernels."""

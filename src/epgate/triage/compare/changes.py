@@ -17,6 +17,7 @@ from epgate.results.cause import NO_NODE, cause_of
 from epgate.results.changes import Change, ChangeRow, Comparison, Finding, in_report_order, nothing_compared
 from epgate.results.schema import IssueRecord, Results, Row, RowKey
 from epgate.results.union import union
+from epgate.runtime.failure import Kind
 from epgate.triage.compare.kernels import lost_kernels, unexercised
 from epgate.triage.compare.package import package_differences
 from epgate.triage.compare.sides import Side
@@ -125,7 +126,8 @@ def _explained(row: Row, results: Results, accepted: KnownIssue | None) -> tuple
         return cause, f"{cause.symptom or 'a node'} {where} the provider", IssueRecord("")
     ops = cause.symptom if row.outcome not in (Outcome.ERROR, Outcome.UNSUPPORTED) else ""
     where = f"{cause.family or row.case} ({some_of(ops.split(', '), 4)})" if ops else cause.family or row.case
-    return cause, f"{cause.outcome} in {where}", IssueRecord("")
+    is_slower = row.failure is not None and row.failure.kind is Kind.SLOWER
+    return cause, f"{'slower or heavier' if is_slower else cause.outcome} in {where}", IssueRecord("")
 
 
 def _obstacles(base: Side, after: dict[RowKey, Row]) -> Iterator[str]:

@@ -23,6 +23,7 @@ from epgate.engine.request import Request
 FAMILY = "speed"
 
 _AMONG_NEIGHBOURS = ("-twice", "-fed", "-transposes", "-casts", "-qdq")
+_NOT_ABOUT_SIZE = ("edges", "session")
 _VERSION = re.compile(r"-v(\d+)(?:-|$)")
 _COMMON_OPSET = 13
 
@@ -60,15 +61,8 @@ def _one_of_each_kind(notify: Notify) -> list[CaseFolder]:
     chosen: dict[str, CaseFolder] = {}
     for case in sorted(list_generated(notify=notify), key=lambda each: _version_rank(each.folder.name)):
         family, _, name = case.folder.name.partition("/")
-        if family == "kernels":
-            is_wanted = not name.endswith(_AMONG_NEIGHBOURS)
-        else:
-            is_wanted = (
-                bool(case.metadata.rewrites) and name.endswith("-exported")
-                if family == "optimizers"
-                else name.startswith("large-")
-            )
-        if is_wanted:
+        is_wanted = name.endswith("-exported") if family == "optimizers" else not name.endswith(_AMONG_NEIGHBOURS)
+        if is_wanted and family not in _NOT_ABOUT_SIZE:
             chosen.setdefault(_VERSION.sub("-", case.folder.name), case.folder)
     return sorted(chosen.values(), key=lambda case: case.name)
 

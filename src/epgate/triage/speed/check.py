@@ -29,7 +29,7 @@ from epgate.triage.speed.timing import Stopwatch
 from epgate.triage.speed.trial import Trial
 from epgate.triage.speed.workloads import Workload, workloads_of
 
-_MOST_CONFIRMED = 300
+_MOST_CONFIRMED = 200
 """Cases, the largest differences first and slowdowns before speed-ups. That bounds the time of the check."""
 
 

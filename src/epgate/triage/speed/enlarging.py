@@ -20,7 +20,7 @@ from epgate.reference.evaluator import Reference
 from epgate.runner import Runner
 from epgate.tensors.values import Array, Value
 
-_MOST_VALUES = 2**17  # in one tensor, as in a feature map of 64 channels and 45 by 45
+_MOST_VALUES = 2**16  # in one tensor, as in a feature map of 64 channels and 32 by 32
 _MOST_STRINGS = 2**11
 _LONGEST_SHAPE = 8
 RANDOM, REGULAR = "random values", "values that are not negative"

@@ -13,7 +13,7 @@ from epgate.tensors.values import describe, tensors_in
 from epgate.triage.speed.enlarging import Enlarger
 
 SMALL_FAMILIES = ("kernels", "optimizers")
-_MOST_NODES = 6
+_MOST_NODES = 4
 
 
 class Workload(NamedTuple):

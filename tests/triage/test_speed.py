@@ -3,7 +3,6 @@
 import shlex
 import subprocess
 import sys
-from itertools import groupby
 from pathlib import Path
 
 import pytest
@@ -11,6 +10,7 @@ import pytest
 from epgate.engine.request import Request
 from epgate.triage.speed import cases as speed_set
 from support.command import EPGATE, epgate, judged
+from support.faulty_build import faulty_python
 from support.lanes import need
 from support.user_cases import A, case
 
@@ -27,6 +27,10 @@ def load(self, model, *rest, **more):
     self.case, self.runs = pathlib.Path(model).parent.name, 0
     with open(pathlib.Path(__file__).with_name("loads"), "a") as log:
         print(os.getpid(), file=log)
+    if self.case == "slow-to-load":
+        time.sleep(0.3)
+    if self.case == "heavy":
+        self.ballast = bytearray(b"x" * 2**27)
     real_load(self, model, *rest, **more)
 
 def run(self, *rest, **more):
@@ -81,13 +85,31 @@ def test_a_slowdown_is_broken_and_repeats_and_can_be_accepted(faulty):
     assert [row["accepted"] for row in again.data["changes"]] == [True]
 
 
+def test_loading_and_memory_are_measured_too(faulty):
+    for name in ("slow-to-load", "heavy"):
+        case(Path("cases", name))
+    done = judged("compare", sys.executable, faulty, "cases", *SPEED)
+    said = {row["case"]: row["detail"] for row in done.rows if row.get("regression")}
+    assert said["slow-to-load"].endswith("loading")
+    assert "more memory" in said["heavy"]
+
+
+def test_a_small_case_of_a_kernel_is_timed_large_and_on_each_kind_of_data(real_grids, tmp_path):
+    slow = "if outputs[0].size > 10_000 and min(each.min() for each in feeds.values()) >= 0:\n    __import__('time').sleep(0.03)"
+    done = judged(
+        "compare", "cpu", faulty_python(tmp_path / "build", after_run=slow), "kernels/abs-v13-float32", *SPEED
+    )
+    assert done.code == 1
+    assert done.rows[-1]["detail"].endswith("values that are not negative")
+
+
 def test_a_speed_up_is_a_fix(faulty):
     done = judged("compare", faulty, sys.executable, case(Path("slow")), *SPEED)
     assert (done.code, changes(done)) == (0, {"slow": ("speed", "fixed", "pass")})
     assert "faster: " in done.stdout
 
 
-def test_a_build_against_itself_is_two_workers_in_turns(faulty):
+def test_a_build_against_itself_has_workers_of_its_own(faulty):
     done = judged("compare", faulty, faulty, case(Path("plain")), *SPEED, "--check", "outputs", "--level", "basic")
     assert done.code == 0, done.text
     assert sorted((row["check"], row["level"]) for row in done.rows) == 2 * [("outputs", "basic")] + 2 * [
@@ -95,9 +117,7 @@ def test_a_build_against_itself_is_two_workers_in_turns(faulty):
     ]
     assert len({row["build"] for row in done.rows}) == 2
     assert "x the base's time" in done.stdout
-    last_round = workers_in_order(faulty)[-10:]
-    assert len(set(last_round)) == 2
-    assert len(list(groupby(last_round))) > 4
+    assert len(set(workers_in_order(faulty))) > 2
 
 
 def test_what_did_not_run_right_is_no_pass(faulty):
@@ -134,7 +154,7 @@ def test_it_is_off_unless_asked_for_and_needs_two_builds():
 def test_the_default_set_is_right_and_is_timed():
     done = judged("compare", "cpu", "cpu", *SPEED)
     families = {row["case"].partition("-")[0] for row in done.rows}
-    assert families == {"speed/dql", "speed/resize", "speed/gelu", "speed/gemm"}
+    assert families > {"speed/dql", "speed/resize", "speed/gelu", "speed/gemm"}
     assert all(" time (" in row["detail"] for row in done.rows), done.text
 
 
@@ -146,8 +166,9 @@ def test_dql_is_timed_on_onednn_and_a_fallback_is_not():
 
 
 def test_a_keyword_that_the_set_lacks_is_looked_up_in_the_corpus():
-    assert {case.name for case in speed_set.cases_to_time((), "gelu", print)} == {"speed/gelu-erf", "speed/gelu-tanh"}
-    assert all(case.corpus for case in speed_set.cases_to_time((), "layernorm/", print))
+    gelu, norms = (speed_set.cases_to_time(Request(keyword=word), print) for word in ("gelu", "layernorm/"))
+    assert {case.name for case in gelu} == {"speed/gelu-erf", "speed/gelu-tanh"}
+    assert all(case.corpus for case in norms)
 
 
 def test_the_set_is_written_once_and_again_when_it_is_damaged(tmp_path, monkeypatch):

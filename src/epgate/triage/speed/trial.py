@@ -114,18 +114,18 @@ class Trial:
             return self._failed.get(0, alone), self._failed.get(1, alone)
         for side in (1, 0):
             confirmed = [(found, m) for m in self.suspects if m.side == side and (found := m.confirmed)]
-            if confirmed:
-                found, measure = max(confirmed, key=lambda pair: pair[0].ratio)
-                slow = Verdict.of(
-                    Failure(Kind.SLOWER, f"slower: {_said(found, measure, side)}"), time_ratio=found.ratio
-                )
-                fast = _passed(_inverse(found), measure, 1 - side)
-            elif side in self._heavier:
+            if side in self._heavier:
                 ratio, said = self._heavier[side]
                 slow, fast = (
                     Verdict.of(Failure(Kind.SLOWER, said)),
                     Verdict(Outcome.PASS, f"{figure(1 / ratio)}x the memory"),
                 )
+            elif confirmed:
+                found, measure = max(confirmed, key=lambda pair: pair[0].ratio)
+                slow = Verdict.of(
+                    Failure(Kind.SLOWER, f"slower: {_said(found, measure, side)}"), time_ratio=found.ratio
+                )
+                fast = _passed(_inverse(found), measure, 1 - side)
             else:
                 continue
             return (fast, slow) if side else (slow, fast)

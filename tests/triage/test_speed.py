@@ -28,9 +28,9 @@ def load(self, model, *rest, **more):
     with open(pathlib.Path(__file__).with_name("loads"), "a") as log:
         print(os.getpid(), file=log)
     if self.case == "slow-to-load":
-        time.sleep(0.3)
+        time.sleep(0.1)
     if self.case == "heavy":
-        self.ballast = bytearray(b"x" * 2**27)
+        self.ballast = bytearray(b"x" * 2**26)
     real_load(self, model, *rest, **more)
 
 def run(self, *rest, **more):
@@ -95,7 +95,7 @@ def test_loading_and_memory_are_measured_too(faulty):
 
 
 def test_a_small_case_of_a_kernel_is_timed_large_and_on_each_kind_of_data(real_grids, tmp_path):
-    slow = "if outputs[0].size > 10_000 and min(each.min() for each in feeds.values()) >= 0:\n    __import__('time').sleep(0.03)"
+    slow = "if outputs[0].size > 10_000 and feeds['x'].min() >= 0:\n    __import__('time').sleep(0.02)"
     done = judged(
         "compare", "cpu", faulty_python(tmp_path / "build", after_run=slow), "kernels/abs-v13-float32", *SPEED
     )

@@ -22,6 +22,10 @@ TREE = {
     f"{CPU}/math/loops.h": "",
     f"{CPU}/tensor/grid.cc": "ONNX_CPU_OPERATOR_KERNEL(\n    GridSample,\n    16);\n",
     f"{CPU}/tensor/grid.h": "",
+    f"{CPU}/tensor/old.cc": "REGISTER_KERNEL(Upsample, 7);\n",
+    f"{CPU}/tensor/old.h": "class Upsample {};\n",
+    f"{CPU}/tensor/new.h": '#include "old.h"\nclass Resize : public Upsample {};\n',
+    f"{CPU}/tensor/new.cc": "REGISTER_KERNEL(Resize, 10);\n",
     f"{CPU}/cpu_execution_provider.cc": "class ONNX_OPERATOR_KERNEL_CLASS_NAME(kCpu, kOnnxDomain, 13, Abs);\n",
     f"{OPTIMIZER}/gelu.h": 'Pass() : GraphTransformer("GeluFusion") {}\n',
 }
@@ -41,7 +45,7 @@ def said(touches):
         ("[CUDA] Speed up GQA", {"ops": "GroupQueryAttention", "lanes": "cuda"}),
         ("[MLAS] Repair the interface of the tanh kernel for NEON", {"ops": "Tanh", "cpus": "aarch64"}),
         ("[QNN EP] Repair the nightly pipeline", {"outside": "CI"}),
-        ("Check the paths of external data", {"shared": "the loading of models"}),
+        ("Check the paths of external data and add tests", {"shared": "the loading of models"}),
     ],
 )
 def test_a_title(title, touches):
@@ -84,6 +88,7 @@ def commit(subject, files):
             [f"{CPU}/tensor/grid.h", "onnxruntime/test/grid_test.cc"],
             {"ops": "GridSample", "lanes": "cpu", "outside": "tests"},
         ),
+        ([f"{CPU}/tensor/old.cc"], {"ops": "Resize Upsample", "lanes": "cpu"}),
         ([f"{CPU}/math/loops.h"], {"ops": "Sub", "lanes": "cpu"}),
         ([f"{CPU}/cpu_execution_provider.cc"], {"ops": "Tan", "lanes": "cpu"}),
         ([f"{OPTIMIZER}/gelu.cc"], {"optimizers": "GeluFusionL1 GeluFusionL2"}),

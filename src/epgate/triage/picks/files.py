@@ -64,7 +64,7 @@ def _touched_by_file(commit: Commit, path: str, names: Names) -> Touches:
         lane = with_any(PROVIDERS, "jsep" if owner[1] == "js" else owner[1]) or (owner[1],)
         return Touches(ops=_ops_in(commit, path, names) or _ops_named_as(path, names), lanes=lane)
     if path.startswith(_KERNELS) or "contrib_ops" in parts:
-        ops = _ops_in(commit, path, names) or _ops_that_use(commit, path, names)
+        ops = _ops_of_a_kernel_file(commit, path, names)
         return (
             Touches(ops=ops, lanes=("cpu",) * path.startswith(_KERNELS))
             if ops
@@ -108,10 +108,18 @@ def _ops_in(commit: Commit, path: str, names: Names) -> tuple[str, ...]:
     return tuple(sorted(ops))
 
 
-def _ops_that_use(commit: Commit, path: str, names: Names) -> tuple[str, ...]:
-    users = commit.files_that_include(str(PurePosixPath(path).with_suffix(".h")), _KERNELS)
-    ops = {op for user in users for op in _ops_in(commit, user, names)} if len(users) <= _MOST_FILES_OF_A_HELPER else ()
-    return tuple(sorted(ops)) or _ops_named_as(path, names)
+def _ops_of_a_kernel_file(commit: Commit, path: str, names: Names) -> tuple[str, ...]:
+    """Its own, and those that derive from its classes, as Resize does from Upsample. A helper has its users' ops."""
+    own, header = _ops_in(commit, path, names), str(PurePosixPath(path).with_suffix(".h"))
+    users = [] if re.search(_LISTS_EVERY_OP, path) else commit.files_that_include(header, _KERNELS)
+    if own:
+        classes = {*re.findall(r"\b(?:class|struct) (\w+)", commit.text_of(header))}
+        users = [user for user in users if classes & {*re.findall(r"\bpublic (?:\w+::)*(\w+)", commit.text_of(user))}]
+    if len(users) > _MOST_FILES_OF_A_HELPER:
+        return own
+    return tuple(sorted({*own, *(op for user in users for op in _ops_in(commit, user, names))})) or _ops_named_as(
+        path, names
+    )
 
 
 def _ops_named_as(path: str, names: Names) -> tuple[str, ...]:

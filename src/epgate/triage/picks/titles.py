@@ -39,6 +39,7 @@ _OUTSIDE = {
     "language bindings": r"c#|csharp|\.net|dll.?import\w*|java|jni|npm|node\.?js|react.?native|objective.?c|rust",
     "Python tools": r"quantization tool|quantizer|transformers? (?:tool|optimizer)|python tool\w*|scripts?",
 }
+_BESIDES = re.compile(r"(?:\b(?:and|with)\b|[+&,]) *(?:\w+ ){0,3}(?:tests?|docs?|warnings?)\b", re.IGNORECASE)
 _SHARED = {
     "the interface of providers": r"plugin.?eps?|ep.?(?:abi|api|plugins?|context)|ort.?ep\w*",
     "the loading of models": r"external.?data|initializers?|sparse.?tensor\w*|model load\w*|lora|adapters?",
@@ -63,7 +64,7 @@ def touched_by_title(title: str, names: Names) -> Touches:
     )
     if found.ops or found.optimizers:
         return found
-    if outside := with_any(_OUTSIDE, title):
+    if outside := with_any(_OUTSIDE, _BESIDES.sub("", title)):
         return Touches(outside=outside, source="title")
     if re.search(r"\b(?:mlas|kleidi(?:ai)?)\b", title, re.IGNORECASE):
         return found | of_mlas(title)
@@ -83,7 +84,7 @@ def _phrases(title: str) -> Iterator[tuple[str, bool]]:
         if len(humps := re.findall(r"[A-Z][a-z]+", text)) > 2:  # a function that is named after its op
             yield from ((head, True) for head in (humps[0], "".join(humps[:2])) if text.startswith(head))
         for last in words[at + 1 : at + _LONGEST_NAME]:
-            yield title[word.start() : last.end()], False
+            yield title[word.start() : last.end()], True
 
 
 def _once(name: str, title: str) -> bool:

@@ -66,15 +66,16 @@ def test_a_trusted_build_that_has_a_bug_is_recorded_and_warned_of():
 
 
 def test_an_op_that_the_reference_lacks_is_named_with_the_way_out():
-    model = user_cases.model("g (float[2,2] x) => (float[2,2] y) { y = com.microsoft.Inverse(x) }")
+    model = user_cases.model("""g (float[1,1,1,2] x) => (float[1,1,1,1] y) <int32[1,1,1,2] mask = {1, 1}> {
+        y = com.microsoft.MaxpoolWithMask <kernel_shape = [1, 2]> (x, mask) }""")
     model.opset_import.add(domain="com.microsoft", version=1)
     done = epgate("add", saved(model), "--out", "case")
     assert (done.code, Path("case").exists()) == (2, False)
-    assert "model.onnx: the reference does not know com.microsoft.Inverse" in done.stderr
+    assert "model.onnx: the reference does not know com.microsoft.MaxpoolWithMask" in done.stderr
     assert "--goldens-from" in done.stderr
     assert epgate("add", "model.onnx", "--goldens-from", "1.20.1", "--out", "case").code == 0
     data_set, _ = case_in("case").data_sets
-    assert np.allclose(data_set.goldens["y"] @ data_set.inputs["x"], np.eye(2), atol=1e-4)
+    assert data_set.goldens["y"].item() == data_set.inputs["x"].max()
 
 
 def test_rounding_steps_widen_the_tolerance_and_that_is_said():

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import unicodedata
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -52,7 +53,11 @@ KINDS = {
         "Known issues",
     ),
     "data.json": Kind(read_metadata, json.dumps(METADATA, indent=1, ensure_ascii=False), "`data.json`"),
-    "picks.md": Kind(read_picks, "Picks by René:\n- #90001 all of it\n- PR 90002\nLeft out: #90003\n", "Picks"),
+    "picks.md": Kind(
+        lambda path: replace(read_picks(path), titles={}),
+        "Picks by René:\n- #90001 all of it\n- PR 90002\nLeft out: #90003\n",
+        "Picks",
+    ),
     "results.json": Kind(read_results, json.dumps(RESULTS, indent=1, ensure_ascii=False), "Results"),
 }
 FORMS = {

@@ -36,7 +36,7 @@ def test_a_failure_that_does_not_repeat_is_flaky(python):
     assert [row.get("first") for row in found.values()] == [None, "wrong", "crash"]
     assert "SIGSEGV" in found["segfault-at-basic-once"]["detail"]
     assert not any("after" in row or "unconfirmed" in row for row in done.rows)
-    assert loads_of("cases/z") == 4
+    assert loads_of("cases/z") == 5  # each level, and the fingerprint
     for text in (done.text, *(Path(name).read_text() for name in ("junit.xml", "report.md", "report.html"))):
         assert "flaky" in text
 

@@ -23,6 +23,7 @@ from epgate.judging.verdict import Slot, Verdict, Verdicts
 from epgate.known.issue import Platform
 from epgate.known.matching import KnownIssues
 from epgate.results.schema import CaseRecord, Row
+from epgate.runner import Runner
 
 if TYPE_CHECKING:
     from epgate.engine.survey import Survey
@@ -43,6 +44,7 @@ class Checker:
         self.plan = plan
         self._known = KnownIssues(plan.issues)
         self._detector: FlakeDetector | None = None
+        self._second_runner: Runner | None = None
         self._survey: Survey | None = None
         self._dead_builds: dict[str, str] = {}
 
@@ -63,7 +65,7 @@ class Checker:
         if suspects := [_slot_of(row) for row in rows if row.regression and row.outcome.is_failure]:
             rows = self._assessed(self._run_again(result.rows, case, planned, verdicts, suspects), case, planned)
         if self.plan.records and check == "outputs":
-            rows = self._with_fingerprints(rows, case, verdicts)
+            rows = self._with_fingerprints(rows, case, planned, verdicts)
         record = self._surveyed(result.case, case, planned, verdicts) if self.plan.surveys else result.case
         return replace(result, case=record, rows=rows)
 
@@ -75,6 +77,9 @@ class Checker:
     def close(self) -> None:
         if self._detector:
             self._detector.runner.close()
+        if self._second_runner:
+            self._second_runner.close()
+        self._second_runner = None
 
     def _run(self, call: CheckCall, case: Case, planned: PlannedBuild) -> Verdicts:
         label = planned.installation.label
@@ -89,9 +94,11 @@ class Checker:
             self._dead_builds[label] = str(error)
             raise
 
-    def _with_fingerprints(self, rows: Sequence[Row], case: Case, verdicts: Verdicts) -> list[Row]:
-        assert self._detector
-        found = fingerprints(case, verdicts, self._detector.runner)
+    def _with_fingerprints(
+        self, rows: Sequence[Row], case: Case, planned: PlannedBuild, verdicts: Verdicts
+    ) -> list[Row]:
+        self._second_runner = self._second_runner or self.plan.runner_for(planned)
+        found = fingerprints(case, verdicts, self._second_runner)
         return [replace(row, fingerprint=found.get(_slot_of(row))) for row in rows]
 
     def _surveyed(self, record: CaseRecord, case: Case, planned: PlannedBuild, verdicts: Verdicts) -> CaseRecord:

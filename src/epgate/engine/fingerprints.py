@@ -21,7 +21,11 @@ _LARGEST_MODEL_SAVED = 256 * MIB
 
 
 def fingerprints(case: Case, verdicts: Verdicts, runner: Runner) -> dict[Slot, Fingerprint]:
-    """`verdicts` are those of the check `outputs`. The highest level that passed costs one more session."""
+    """`verdicts` are those of the check `outputs`. On the CPU, the highest level that passed costs one more session.
+
+    That is `runner`'s, which must not be the one that is judged: its session might take a crash that an earlier case
+    has left behind, and so change a verdict.
+    """
     found: dict[Slot, Fingerprint] = {}
     by_bits: dict[str, Fingerprint] = {}
     for slot, verdict in verdicts.recorded.items():
@@ -32,20 +36,19 @@ def fingerprints(case: Case, verdicts: Verdicts, runner: Runner) -> dict[Slot, F
             by_bits[bits] = Fingerprint(bits, distance(verdict.outputs, goldens).largest)
         is_as_written = slot.level in (None, Level.NONE)
         found[slot] = replace(by_bits[bits], ops=tuple(sorted(ops_in(case.model.graph))) if is_as_written else ())
-    for slot in list(found)[-1:]:
+    for slot in list(found)[-1:] if runner.lane.capabilities.saving else ():
         found[slot] = _seen_again(found[slot], case, slot.level, runner)
     return found
 
 
 def _seen_again(first: Fingerprint, case: Case, level: Level | None, runner: Runner) -> Fingerprint:
-    """The session that is judged never saves its graph, since saving has bugs of its own."""
-    keeps_graph = runner.lane.capabilities.saving and case.model_file.stat().st_size < _LARGEST_MODEL_SAVED
+    keeps_graph = case.model_file.stat().st_size < _LARGEST_MODEL_SAVED
     run = runner.run_once(case, Settings(level, log=keeps_graph, keeps_graph=keeps_graph))
     if run.fault:
         return first
     seen = replace(first, unsteady=digest_of(run.outputs) != first.bits)
     if run.optimized is None:
-        return replace(seen, ops=tuple(sorted(run.placement.here)) if run.placement and not seen.ops else seen.ops)
+        return seen
     graph = ModelProto.FromString(run.optimized).graph
     fired = tuple(name for name in fired_in(run.log) if name not in RULE_SETS)
     return replace(seen, ops=tuple(sorted(ops_in(graph))), graph=_digest_of(graph), optimizers=fired)

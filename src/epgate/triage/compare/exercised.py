@@ -44,7 +44,8 @@ def _told_by(rows: list[Row], side: Side, record: CaseRecord) -> Exercised | Non
     prints = [row.fingerprint for row in rows if row.fingerprint]
     if not any(each.ops for each in prints):
         return None
-    expected, has_names = expected_of(rows[0].case, record), logs_names(side.build.version)
+    has_graph = any(each.graph for each in prints)
+    expected, has_names = expected_of(rows[0].case, record), has_graph and logs_names(side.build.version)
     is_whole = all(row.outcome is Outcome.PASS for row in rows if row.check == "outputs")
     is_optimized = any(each.optimizers for each in prints) or len({row.level for row in rows}) > 1
     unlogged = (

@@ -97,3 +97,13 @@ def test_two_releases_differ_in_their_metadata_files_and_kernels():
     assert rows["Requires-Python"]["candidate"] == ">=3.10"
     assert rows["kernel ai.onnx.Acos 22+"]["base"] is None
     assert {"file capi/libonnxruntime.so", "schema ai.onnx.Mish-22", "API onnxruntime.preload_dlls"} <= rows.keys()
+
+
+def test_an_op_selects_a_stored_case_that_executed_it_before_it_broke():
+    judged("run", "cases", to="base.json")
+    judged("run", "cases", "--build", build(after_run="assert 'linear' not in self.model"), to="candidate.json")
+    codes = [
+        epgate("compare", "base.json", "candidate.json", "--op", "Sub", "--op", op).code
+        for op in ("Tanh", "Gemm", "Gem")
+    ]
+    assert codes == [0, 1, 2]

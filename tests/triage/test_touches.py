@@ -44,6 +44,10 @@ def said(touches):
         ("Keep SkipLayerNorm fusion from matrices", {"optimizers": "SkipLayerNormFusion"}),
         ("[CUDA] Speed up GQA", {"ops": "GroupQueryAttention", "lanes": "cuda"}),
         ("[MLAS] Repair the interface of the tanh kernel for NEON", {"ops": "Tanh", "cpus": "aarch64"}),
+        ("Fix Resize on CPU and CUDA", {"ops": "Resize", "lanes": "cuda cpu"}),
+        ("Fix a typo in the docs of Tanh", {"outside": "docs"}),
+        ("Fix a use-after-free in the build of the plan", {}),
+        ("Bump protobuf to 5.29", {"shared": "dependencies"}),
         ("[QNN EP] Repair the nightly pipeline", {"outside": "CI"}),
         ("Check the paths of external data and add tests", {"shared": "the loading of models"}),
     ],
@@ -62,7 +66,7 @@ def test_a_title(title, touches):
     ],
 )
 def test_a_title_is_read_from_the_file_of_picks(line):
-    Path("picks.md").write_text(f"{line}\n- #90002\n")
+    Path("picks.md").write_text(f"{line}\n- #90002 needed a manual merge to fix the build\n")
     assert read_picks(Path("picks.md")).titles == {90001: "[Foo EP] Repair bar"}
 
 
@@ -151,3 +155,10 @@ def test_a_folder_that_is_no_checkout_is_refused():
     Path("picks.txt").write_text("#90001\n")
     done = epgate("compare", "cpu", "cpu", "--picks", "picks.txt", "--repo", "absent")
     assert (done.code, "absent: is no folder" in done.stderr) == (2, True)
+
+
+def test_the_end_of_a_shallow_clone_is_not_taken_for_a_pick_that_changes_everything():
+    commit("Begin", TREE)
+    commit("Mend the README (#90001)", {"README.md": "text\n"})
+    subprocess.run(["git", "clone", "-q", "--depth=1", Path("ort").absolute().as_uri(), "shallow"], check=True)
+    assert Repository(Path("shallow")).commit_of(90001) is None

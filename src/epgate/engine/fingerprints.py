@@ -55,12 +55,14 @@ def _seen_again(first: Fingerprint, case: Case, level: Level | None, runner: Run
 
 
 def _digest_of(graph: GraphProto) -> str:
-    """Of the nodes and their attributes. Names and the order of nodes are ORT's to choose, and change no result."""
+    """Of the nodes, their attributes and what feeds them. Names and the order of nodes are ORT's to choose."""
+    makers = {name: (node.op_type, at) for node in nodes_in(graph) for at, name in enumerate(node.output) if name}
     nodes = Counter(
         (
             node.domain,
             node.op_type,
-            *sorted((each.name, each.i, each.f, each.s, tuple(each.ints)) for each in node.attribute),
+            *map(makers.get, node.input),
+            *sorted((a.name, a.i, a.f, a.s, *a.ints, *a.floats, *a.strings, a.t.raw_data) for a in node.attribute),
         )
         for node in nodes_in(graph)
     )

@@ -66,9 +66,10 @@ def slowdown(rounds: Sequence[Round], least: float, by: float = LARGE) -> Ratio 
         theirs, ours = (min(pair[side] for each in pairs for pair in each) for side in (0, 1))
         if theirs > 0 and is_suspect(Ratio(ours / theirs, theirs, ours), least):  # a coarse clock reads zero
             ratios = [[second / first for first, second in each] for each in pairs]
-            overall = median(ratio for each in ratios for ratio in each)
-            if overall >= by and all(median(each) >= DOUBTFUL for each in ratios):
-                return Ratio(overall, theirs, ours)
+            every = sorted(Ratio(second / first, first, second) for each in pairs for first, second in each)
+            middle = every[(len(every) - 1) // 2]
+            if middle.ratio >= by and all(median(each) >= DOUBTFUL for each in ratios):
+                return middle
     return None
 
 

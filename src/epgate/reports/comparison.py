@@ -26,7 +26,7 @@ def comparison_report(view: View, comparison: Comparison, *, verbose: bool) -> I
         yield from (*(line for notice in view.lost for line in wrapped(notice.message, 2)), Line())
     if review:
         yield from picks_report(review, verbose=verbose)
-        yield from unexplained_report(review.unexplained, verbose=verbose)
+        yield from unexplained_report(comparison, verbose=verbose)
     drift = f"Drift: {count(len({row.case for row in comparison.drift}), 'case')}"
     yield from _listed(drift, "bold yellow", signoff.drift_groups(comparison.drift), verbose=verbose)
     package = map(signoff.change_of, comparison.package) if verbose else signoff.package_changes(comparison.package)

@@ -3,9 +3,10 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
-from epgate.reports.signoff import about_pick, word_for
+from epgate.reports.signoff import about_pick, unexplained, word_for
 from epgate.reports.text import Line, Notice, clip, count, printable, some_of, wrapped
-from epgate.results.picks import LeftOut, MissingFix, PickRow, Reach, Review, Status, Unexplained
+from epgate.results.changes import Comparison
+from epgate.results.picks import LeftOut, MissingFix, PickRow, Reach, Review, Status
 
 _STYLES = {Status.NOT_FIXED: "red", Status.PROVEN: "green"}
 _FIXES_SHOWN = 10
@@ -79,11 +80,9 @@ def _pick(pick: PickRow, width: int, *, verbose: bool) -> Iterator[Line]:
             yield from _cases(each.cases, 8, verbose=verbose)
 
 
-def unexplained_report(changes: Sequence[Unexplained], *, verbose: bool) -> Iterator[Line]:
-    if not changes:
-        yield Line("Changed with no pick to explain it: nothing", "bold")
-    else:
-        yield Line(f"Changed with no pick to explain it: {count(len(changes), 'finding')}", "bold yellow")
+def unexplained_report(comparison: Comparison, *, verbose: bool) -> Iterator[Line]:
+    changes = comparison.review.unexplained if comparison.review else ()
+    yield Line(unexplained(comparison), "bold yellow" if changes or comparison.unexplained_drift else "bold")
     for change in changes:
         fix = f", fixed by {_prs(change.fixed_by)}" if change.fixed_by else ""
         yield Line(printable(f"  {change.change}: {change.finding}: {count(len(change.cases), 'case')}{fix}"))

@@ -68,7 +68,8 @@ def _reach_of(pick: PickRow) -> str:
                 f"{by} changes {', '.join(touches.shared)}, and no op or optimizer; no case is known to run those lines"
             )
         case Reach.NO_RUNTIME_CODE:
-            return f"{by} touches no runtime code, only {', '.join(touches.outside)}"
+            caveat = "; build files can still change the binary" * ("build files" in touches.outside)
+            return f"{by} touches no runtime code, only {', '.join(touches.outside)}{caveat}"
     hint = "its title names nothing that epgate knows" if pick.title else "nothing says what it touches"
     return f"no case is linked to it, and {hint}; give --repo, or add one: {add}"
 
@@ -87,6 +88,18 @@ def sameness(comparison: Comparison) -> list[str]:
             + (f" ({len(unexplained):,} with no pick to explain it)" if comparison.review else "")
         ]
     return [", ".join(said)] if said else []
+
+
+def unexplained(comparison: Comparison) -> str:
+    """How much has changed with no pick to explain it."""
+    findings, drifted = (
+        comparison.review.unexplained if comparison.review else (),
+        {r.case for r in comparison.unexplained_drift},
+    )
+    parts = [count(len(findings), "finding")] * bool(findings) + [f"the drift of {count(len(drifted), 'case')}"] * bool(
+        drifted
+    )
+    return f"Changed with no pick to explain it: {', and '.join(parts) or 'nothing'}"
 
 
 def drift_groups(rows: Sequence[DriftRow]) -> list[Statement]:
@@ -144,6 +157,8 @@ def not_looked_at(comparison: Comparison) -> Iterator[Statement]:
     checks = {row.check for row in rows}
     absent = {"outputs": "the outputs at each level", MODES: "the modes", SPEED: "speed and memory (--check speed)"}
     yield from (Statement(words) for check, words in absent.items() if check not in checks)
+    if MODES in checks:
+        yield Statement("drift in the modes, whose results are only held against the tolerances")
     ran = {row.case for row in rows if row.outcome is Outcome.PASS}
     if idle := list(dict.fromkeys(row.case for row in rows if row.case not in ran and not row.outcome.is_failure)):
         yield Statement(
@@ -158,7 +173,8 @@ def not_looked_at(comparison: Comparison) -> Iterator[Statement]:
     wanted = Counter(
         place
         for pick in picks
-        for place in {*pick.lanes, *pick.touches.lanes, *pick.touches.cpus} - {build.lane for build in results.builds}
+        for place in {*pick.lanes, *pick.touches.lanes, *pick.touches.cpus * (pick.reach is Reach.ELSEWHERE)}
+        - {build.lane for build in results.builds}
     )
     needed = (
         f"; picks need {', '.join(f'{place} ({number})' for place, number in wanted.most_common())}" if wanted else ""

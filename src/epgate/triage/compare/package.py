@@ -6,6 +6,8 @@ from epgate.results.drift import PackageRow
 from epgate.results.schema import BuildRecord
 from epgate.runtime.kernels import OpKernels, by_op
 
+_METADATA = ("Name", "Requires-Python", "tags", "dependency")
+
 
 def package_differences(base: BuildRecord, candidate: BuildRecord) -> list[PackageRow]:
     """Only what both sides tell is compared: stored results may be older, and a build tree has no metadata."""
@@ -22,10 +24,12 @@ def package_differences(base: BuildRecord, candidate: BuildRecord) -> list[Packa
 
 
 def _parts_of(build: BuildRecord) -> list[dict[str, str]]:
-    schemas = {what: text for what, text in build.package.items() if what.startswith("schema ")}
-    others = {what: text for what, text in build.package.items() if what not in schemas}
+    parts: dict[str, dict[str, str]] = {part: {} for part in ("metadata", "contents", "schema")}
+    for what, text in build.package.items():
+        kind = what.partition(" ")[0]
+        parts["metadata" if kind in _METADATA else kind if kind in parts else "contents"][what] = text
     providers = {f"provider {name}": "offered" for name in build.providers}
-    return [others, providers, _kernels_of(build), schemas]
+    return [*parts.values(), providers, _kernels_of(build)]
 
 
 def _kernels_of(build: BuildRecord) -> dict[str, str]:

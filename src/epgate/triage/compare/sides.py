@@ -8,6 +8,7 @@ from pathlib import Path
 import msgspec
 
 from epgate.cases import digest
+from epgate.cases.index import Exercised
 from epgate.cases.select import Generated, name_filter, select
 from epgate.common.errors import EpgateError, FileError
 from epgate.common.files import read_head
@@ -22,7 +23,7 @@ from epgate.results.file import read_results
 from epgate.results.schema import BuildRecord, Corpus, Results, Row
 from epgate.results.union import union
 from epgate.triage.compare.steady import steady_base
-from epgate.triage.speed.cases import cases_to_time
+from epgate.triage.speed.cases import cases_to_time, is_of_the_set
 from epgate.triage.speed.check import SpeedCheck
 
 
@@ -65,6 +66,7 @@ def gather_sides(base: str, candidate: str, request: Request, gate: Gate) -> tup
         refuse_range(spec, request.config, rule)
     if is_timed:
         return _timed(replace(request, builds=specs), gate)
+    plan = None
     if specs:
         plan = gate.asking_for_optimizers(gate.plan(replace(request, builds=specs)))
         results = gate.run(plan)
@@ -77,7 +79,34 @@ def gather_sides(base: str, candidate: str, request: Request, gate: Gate) -> tup
             sides |= dict.fromkeys(
                 planned.specs, Side(planned.record, rows, results, plan, None if gate.is_away(planned) else planned)
             )
+    if subjects := Subjects.of(request):
+        sides |= _about(subjects, {text: side for text, side in sides.items() if text not in specs}, plan)
     return sides[texts[0]], sides[texts[1]]
+
+
+def _about(subjects: Subjects, stored: dict[str, Side], plan: Plan | None) -> dict[str, Side]:
+    """The stored sides, with the cases that have a subject on either side: one that broke may no longer show it."""
+    found = [
+        (row.case, _run_by(row) if row.fingerprint and not case.corpus else expected_of(row.case, case))
+        for side in stored.values()
+        for row in side.rows
+        for case in [case_of(row, side.results)]
+    ]
+    if plan is None:
+        subjects.refuse_any_without_a_case([exercised for _, exercised in found])
+    names = {name for name, each in found if subjects.are_in(each)} | {
+        case.name for case in (plan.cases if plan else ())
+    }
+    kept = {text: [row for row in side.rows if row.case in names] for text, side in stored.items()}
+    return {
+        text: Side(side.build, kept[text], msgspec.structs.replace(side.results, results=kept[text]))
+        for text, side in stored.items()
+    }
+
+
+def _run_by(row: Row) -> Exercised:
+    assert row.fingerprint
+    return Exercised(frozenset(row.fingerprint.ops), frozenset(row.fingerprint.optimizers))
 
 
 def _steady(results: Results, plan: Plan, texts: Sequence[str], stored: Side | None, gate: Gate) -> None:
@@ -102,7 +131,8 @@ def _timed(request: Request, gate: Gate) -> tuple[Side, Side]:
         plan = gate.plan(replace(request, checks=others), [c for c in by_default if matches(c.name)] or timed.cases)
         earlier = gate.run(plan)
         _steady(earlier, plan, request.builds, None, gate)
-    speed = SpeedCheck(msgspec.structs.replace(timed, named_checks=[SPEED], records=False), base, candidate)
+    has_own = not all(case.corpus or is_of_the_set(case) for case in timed.cases)  # no index says what those run
+    speed = SpeedCheck(msgspec.structs.replace(timed, named_checks=[SPEED], records=has_own), base, candidate)
     if earlier is None or not earlier.interrupted:
         speed.run(gate.progress)
     results = union([earlier, speed.results()]) if earlier else speed.results()
@@ -150,8 +180,5 @@ def _stored(path: Path, request: Request, *, against_a_build: bool) -> Side:
         if row.check in checks and row.level in levels and matches(row.case) and (named is None or row.case in named)
         if (row.mode is None or row.mode in modes) and not (request.quick and case_of(row, results).generated)
     ]
-    if subjects := Subjects.of(request):
-        kept = {name for name, case in results.corpus.cases.items() if subjects.are_in(expected_of(name, case))}
-        rows = [row for row in rows if row.case in kept]
     asked = {"named_checks": request.named_checks(), "named_modes": modes if request.modes else []}
     return Side(results.builds[0], rows, msgspec.structs.replace(results, results=rows, shard=None, **asked))

@@ -48,7 +48,10 @@ class Repository:
             raise FileError(folder, "is no git checkout with commits; --repo needs one of microsoft/onnxruntime")
         # A pull request is one commit whose subject ends in its number. Of it and its cherry-picks, the oldest stands.
         found = re.findall(r"^(\w+) (.*?) *\(#(\d+)\) *$", subjects, re.MULTILINE)
-        self._commits = {int(number): Commit(self, sha, title) for sha, title, number in found}
+        # Where a shallow clone ends, a commit seems to add every file.
+        is_shallow = self.git("rev-parse", "--is-shallow-repository").strip() == "true"
+        ends = self.git("rev-list", "--all", "--max-parents=0").split() if is_shallow else ()
+        self._commits = {int(number): Commit(self, sha, title) for sha, title, number in found if sha not in ends}
 
     def commit_of(self, pr: int) -> Commit | None:
         return self._commits.get(pr)

@@ -81,13 +81,14 @@ def _titles_in(text: str) -> dict[int, str]:
             rest = line
             for reference in reversed(own):
                 rest = rest[: reference.start] + rest[reference.end :]
-            cells = (
+            cells = tuple(
                 " ".join(cell.split()).strip(" -*+,;:\"'")
                 for cell in _NO_WORDS.sub(" ", rest).replace("\t", "|").split("|")
             )
-            title = max(cells, key=len)
+            title = next((cell for cell in cells if cell.count(" ") > 1), max(cells, key=len))
+            is_a_remark = len(cells) == 1 and title[:1].islower() and not re.search(r"[a-z]", line[: own[0].start])
             title = title[1:-1].strip() if title.startswith("[") and title.endswith("]") else title
-            if " " in title:
+            if " " in title and not is_a_remark:
                 titles.setdefault(own[0].number, title[:_LONGEST_TITLE])
     return titles
 

@@ -27,11 +27,13 @@ PROVIDERS = {
 """By the name of its lane, whether or not epgate has that lane."""
 
 MACHINES = {
+    "x86_64": r"x64|x86(?:.64)?|amd64|avx\w*|amx|sse\d*",
     "aarch64": r"arm(?:64|v8|v9)?|aarch64|neon|sve|sme2?|kleidi(?:ai)?|kai",
     "riscv64": r"risc.?v(?:64)?|rvv",
     "ppc64le": r"power(?:pc|\d+)|ppc(?:64(?:le)?)?|vsx|aix",
     "s390x": r"s390x?",
     "loongarch64": r"loongarch(?:64)?|la?sx",
+    "Linux": r"linux",
     "Windows": r"windows|win32|winml|msvc",
     "Darwin": r"macos|osx|ios|apple",
 }

@@ -66,7 +66,7 @@ def _notes(picks: Picks) -> Iterator[str]:
         yield f"verified, but not among the picks: {', '.join(f'#{pr}' for pr in strays)}"
     if picks.repository and (absent := [pr for pr in picks.listed.numbers if not picks.repository.commit_of(pr)]):
         numbers = ", ".join(f"#{pr}" for pr in absent)
-        yield f"{picks.repository.folder} has no commit of {numbers}; fetch its branch main"
+        yield f"{picks.repository.folder} has no commit of {numbers}; fetch its branch main, with its history"
 
 
 def _unexplained(comparison: Comparison, picks: Sequence[PickRow]) -> Iterator[Unexplained]:

@@ -31,26 +31,34 @@ _SHORT_FOR = {
     "MatMulNBits": r"lut.?gemm|[qs]+nbit.?gemm",
 }
 _OUTSIDE = {
-    "CI": r"ci|pipelines?|workflows?|github actions?|runners?|agent pools?|lint\w*",
-    "packaging": r"packag\w+|nuget|wheels?|maven|cocoapods|signing|version(?: number)? to \d\S+|bump\w*",
-    "build files": r"build(?:s|ing)?|cmake|compil(?:er|ation)|warnings?|vcpkg|link(?:er|ing)",
-    "tests": r"tests?|testing|flaky",
+    "CI": r"ci|pipelines?|workflows?|github actions?|agent pools?|lint\w*",
+    "packaging": r"packag\w+|nuget|wheels?|maven|cocoapods|signing|(?:bump|update) (?:\w+ )?version|version bump",
+    "build files": r"builds?|cmake|compil(?:er|ation)|warnings?|vcpkg|linker",
+    "tests": r"tests?|\w*tester|flaky",
     "docs": r"docs?|documentation|readme|typos?|comments",
     "language bindings": r"c#|csharp|\.net|dll.?import\w*|java|jni|npm|node\.?js|react.?native|objective.?c|rust",
-    "Python tools": r"quantization tool|quantizer|transformers? (?:tool|optimizer)|python tool\w*|scripts?",
+    "Python tools": r"quantizer|(?:quantization|transformers?|python) tools?|scripts?",
 }
-_BESIDES = re.compile(r"(?:\b(?:and|with)\b|[+&,]) *(?:\w+ ){0,3}(?:tests?|docs?|warnings?)\b", re.IGNORECASE)
+_ABOUT_AN_OP = {"tests", "docs", "Python tools"}
+"""What may name an op, and not change it."""
+_BESIDES = re.compile(r"(?:\b(?:and|with|by)\b|[+&,]) *(?:\w+ ){0,3}(?:tests?|docs?|warnings?)\b", re.IGNORECASE)
+_A_FAULT = re.compile(
+    r"crash|segfault|overflow|bounds|after.free|leak|\brace\b|deadlock|null|wrong|incorrect|accuracy|\bperf|speed",
+    re.IGNORECASE,
+)
+"""A title with one of these is taken to be about the runtime, whatever else it says."""
 _SHARED = {
     "the interface of providers": r"plugin.?eps?|ep.?(?:abi|api|plugins?|context)|ort.?ep\w*",
     "the loading of models": r"external.?data|initializers?|sparse.?tensor\w*|model load\w*|lora|adapters?",
     "the session": r"sessions?|c.?api|allocators?|arena|thread.?pools?|telemetry|logg\w+|device.?discovery|cpu.?info",
     "the Python binding": r"python|pybind\w*|refcounts?",
+    "dependencies": r"(?:bump|up(?:date|grade))\w* (?:\w+ )?(?:dependenc\w+|protobuf|onnx|eigen|abseil|flatbuffers)",
     "shape inference": r"shape.?inference",
 }
 
 
 def touched_by_title(title: str, names: Names) -> Touches:
-    """An op that is named decides: `Fix Gather and add a test` changes Gather."""
+    """`Fix Gather and add a test` changes Gather, and `Add a test of Gather` does not."""
     phrases = list(_phrases(title))
     optimizers = names.optimizers_like(phrase for phrase, _ in phrases)
     ops = {*names.ops_like(phrase for phrase, is_a_name in phrases if is_a_name), *with_any(_SHORT_FOR, title)}
@@ -59,16 +67,19 @@ def touched_by_title(title: str, names: Names) -> Touches:
         for op in ops
         if any(op != other and op.lower() in other.lower() and _once(op, title) for other in (*ops, *optimizers))
     }
-    found = Touches(
-        tuple(sorted(ops)), optimizers, with_any(PROVIDERS, title), with_any(MACHINES, title), source="title"
-    )
+    lanes = with_any(PROVIDERS, title)
+    lanes += with_any({"cpu": "cpu"}, title) if lanes else ()
+    found = Touches(tuple(sorted(ops)), optimizers, lanes, with_any(MACHINES, title), source="title")
+    shared = with_any(_SHARED, title)
+    is_of_the_runtime = _A_FAULT.search(title) or "dependencies" in shared
+    outside = () if is_of_the_runtime else with_any(_OUTSIDE, _BESIDES.sub("", title))
+    if outside and not ((ops or optimizers) and _ABOUT_AN_OP.isdisjoint(outside)):
+        return Touches(outside=outside, source="title")
     if found.ops or found.optimizers:
         return found
-    if outside := with_any(_OUTSIDE, _BESIDES.sub("", title)):
-        return Touches(outside=outside, source="title")
     if re.search(r"\b(?:mlas|kleidi(?:ai)?)\b", title, re.IGNORECASE):
         return found | of_mlas(title)
-    return found if found.lanes else found | Touches(shared=with_any(_SHARED, title))
+    return found if found.lanes else found | Touches(shared=shared)
 
 
 def _phrases(title: str) -> Iterator[tuple[str, bool]]:

@@ -17,4 +17,6 @@ def read_verified(path: Path) -> dict[int, str]:
         if not (isinstance(reason, str) and is_a_reason(reason)):
             raise FileError(path, f"#{number[1]} needs a reason in quotes, which says how it was verified")
         found[int(number[1])] = " ".join(reason.split())
+    if not found:
+        raise FileError(path, 'names no pick. Write each without its #, which begins a comment: 22875 = "The reason."')
     return found

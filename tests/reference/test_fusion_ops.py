@@ -1,7 +1,6 @@
 """BatchNormalization, against values worked out from the spec's formula."""
 
 import numpy as np
-import pytest
 
 from epgate.reference.ops.batch_norm import batch_normalization
 
@@ -10,11 +9,12 @@ STATISTICS = [np.float32(pair) for pair in ([2, -1], [1, 0], [3, 5], [3, 15])]
 
 def test_each_channel_takes_the_given_statistics_and_not_those_of_the_batch():
     x = np.float32([[[3, 7], [1, 13]]])
-    y = batch_normalization(x, *STATISTICS, epsilon=1.0, momentum=0.5)
+    y, *_ = batch_normalization(x, *STATISTICS, epsilon=1.0, momentum=0.5)
     assert y.dtype == np.float32
     assert y.tolist() == [[[1, 5], [1, -2]]]
 
 
-def test_training_mode_is_refused_rather_than_taken_for_inference():
-    with pytest.raises(NotImplementedError):
-        batch_normalization(np.ones((1, 2), np.float32), *STATISTICS, training_mode=1)
+def test_training_takes_the_statistics_of_the_batch_and_blends_them_into_the_running_ones():
+    x = np.float32([[0, 1], [2, 5]])
+    y, mean, variance = batch_normalization(x, *STATISTICS, epsilon=0.0, momentum=0.5, training_mode=1)
+    assert (y.tolist(), mean.tolist(), variance.tolist()) == ([[-1, 1], [3, -1]], [2, 4], [2, 9.5])

@@ -172,7 +172,7 @@ def test_a_run_that_lost_an_xdist_worker_once_is_whole(python, through):
     done = subprocess.run(command, capture_output=True, text=True, timeout=600)
     assert done.returncode == 0, done.stdout + done.stderr
     assert [row["case"] for row in json.loads(Path("results.json").read_text())["results"]] == sorted(names)
-    assert Path("cases", names[0], "times").read_text() == ".."
+    assert Path("cases", names[0], "times").read_text() == "..."  # the third is for its fingerprint
 
 
 @pytest.mark.parametrize(("send", "number"), [(os.killpg, signal.SIGINT), (os.kill, signal.SIGTERM)])

@@ -38,6 +38,11 @@ def test_a_kernel_is_lost_only_where_nothing_serves_its_op_type_and_opset(after,
     assert [(kernel.type, kernel.opsets) for kernel in found] == lost
 
 
+def test_another_type_of_a_second_output_loses_no_kernel():
+    base, candidate = (build(f"LayerNormalization 1-16 T:0=double U:-2={name}") for name in ("double", "float"))
+    assert not list(lost_kernels(base, candidate, [], Platform.of(candidate, ()), None))
+
+
 def test_another_lane_has_lost_nothing():
     candidate = build("Abs 13- T:0=float", lane="dnnl")
     assert not list(lost_kernels(build("Tan 7- T:0=float"), candidate, [], Platform.of(candidate, ()), None))

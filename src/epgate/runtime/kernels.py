@@ -106,10 +106,11 @@ class OpKernels:
         return None
 
     def keys_not_in(self, kernel: Kernel, rivals: Sequence[Kernel]) -> Iterator[KernelKey]:
-        """A kernel's keys for which none of the rivals takes the same types in the same places."""
+        """A kernel's keys for which none of the rivals takes the same types, in the inputs and the first output."""
         main = self._main(kernel)
         for name in main.types:
             wanted = {each.place: (name,) if each is main else each.types for each in kernel.constraints.values()}
+            wanted = {place: types for place, types in wanted.items() if place >= min(-1, main.place)}
             for types in itertools.product(*wanted.values()):
                 if not any(_takes(rival, dict(zip(wanted, types, strict=True))) for rival in rivals):
                     yield self._key(kernel, name)

@@ -7,6 +7,7 @@ from epgate.common import bundled
 from epgate.common.vocabulary import Outcome
 from epgate.known.issue import KnownIssue, Platform
 from epgate.known.selecting import selects_kernel
+from epgate.reports.text import some_of
 from epgate.results.changes import LostKernel
 from epgate.results.schema import BuildRecord
 from epgate.runtime.kernels import KernelKey, OpKernels, by_op
@@ -45,7 +46,7 @@ def unexercised(base: BuildRecord, candidate: BuildRecord) -> Iterator[str]:
         alike = (each for each in run if (each.domain, each.op, each.type) == (key.domain, key.op, key.type))
         if not any(opsets[0] in _opsets_of(each.versions) for each in alike):
             by_kernel.setdefault((key.op, key.versions), []).append(key.type)
-    yield from (f"{op} {versions} ({', '.join(types)})" for (op, versions), types in by_kernel.items())
+    yield from (f"{op} {versions} ({some_of(types, 3)})" for (op, versions), types in by_kernel.items())
     changing = {name for line in index.cases.values() for name in line.partition("|")[2].split()}
     had = base.optimizers or index.optimizers  # stored results may not list the base's
     yield from (name for name in candidate.optimizers if name not in had and name not in changing)

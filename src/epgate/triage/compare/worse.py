@@ -16,6 +16,8 @@ def change_between(old: Row, new: Row, *, on_one_cpu: bool = True) -> Change | N
     if new.outcome is Outcome.PASS:
         if old.outcome is Outcome.PASS:
             return None
+        if old.varies == new.varies == Varies.RACE:
+            return Change.STILL_BROKEN  # it was lucky
         return Change.FIXED if old.outcome.is_failure else Change.NEWLY_SUPPORTED
     if _is_one_unsteady_fault(old, new):
         return Change.STILL_BROKEN

@@ -17,7 +17,9 @@ _LINES_OF_A_LINK = 4
 _COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.DOTALL)
 _A_COMMIT = re.compile(r"[\s*|`-]*([0-9a-f]{7,40})\b")
 _LONGEST_TITLE = 300
-_NO_WORDS = re.compile(r"^\s*\(?\d+[.)]|https?://\S+|`?\b(?=[a-f]*\d)[0-9a-f]{7,40}\b`?|\[\s*\]|\(\s*\)|\[[ x]\]|\*\*")
+_NO_WORDS = re.compile(
+    r"^\s*\(?\d+[.)]|https?://\S+|</?\w[^<>]*>|`?\b(?=[a-f]*\d)[0-9a-f]{7,40}\b`?|\[\s*\]|\(\s*\)|\[[ x]\]|\*\*"
+)
 _FULL_WIDTH = {ord(narrow) + 0xFEE0: narrow for narrow in "0123456789#(),"}
 _SPAN = re.compile(r"(?<![\w.])#?([0-9]{4,6}) ?(?:[\u2013\u2014-]|\.\.+|to|through) ?#?([0-9]{4,6})\b")
 

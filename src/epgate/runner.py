@@ -113,7 +113,8 @@ class Runner:
     @cached_property
     def optimizers(self) -> list[str]:
         """Every optimizer and rule, from the log of a model that loads: one that raises never logs its name."""
-        return optimizers_in(self.run_once(read_probe(), Settings(Level.ALL, log=True)).log) if self._has_levels else []
+        ask = self.optimize_once if self.lane.capabilities.saving else self.run_once
+        return optimizers_in(ask(read_probe(), Settings(Level.ALL, log=True)).log) if self._has_levels else []
 
     def close(self) -> None:
         self.worker.close()

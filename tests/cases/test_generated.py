@@ -92,7 +92,7 @@ import subprocess, sys, pathlib
 from epgate.cases.select import select_cases
 subprocess.Popen = None
 assert len(select_cases([pathlib.Path("tiny")], "")) == 2
-assert not {"onnx", "epgate.recipes"} & set(sys.modules)
+assert not {"onnx", "ml_dtypes", "epgate.recipes"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", script], check=True)
 

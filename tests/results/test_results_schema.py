@@ -7,6 +7,10 @@ import pytest
 from jsonschema import Draft202012Validator
 
 from epgate.cli.schema import schema
+from epgate.results.comparison_file import KEYS
+from epgate.results.coverage import Coverage
+from epgate.results.picks import Review
+from epgate.results.schema import Results
 from support import user_cases
 from support.command import ROOT, judged
 
@@ -43,3 +47,8 @@ def test_it_knows_every_key_that_a_command_writes(command, key, field):
     validator = Draft202012Validator({**SCHEMA, "unevaluatedProperties": False})
     validator.validate(data)
     assert not validator.is_valid({**data, key: [{**data[key][0], field: "other"} if field else 1]})
+
+
+def test_no_key_that_a_command_adds_replaces_one_of_the_run():
+    added = {*KEYS.values(), *Review.__struct_fields__, *Coverage.__struct_fields__}
+    assert added.isdisjoint(Results.__struct_fields__)

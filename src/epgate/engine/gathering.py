@@ -52,7 +52,7 @@ class ResultsBuilder:
             interrupted=self.interrupted,
             strict=plan.strict,
             quick=plan.quick,
-            left_out=[build.record.build for build in plan.builds if plan.leaves_out(build.installation.lane)],
+            quick_on=[build.record.build for build in plan.builds if plan.leaves_out(build.installation.lane)],
             config=plan.config,
             from_corpus=plan.from_corpus,
             named_checks=plan.named_checks,

@@ -32,6 +32,9 @@ def about_pick(pick: PickRow) -> Iterator[Statement]:
         yield Statement(f"it is known to bring in {', '.join(pick.introduced)}", is_alarming=True)
     if pick.reach is not Reach.UNKNOWN or not pick.evidence:
         yield Statement(_reach_of(pick), pick.exercised)
+    if pick.reach in (Reach.NOT_EXERCISED, Reach.UNKNOWN) and not pick.evidence:
+        what = f"a case that runs {some_of(pick.missed, 2)}" if pick.missed else "one"
+        yield Statement(f"to add {what}: epgate add MODEL --pr {pick.pr} --out DIR")
     if pick.broken:
         yield Statement(f"a suspect for {count(len(pick.broken), 'broken case')} of that code", pick.broken, True)
     if pick.drifted:
@@ -48,7 +51,7 @@ def word_for(pick: PickRow) -> str:
 
 
 def _reach_of(pick: PickRow) -> str:
-    touches, add = pick.touches, f"epgate add MODEL --pr {pick.pr} --out DIR"
+    touches = pick.touches
     by, code = f"by its {touches.source}, it", some_of([*touches.ops, *touches.optimizers], _NAMES_SHOWN)
     lanes = [f"the lane {lane}" for lane in touches.lanes]
     also = f"; it also changes {', '.join(touches.shared)}" if touches.shared else ""
@@ -59,8 +62,7 @@ def _reach_of(pick: PickRow) -> str:
             caveat = "" if pick.status is Status.PROVEN else ", which is no proof"
             return f"{by} touches {code or lanes[0]}: {ran}{caveat}{missed}{also}"
         case Reach.NOT_EXERCISED:
-            advice = f"add a model that has it: {add}"
-            return f"{by} touches {code or lanes[0]}, which no case ran on both sides{also}; {advice}"
+            return f"{by} touches {code or lanes[0]}, which no case ran on both sides{also}"
         case Reach.ELSEWHERE:
             return f"{by} needs {' or '.join(touches.cpus or lanes)}{f', for {code}' if code else ''}"
         case Reach.SHARED_CODE:
@@ -71,7 +73,7 @@ def _reach_of(pick: PickRow) -> str:
             caveat = "; build files can still change the binary" * ("build files" in touches.outside)
             return f"{by} touches no runtime code, only {', '.join(touches.outside)}{caveat}"
     hint = "its title names nothing that epgate knows" if pick.title else "nothing says what it touches"
-    return f"no case is linked to it, and {hint}; give --repo, or add one: {add}"
+    return f"no case is linked to it, and {hint}; --repo would tell"
 
 
 def sameness(comparison: Comparison) -> list[str]:

@@ -112,9 +112,9 @@ class View(ABC):
             yield f"No such folder here, so taken from the bundled corpus: {some_of(results.from_corpus, 5)}"
         if results.quick:
             yield "--quick left out the modes and the generated cases"
-        elif results.left_out:
+        elif results.quick_on:
             yield (
-                f"Left out on {some_of(results.left_out, 4)}: the modes and the generated cases. "
+                f"Left out on {some_of(results.quick_on, 4)}: the modes and the generated cases. "
                 "Ask for them with `--check modes` and `-k generated`, or by a family such as `kernels`"
             )
         if passes := [row for row in self.judged if has_goldens_of_a_build(row, results)]:

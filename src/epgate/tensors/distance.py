@@ -2,9 +2,8 @@
 
 import hashlib
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-import ml_dtypes
 import numpy as np
 
 from epgate.tensors.values import Array, Value, tensors_in
@@ -58,5 +57,10 @@ def _bytes_of(tensor: Array) -> memoryview:
 def _unit(tensor: Array, size: float) -> float:
     if "float" not in tensor.dtype.name and tensor.dtype.kind != "c":
         return 1
-    limits = ml_dtypes.finfo(tensor.dtype)
+    if issubclass(tensor.dtype.type, np.inexact):
+        limits: Any = np.finfo(tensor.dtype)
+    else:
+        import ml_dtypes  # which is slow to load
+
+        limits = ml_dtypes.finfo(tensor.dtype)
     return float(2.0 ** np.floor(np.log2(max(size, float(limits.tiny))))) * float(limits.eps)

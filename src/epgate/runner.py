@@ -3,6 +3,7 @@
 import itertools
 import tempfile
 from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self, TypeVar
@@ -14,6 +15,7 @@ from epgate.builds.resolve import Installation
 from epgate.cases.case import Case
 from epgate.cases.model_file import data_files_of, external_tensors, with_its_data
 from epgate.cases.read import read_probe
+from epgate.cases.segments import segments_of
 from epgate.common.errors import FileError
 from epgate.common.versions import release_of
 from epgate.common.vocabulary import Level, Outcome
@@ -72,6 +74,15 @@ class Runner:
         return self.run_each(case, sorted(self._modes.settings_for(case, self.lane), key=_layout))
 
     def run_each(self, case: Case, settings: Sequence[Settings]) -> list[Run]:
+        """One run under each of the settings, with one of the case's segments if it has any."""
+        runs = self._run_whole(case, settings)
+        if not case.metadata.segments or all(run.fault for run in runs):
+            return runs
+        cut = segments_of(case)
+        of_segments = self._run_whole(cut, [each._replace(keeps_graph=False) for each in settings])
+        return [replace(run, segments=(own, cut)) for run, own in zip(runs, of_segments, strict=True)]
+
+    def _run_whole(self, case: Case, settings: Sequence[Settings]) -> list[Run]:
         if self.lane.isolate and not ops_in(case.model.graph).isdisjoint(self.lane.isolate):
             self.worker.close()
         task: Task = "refuse" if case.metadata.refused else "run"
@@ -165,9 +176,9 @@ class Runner:
 
     def _files_of(self, case: Case, layout: str) -> tuple[Path, tuple[tuple[str, str], ...]]:
         """The model's file and its `data_files`. An edited model, or one in another layout, is written first."""
-        if layout and next(external_tensors(case.model), None) is not None:
+        if layout == "links" or (layout and next(external_tensors(case.model), None) is not None):
             case = case.edited(with_its_data(case.model, case.model_file))
-        if not case.is_edited and layout != "links":
+        if not case.is_edited:
             return case.model_file, case.data_files
         self._scratch = self._scratch or tempfile.TemporaryDirectory(prefix="epgate-", ignore_cleanup_errors=True)
         path = Path(self._scratch.name, "model.onnx")
@@ -178,7 +189,7 @@ class Runner:
                 # Not emptied first, for ext4 then writes a file to the disk at once.
                 with path.open("wb" if self._staged is None else "r+b") as file:
                     file.truncate(file.write(case.model.SerializeToString()))
-                self._staged = case.model
+                self._staged = None if layout else case.model
         except OSError as error:
             raise FileError(path, error) from None
         return path, data_files_of(case.model, case.model_file)

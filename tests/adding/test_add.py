@@ -84,7 +84,7 @@ def test_rounding_steps_widen_the_tolerance_and_that_is_said():
     done = epgate("add", saved(graph), "--dim", "N=100000", "--out", "case")
     step = 2 * np.tanh(1) / 255
     assert step < json.loads(Path("case/data.json").read_text())["atol"] < 3 * step
-    assert "catches only gross faults in 'y'" in done.stdout
+    assert "  segments " in done.stdout
     assert "disagree" not in done.stdout
 
 

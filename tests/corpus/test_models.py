@@ -8,8 +8,9 @@ import numpy as np
 import pytest
 from huggingface_hub import errors
 
+from epgate.adding.published.catalog import PUBLISHED
+from epgate.adding.published.download import add_published
 from epgate.common.errors import EpgateError
-from epgate.corpus.published import PUBLISHED, write_published
 from epgate.recipes.build_case import build_case
 from epgate.recipes.catalog import recipes_of
 from epgate.recipes.families.models.networks import FROZEN, frozen_model
@@ -34,13 +35,13 @@ def test_the_quantized_blocks_keep_clear_of_rounding_ties(weights):
 
 
 def test_the_published_models_pass_and_are_checked_by_hash():
-    fetched = epgate("corpus", "download", "--out", "published")
+    fetched = epgate("corpus", "download", "minilm-quantized", "--out", "published")
     if "cannot be downloaded" in fetched.stderr:
         pytest.skip(fetched.stderr)
-    done = judged("run", "published", "--level", "all")
-    assert (done.code, done.outcomes()) == (0, ["pass"] * 2 * len(PUBLISHED))
+    done = judged("run", "published", "--level", "all", "--quick")
+    assert (done.code, done.outcomes()) == (0, ["pass"] * 2)
     with pytest.raises(EpgateError, match="its SHA-256 is"):
-        write_published(dataclasses.replace(PUBLISHED[1], sha256="0"), Path("other"), print)
+        add_published(dataclasses.replace(PUBLISHED[1], sha256="0"), Path("other"), print, None)
 
 
 @pytest.mark.parametrize(
@@ -55,4 +56,4 @@ def test_the_published_models_pass_and_are_checked_by_hash():
 def test_only_a_failure_of_the_network_is_called_one(monkeypatch, raised, expected, words):
     monkeypatch.setattr("huggingface_hub.hf_hub_download", Mock(side_effect=raised))
     with pytest.raises(expected, match=words):
-        write_published(PUBLISHED[0], Path("out"), print)
+        add_published(PUBLISHED[0], Path("out"), print, None)

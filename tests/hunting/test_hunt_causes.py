@@ -5,11 +5,10 @@ import pytest
 from epgate.cases.read import read_case
 from epgate.engine.request import Request
 from epgate.guest.protocol import Settings
-from epgate.hunting.fingerprint import Fingerprint
-from epgate.hunting.known_causes import KnownCauses
-from epgate.hunting.oracles import FailedRun
 from epgate.hunting.plan import plan_hunt
 from epgate.runner import Runner
+from epgate.triage.causes.fingerprint import FailedRun, Fingerprint
+from epgate.triage.causes.known_causes import KnownCauses
 from epgate.triage.reduce.reducer import Reducer
 
 

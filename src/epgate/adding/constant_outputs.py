@@ -7,12 +7,11 @@ import numpy as np
 import onnx
 
 from epgate.cases.case import DataSet
-from epgate.model.graph import descendants
+from epgate.model.graph import computed_from
 from epgate.tensors.compare import difference, is_inexact
 from epgate.tensors.tolerance import Tolerance
 from epgate.tensors.values import Value, tensors_in
 
-_READ_ONLY_A_SHAPE = ("ConstantOfShape", "EyeLike", "Shape", "Size")
 _EXACT = Tolerance(0, 0)
 
 
@@ -32,10 +31,9 @@ def constant_outputs(
     graph: onnx.GraphProto, data_sets: Sequence[DataSet], generated: Collection[str]
 ) -> list[ConstantOutput]:
     """The constant outputs among those that are computed from the values of the inputs `generated`."""
-    nodes = [node for node in graph.node if node.op_type not in _READ_ONLY_A_SHAPE]
     first = data_sets[0]
     varied = [n for n in generated if any(not are_equal(each.inputs[n], first.inputs[n]) for each in data_sets[1:])]
-    computed, must_vary = descendants(nodes, generated), descendants(nodes, varied)
+    computed, must_vary = computed_from(graph, generated), computed_from(graph, varied)
     goldens = {name: [each.goldens[name] for each in data_sets] for name in first.goldens if name in computed}
     found = {name: how for name, values in goldens.items() if (how := _constancy(values, must_vary=name in must_vary))}
     has_another = len(found) < len(goldens)

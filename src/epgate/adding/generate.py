@@ -102,7 +102,7 @@ class Generator:
                 raise ValueError(f"has {math.prod(shape)} elements, but --value gives {len(values)}")
             return Role("as asked", values=values), shape
         role = roles.of(name, None if is_open or not shape else shape[-1], is_float="float" in dtype.name)
-        if role and is_open and role.meaning not in ("indices", "a mask", "a divisor", "positive"):
+        if role and is_open and role.meaning not in ("indices", "a mask", "a divisor", "a length", "positive"):
             return role, [len(role.values) or 1]
         return role or Role("", _usual_ends(dtype)), shape
 

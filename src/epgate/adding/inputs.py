@@ -1,20 +1,24 @@
 """The inputs of a new case: those from the user's files, and generated ones."""
 
+import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 import onnx
 
 from epgate.adding.constant_outputs import are_equal
+from epgate.adding.decoder import Decoder
 from epgate.adding.generate import Generator
 from epgate.adding.input_files import read_inputs
 from epgate.adding.input_options import read_input_options
 from epgate.adding.options import AddOptions
+from epgate.adding.randomness import values_without_noise
 from epgate.cases.case import DataSet
 from epgate.cases.data_sets import Signature
 from epgate.common.errors import EpgateError
 from epgate.common.progress import Notify
 
-_DATA_SETS = 2
+_DATA_SETS, _STEPS = 2, 3
 _DRAWS = 16
 """For a data set that must differ from the first. One boolean input comes out the same every other time."""
 
@@ -26,6 +30,13 @@ class Inputs:
         self._stated = read_input_options(signature, options.dims, options.shapes, options.ranges, options.values)
         self._from_files = read_inputs(options.inputs, signature, notify, may_misfit=options.refused)
         self._check_files(signature)
+        given = {*self._stated.inputs, *(name for feed in self._from_files for name in feed)}
+        self._quiet = {name: own for name, own in values_without_noise(model.graph).items() if name not in given}
+        self._stated.values.update(self._quiet)
+        tensors = (value.name for value in signature.required if value.type.HasField("tensor_type"))
+        self._decoder = Decoder(model.graph, {name for name in tensors if name not in given})
+        has_sizes = any(len(sizes) > 1 or "past" in name for name, sizes in self._stated.dims.items())
+        self._has_steps = bool(self._decoder.caches) and not (self._from_files or has_sizes or options.refused)
         self.origins: dict[str, str] = {}
         """How each generated input was made."""
         self.assumed: dict[str, int] = {}
@@ -37,14 +48,23 @@ class Inputs:
         return self.origins.keys() - self._stated.values.keys()
 
     def data_sets(self) -> list[DataSet]:
-        """Those that were asked for. By default they are two, unless no draw makes the second differ."""
+        """Those that were asked for. By default they are two unless no draw differs, or three steps of a decoder."""
         sizes = max(map(len, self._stated.dims.values()), default=1)
         asked = len(self._from_files) or self._options.data_sets or (sizes if sizes > 1 else 0)
+        asked = asked or (_STEPS if self._has_steps else 0)
         if asked or self._options.refused:
             return [self._drawn(number) for number in range(asked or 1)]
         first = self._drawn(0)
         second = next(self.others_than(first, _DATA_SETS - 1, first_draw=0), None)
         return [first, second] if second else [first]
+
+    def following(self, data_set: DataSet, before: DataSet) -> DataSet:
+        """The data set as it is to be run after `before`, whose goldens fill a decoder's cache."""
+        if not self._has_steps:
+            return data_set
+        self.origins |= dict.fromkeys(self._decoder.caches, "a cache: each step fills it for the next")
+        self.assumed = {name: size for name, size in self.assumed.items() if not re.search("past|total", name)}
+        return replace(data_set, inputs=self._decoder.step(data_set.inputs, before.goldens))
 
     def others_than(self, data_set: DataSet, number: int, first_draw: int = 1) -> Iterator[DataSet]:
         """Draws of the data set at position `number` whose values differ from those of `data_set`."""
@@ -55,6 +75,9 @@ class Inputs:
         generator = Generator(self._model, self._stated, self._options.seed, number, draw)
         inputs = generator.complete(self._from_files[number] if self._from_files else {})
         self.origins, self.assumed = generator.origins | self.origins, generator.assumed | self.assumed
+        self.origins |= {name: self.origins[name].replace("as asked", "no noise") for name in self._quiet}
+        if self._decoder.caches:
+            inputs = self._decoder.prompt(inputs, is_empty=self._has_steps)
         return DataSet(f"test_data_set_{number}", inputs, {})
 
     def _check_files(self, signature: Signature) -> None:

@@ -1,53 +1,36 @@
 """The user's model, and the files of external data that go with it."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import chain
 from pathlib import Path
 
-import onnx
-
 from epgate.cases import metadata
-from epgate.cases.model_file import PROTOBUF_LIMIT, external_tensors, place_of, read_model, with_its_data
+from epgate.cases.case import Case, CaseFolder
+from epgate.cases.model_file import external_tensors, place_of, read_model, read_model_and_data_files
+from epgate.cases.weights import with_weights_in
+from epgate.cases.write import write_files
 from epgate.common.errors import FileError
-from epgate.common.files import MIB, read_bytes
-from epgate.model.graph import nodes_in
 
 MODEL_FILE = "model.onnx"
-
-_DATA_LIMIT = 64 * 1024 * MIB
-_RANDOM_OPS = ("Bernoulli", "Multinomial", "RandomNormal", "RandomNormalLike", "RandomUniform", "RandomUniformLike")
-
-
-@dataclass(frozen=True)
-class SourceModel:
-    path: Path
-    proto: onnx.ModelProto
-    """The model with its external data read in."""
-    files: dict[str, bytes]
-    """The model and its external data, byte for byte, by their paths inside the case."""
+WEIGHTS_IN_USE = ".weights-in-use"
+"""Holds the large weights of the model's own file while `add` works, so that they can be mapped and not read."""
 
 
-def load_model(path: Path) -> SourceModel:
+def copy_model(path: Path, folder: CaseFolder, stated: metadata.Metadata) -> Case:
+    """Copies the model and its external data byte for byte, and gives a case with no data set yet."""
     if path.is_dir():
         raise FileError(path, "is a folder; name the .onnx file")
-    proto = read_model(path)
-    if random := sorted({node.op_type for node in all_nodes(proto) if node.op_type in _RANDOM_OPS}):
-        raise FileError(path, f"draws random numbers ({', '.join(random)}), so it has no goldens; make them inputs")
-    external: dict[str, bytes] = {}
-    for tensor in external_tensors(proto):
+    write_files(folder.path, _files_of(path))
+    file = folder.path / MODEL_FILE
+    model, data_files = read_model_and_data_files(file)
+    return with_weights_in(Case(folder, file, model, (), stated, data_files=data_files), folder.path / WEIGHTS_IN_USE)
+
+
+def _files_of(path: Path) -> dict[str, Path]:
+    files = {MODEL_FILE: path}
+    for tensor in external_tensors(read_model(path)):
         file = place_of(tensor, path)[0]
         name = file.relative_to(path.parent).as_posix()
         first = name.partition("/")[0].lower()
-        if first == metadata.FILE_NAME or first.endswith(".onnx") or first.startswith("test_data_"):
+        if first in (metadata.FILE_NAME, WEIGHTS_IN_USE) or first.endswith(".onnx") or first.startswith("test_data_"):
             raise FileError(path, f"keeps {tensor.name!r} in {name!r}, a name that means something else in a case")
-        if name not in external:
-            external[name] = read_bytes(file, _DATA_LIMIT)
-    return SourceModel(
-        path, with_its_data(proto, path, None), {MODEL_FILE: read_bytes(path, PROTOBUF_LIMIT), **external}
-    )
-
-
-def all_nodes(model: onnx.ModelProto) -> Iterator[onnx.NodeProto]:
-    """The model's nodes, with those of subgraphs and functions."""
-    return chain(nodes_in(model.graph), *(nodes_in(onnx.GraphProto(node=each.node)) for each in model.functions))
+        files[name] = file
+    return files

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from epgate.cases.metadata import Rewrite
 from epgate.common.vocabulary import DEFAULT_TIMEOUT
 
 
@@ -30,6 +31,9 @@ class AddOptions:
     build: str | None = None
     prs: Sequence[str] = ()
     purpose: str = ""
+    about: tuple[str, ...] = ()
+    rewrites: tuple[Rewrite, ...] = ()
+    """These two are stated only for published models."""
     rtol: float | None = None
     atol: float | None = None
     timeout: float = DEFAULT_TIMEOUT

@@ -2,8 +2,10 @@
 
 import contextlib
 import math
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 
 import onnx
 
@@ -61,7 +63,8 @@ class Roles:
     """Finds the roles of the inputs of one model, at one shape for each input."""
 
     def __init__(self, model: onnx.ModelProto, shapes: Mapping[str, Shape]) -> None:
-        self._shapes = _all_shapes(model, shapes)
+        self._inputs, self._shapes = shapes, _all_shapes(model, shapes)
+        self._declared = {value.name: value.type for value in model.graph.input}
         self._readers: dict[str, list[tuple[onnx.NodeProto, int]]] = {}
         for node in (node for graph in graphs_in(model.graph) for node in graph.node):
             for position, name in enumerate(node.input):
@@ -71,6 +74,8 @@ class Roles:
         """Finds an input's role. `length` is that of its last axis, if the model or the user states it."""
         roles = [role for node, position in self._uses(name) if (role := self._role(node, position, length))]
         words = name.lower()
+        if not is_float and (size := self._length_beside(name)):
+            return Role("a length", values=[size])
         if indices := [role.ends[1] for role in roles if role.meaning == "indices" and role.ends]:
             if "position" in words and length:
                 return Role("positions", values=[k % (min(indices) + 1) for k in range(length)])
@@ -81,6 +86,19 @@ class Roles:
         if "position" in words and length and not is_float:
             return Role("positions", values=range(length))
         return roles[0] if roles else None
+
+    def _length_beside(self, name: str) -> int | None:
+        """For an input such as `input_lengths`, the length of the input whose name is most like its own."""
+        if not re.search(r"(?i)(^|_)(len|lens|length|lengths)$", name):
+            return None
+        others = [other for other, shape in self._inputs.items() if len(shape) > 1 and other != name]
+        beside = max(others, key=lambda other: SequenceMatcher(None, other, name).ratio(), default=None)
+        if beside is None:
+            return None
+        shape, dims = self._inputs[beside], self._declared[beside].tensor_type.shape.dim
+        axes = [axis for axis, dim in enumerate(dims) if not dim.dim_value > 0 and "batch" not in dim.dim_param.lower()]
+        is_time_first = any(node.op_type in ("GRU", "LSTM", "RNN") for node, _ in self._readers.get(beside, ()))
+        return shape[0 if is_time_first else max(axes, default=0) or 1]
 
     def _uses(self, name: str) -> Iterator[tuple[onnx.NodeProto, int]]:
         names = [name]

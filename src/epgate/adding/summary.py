@@ -4,13 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from epgate.adding.sharpness import Sharpness
 from epgate.cases.case import DataSet
 from epgate.cases.metadata import Metadata
 from epgate.reports import shell
 from epgate.reports.text import Line, count, printable
 from epgate.tensors.values import describe
 
-_VALUES_SHOWN = 12
+_VALUES_SHOWN = 8
 _LONGEST_REFUSAL = 300
 
 
@@ -27,7 +28,8 @@ class Added:
     """How each generated input was made."""
     assumed: dict[str, int] = field(default_factory=dict)
     """The symbolic dimensions that nobody gave a size."""
-    tolerance_basis: str = ""
+    tolerance_basis: str = "as given"
+    sharpness: Sharpness | None = None
     refusal: str = ""
     """What the build said of a case that it must refuse."""
     advice: str = ""
@@ -63,10 +65,18 @@ def _facts(added: Added) -> Iterator[tuple[str, str]]:
     if stated.refused:
         yield "refused", added.refusal[:_LONGEST_REFUSAL] or "a clean error is the pass"
     else:
-        yield "goldens", f"from {'the reference' if stated.goldens == 'reference' else stated.goldens}"
+        yield "goldens", _source(stated)
         yield "tolerance", f"{_bounds(stated.rtol, stated.atol)}; {added.tolerance_basis}"
     for name, own in list(stated.tolerances.items())[:_VALUES_SHOWN]:
-        yield "", f"{name}: {_bounds(own.rtol, own.atol)}"
+        yield (
+            "",
+            f"{name}: {'left to its segment, as rounding upsets it' if own.unstable else _bounds(own.rtol, own.atol)}",
+        )
+    if judged := sum(not segment.unstable for segment in stated.segments):
+        yield "segments", f"{judged:,}, each fed the reference's values and with a tolerance of its own"
+    if (found := added.sharpness) and found.tried:
+        yield "sharpness", f"it notices {found.noticed.total()} of {count(found.tried.total(), 'planted fault')}"
+        yield "", "; ".join(f"{kind}: {found.noticed[kind]} of {tried}" for kind, tried in found.tried.items())
     if added.agreeing:
         yield "agreeing", ", ".join(added.agreeing)
     if stated.fixed_by:
@@ -75,3 +85,10 @@ def _facts(added: Added) -> Iterator[tuple[str, str]]:
 
 def _bounds(rtol: float | None, atol: float | None) -> str:
     return ", ".join(f"{key} {'by default' if v is None else f'{v:g}'}" for key, v in (("rtol", rtol), ("atol", atol)))
+
+
+def _source(stated: Metadata) -> str:
+    if not stated.borrowed:
+        return f"from {'the reference' if stated.goldens == 'reference' else stated.goldens}"
+    ops = ", ".join(sorted(set(stated.borrowed.values())))
+    return f"from the reference, but for {count(len(stated.borrowed), 'node')} ({ops}) that {stated.goldens} ran"

@@ -1,45 +1,87 @@
 """The tolerances of a new case, and what they leave it unable to catch."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
+from dataclasses import replace
 
-import onnx
-from msgspec.structs import replace
+import msgspec
 
+from epgate.adding.evaluation import Evaluator
 from epgate.adding.options import AddOptions
 from epgate.adding.summary import Added
 from epgate.cases.case import Case, DataSet
 from epgate.cases.metadata import OutputTolerance
 from epgate.common.errors import FileError
-from epgate.common.progress import Progress
-from epgate.reference.rounding.tolerances import TRIALS, measure, outputs_with_nan, too_wide_for
+from epgate.common.progress import Advance
+from epgate.common.vocabulary import Level
+from epgate.guest.protocol import Settings
+from epgate.reference.rounding.networks import NetworkRounding
+from epgate.reference.rounding.noise import OtherRounding
+from epgate.reference.rounding.tolerances import TIGHT_RTOL, Conditioning, measure_with, outputs_with_nan, too_wide_for
+from epgate.runner import Runner
+from epgate.tensors.compare import is_inexact
+from epgate.tensors.values import Value, tensors_in
+
+_TOO_WIDE_TO_BITE = 0.005
+"""As a share of an output's typical size. A dropped bias can move an output by as little."""
 
 
-def choose_tolerance(
-    options: AddOptions, model: onnx.ModelProto, by_reference: Sequence[DataSet], added: Added, progress: Progress
-) -> None:
-    if options.atol is not None:
-        added.tolerance_basis = "as given"
-        return
-    if not by_reference:
-        added.tolerance_basis = "not measured, since the reference cannot evaluate the model"
-        return
-    with progress("Measuring the effect of rounding") as advance:
-        found = measure(model, by_reference, options.rtol, advance)
+def measure(
+    case: Case, evaluator: Evaluator, rtol: float | None, advance: Advance, *, takes_steps: bool = False
+) -> Conditioning:
+    """How far other rounding moves the reference's outputs, which must be the case's goldens."""
+    noise = NetworkRounding(case.model.graph)
+    compute = evaluator.of(case.model, noise.hook)
+
+    def evaluate(inputs: Mapping[str, Value]) -> dict[str, Value]:
+        return compute(noise.moved_inputs(inputs), None)
+
+    return measure_with(evaluate, case.data_sets, rtol, advance, takes_steps=takes_steps)
+
+
+def measure_on_build(case: Case, runner: Runner, rtol: float | None, advance: Advance) -> Conditioning:
+    """How far the build that gave the goldens moves them when its inputs are rounded another way."""
+    noise, names = OtherRounding(), [output.name for output in case.model.graph.output]
+
+    def evaluate(inputs: Mapping[str, Value]) -> dict[str, Value]:
+        moved = replace(case, data_sets=(DataSet("moved", noise.moved_inputs(inputs), {}),))
+        run = runner.run_once(moved, Settings(Level.NONE))
+        return noise.moved_inputs(dict(zip(names, run.outputs[0], strict=True)))
+
+    return measure_with(evaluate, case.data_sets, rtol, advance)
+
+
+def with_stated_tolerance(case: Case) -> Case:
+    """The case with the `rtol` that a measurement would give, beside the user's `atol`."""
+    floats = [g for g in tensors_in([each.goldens for each in case.data_sets]) if is_inexact(g)]
+    if case.metadata.rtol is not None or any(golden.itemsize < 4 for golden in floats):
+        return case
+    return replace(case, metadata=msgspec.structs.replace(case.metadata, rtol=TIGHT_RTOL))
+
+
+def with_measured_tolerance(case: Case, found: Conditioning) -> Case:
+    """The case's own is the widest of its outputs', for tools that read no other."""
     own = {name: OutputTolerance(each.rtol, each.atol) for name, each in found.by_output.items()}
-    # The case's own is the widest, for tools that read no other.
-    added.metadata = replace(
-        added.metadata, rtol=found.rtol, atol=found.atol, tolerances=own if len(own) > 1 else {}, modes=True
-    )
-    added.tolerance_basis = (
-        f"measured: other rounding moves the reference's outputs by up to {found.spread:.2g} ({TRIALS} trials)"
-    )
-    if found.unstable:
+    changes = {"rtol": found.rtol, "atol": found.atol, "tolerances": own if len(own) > 1 else {}, "modes": True}
+    return replace(case, metadata=msgspec.structs.replace(case.metadata, **changes))
+
+
+def needs_segments(case: Case, found: Conditioning) -> bool:
+    return bool(found.unstable or too_wide_for(case.data_sets, case.tolerance_of, _TOO_WIDE_TO_BITE))
+
+
+def with_unstable_outputs(case: Case, found: Conditioning, added: Added) -> Case:
+    """Leaves each output that rounding upsets to the segment that ends in it, and warns of any other."""
+    stated = case.metadata
+    judged = {segment.output for segment in stated.segments if not segment.unstable}
+    if left := [name for name in found.unstable if name not in judged]:
         added.warnings.append(
             [
-                f"Rounding alone changes the shape, integers or NaNs of {', '.join(map(repr, found.unstable))}.",
+                f"Rounding alone changes the shape, integers or NaNs of {', '.join(map(repr, left))}.",
                 "No tolerance covers that, so a correct build may fail. Try other --inputs, or another --seed.",
             ]
         )
+    own = {name: OutputTolerance(unstable=True) for name in found.unstable if name in judged}
+    return replace(case, metadata=msgspec.structs.replace(stated, tolerances=stated.tolerances | own))
 
 
 def review_tolerance(options: AddOptions, case: Case, added: Added) -> None:
@@ -51,7 +93,7 @@ def review_tolerance(options: AddOptions, case: Case, added: Added) -> None:
             f"{added.tolerance_basis}.\n"
             "Give a smaller --atol (0 for tiny values), other inputs, or a part of the model.",
         )
-    if wide := too_wide_for(case.data_sets, case.tolerance_of):
+    if not case.metadata.segments and (wide := too_wide_for(case.data_sets, case.tolerance_of)):
         typical = ", ".join(f"{name!r} (typically {size:.2g})" for name, size in list(wide.items())[:5])
         added.warnings.append(
             [

@@ -15,6 +15,7 @@ MODEL_SUFFIXES = (".onnx", ".ort")
 DEAD_LINK = "is a link that leads nowhere"
 
 _VALUE_FILE = re.compile(r"(input|output)_?(\d+)\.pb", re.IGNORECASE)
+_SEGMENT_FILE = "segment_{}.pb"
 _ARCHIVE = re.compile(r"test_data_.*\.npz", re.IGNORECASE)
 _MISNAMED = re.compile(r"data\.(json(\.txt|\.json|c|5)|jsn|jsno|josn|jason)")
 _OUR_KEY = re.compile(
@@ -89,11 +90,18 @@ def value_files(data_set: Path) -> tuple[list[Path], list[Path]]:
     return found["input"], found["output"]
 
 
+def segment_file(data_set: Path, number: int) -> Path:
+    return data_set / _SEGMENT_FILE.format(number)
+
+
 def files_of(case: Path) -> list[Path]:
     """Lists a case's models, data and metadata. External data is named in the model, and is not among them."""
     try:
         listing = list_folder(case)
-        data = [chain(*value_files(path)) if path.is_dir() else [path] for path in listing.data_sets]
+        data = [
+            chain(*value_files(path), sorted(path.glob(_SEGMENT_FILE.format("*")))) if path.is_dir() else [path]
+            for path in listing.data_sets
+        ]
     except FileError:  # which reading the case will report
         return []
     return [*listing.models, *chain(*data), *listing.settings]

@@ -73,9 +73,21 @@ class OutputTolerance(msgspec.Struct, frozen=True, omit_defaults=True, forbid_un
 
     rtol: float | None = None
     atol: float | None = None
+    rms: float | None = None
+    """A bound on the root mean square of the errors. With it, integers of up to 16 bits may be off by `atol` too."""
+    unstable: bool = False
+    """Rounding alone can change it in any way, so it is left to the segments, and only its type and rank count."""
 
     def __post_init__(self) -> None:
-        _check_tolerance(self.rtol, self.atol)
+        _check_tolerance(self.rtol, self.atol, self.rms)
+
+
+class Segment(OutputTolerance, frozen=True, omit_defaults=True, forbid_unknown_fields=True, kw_only=True):
+    """The nodes that give one tensor from the reference's values of the other segments, and that tensor's tolerance."""
+
+    output: str
+    fed_at: str = ""
+    """An earlier tensor that stands for the output. Readers are fed there, through a copy of the nodes between."""
 
 
 class Metadata(msgspec.Struct, frozen=True, omit_defaults=True, kw_only=True):
@@ -93,10 +105,14 @@ class Metadata(msgspec.Struct, frozen=True, omit_defaults=True, kw_only=True):
     """The lane that a pull request needs, whether it is in `fixed_by` or mended no bug."""
     goldens: str = ""
     """Where the goldens came from: `reference`, or the build that gave them."""
+    borrowed: dict[str, str] = {}
+    """Where the reference lacked a node and that build gave only its values: the op, by the node's first output."""
     rtol: float | None = None
     atol: float | None = None
     tolerances: dict[str, OutputTolerance] = {}
     """By the name of the output."""
+    segments: tuple[Segment, ...] = ()
+    """In the order of the graph. `segment_K.pb` in each data set is the value of the K-th."""
     refused: bool = False
     """The model or its inputs are invalid: there are no goldens, and a clean error is the pass."""
     session: dict[str, str | bool | int] = {}
@@ -114,8 +130,13 @@ class Metadata(msgspec.Struct, frozen=True, omit_defaults=True, kw_only=True):
         _check_tolerance(self.rtol, self.atol)
         _check_rewrites(self.rewrites)
         _check_placement(self.placement)
-        if self.refused and (self.rewrites or self.placement):
-            raise ValueError("a case that must be refused can have no contract")
+        if self.refused and (self.rewrites or self.placement or self.segments):
+            raise ValueError("a case that must be refused can have no contract and no segments")
+        if len({segment.output for segment in self.segments}) < len(self.segments):
+            raise ValueError("two `segments` have the same output")
+        judged = {segment.output for segment in self.segments if not segment.unstable}
+        for name in (name for name, own in self.tolerances.items() if own.unstable and name not in judged):
+            raise ValueError(f"nothing would judge the `unstable` output {name!r}, since no stable segment ends in it")
 
 
 def _check_rewrites(contracts: Sequence[Rewrite]) -> None:
@@ -134,8 +155,8 @@ def _check_placement(contracts: Sequence[PlacementContract]) -> None:
             raise ValueError(f"`placement` asks for {min(both)} both on and off the lane {one.lane}")
 
 
-def _check_tolerance(rtol: float | None, atol: float | None) -> None:
-    for key, value in (("rtol", rtol), ("atol", atol)):
+def _check_tolerance(rtol: float | None, atol: float | None, rms: float | None = None) -> None:
+    for key, value in (("rtol", rtol), ("atol", atol), ("rms", rms)):
         if value is not None and not (math.isfinite(value) and value >= 0):
             raise ValueError(f"`{key}` must be a finite number, zero or more, not {value}")
     if rtol is not None and rtol >= 1:
@@ -147,6 +168,10 @@ def read_metadata(path: Path) -> Metadata:
 
 
 def encode_metadata(metadata: Metadata) -> bytes:
-    """Writes one key to a line, so that a change to a case reads well in a diff."""
-    lines = (f"  {json.dumps(key)}: {json.dumps(value)}" for key, value in msgspec.to_builtins(metadata).items())
+    """Writes one key or one segment to a line, so that a change to a case reads well in a diff."""
+    texts = {key: json.dumps(value) for key, value in msgspec.to_builtins(metadata).items()}
+    if metadata.segments:
+        each = ({"output": segment.output} | msgspec.to_builtins(segment) for segment in metadata.segments)
+        texts["segments"] = "[\n" + ",\n".join(f"    {json.dumps(segment)}" for segment in each) + "\n  ]"
+    lines = (f"  {json.dumps(key)}: {text}" for key, text in texts.items())
     return ("{\n" + ",\n".join(lines) + "\n}\n").encode()

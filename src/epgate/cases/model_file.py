@@ -17,6 +17,12 @@ from epgate.tensors.proto import GraphProto, ModelProto, NodeProto, TensorProto
 
 PROTOBUF_LIMIT = 2048 * MIB
 
+# ORT registers these in ONNX's own domain from opset 1, so its tools write them where the checker knows none.
+_ONLY_IN_ORT = (
+    *("LayerNormalization", "MeanVarianceNormalization", "MemcpyFromHost", "MemcpyToHost"),
+    *("SimplifiedLayerNormalization", "ThresholdedRelu"),
+)
+
 
 def read_model(path: Path) -> ModelProto:
     """Reads the model without its external data, which is only checked to be there."""
@@ -112,15 +118,20 @@ def checker_objection(model: ModelProto | Path) -> str | None:
         return None
     import onnx
 
+    from epgate.model.weights import with_weights_as_inputs
+
     try:
         if isinstance(model, Path):
             read, data_files = read_model_and_data_files(model)
             model = with_its_data(read, model) if data_files else model
+        else:
+            model = with_weights_as_inputs(model, {tensor.name for tensor in external_tensors(model)})
         onnx.checker.check_model(model, full_check=True)
     except FileError:  # too large to check without following a link, which the checker will not do
         return None
     except (onnx.checker.ValidationError, onnx.shape_inference.InferenceError, ValueError) as error:
-        return " ".join(str(error).split())
+        is_ort_s_own = any(f"No Op registered for {op} " in str(error) for op in _ONLY_IN_ORT)
+        return None if is_ort_s_own else " ".join(str(error).split())
     return None
 
 

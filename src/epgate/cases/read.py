@@ -1,6 +1,7 @@
 """Reads a case whole. Whatever keeps it from being judged is a `FileError`."""
 
 import os
+from dataclasses import replace
 from pathlib import Path
 
 from epgate.cases.case import Case, CaseFolder
@@ -10,6 +11,7 @@ from epgate.cases.metadata import Metadata, read_metadata
 from epgate.cases.model_file import read_model_and_data_files
 from epgate.cases.ort_format import read_ort_model
 from epgate.cases.runner_config import read_runner_config, with_tolerances
+from epgate.cases.segments import check_segments, read_segment_values
 from epgate.common import bundled
 from epgate.common.errors import FileError
 from epgate.common.suggest import did_you_mean
@@ -51,6 +53,10 @@ def _read(folder: CaseFolder) -> Case:
         metadata, clamps = with_tolerances(metadata, config, listing.config), config.post_processing
     signature = Signature(model.graph)
     data_sets = tuple(read_data_set(path, signature, refused=metadata.refused) for path in listing.data_sets)
+    if segments := metadata.segments:
+        check_segments(segments, model.graph, listing.settings[0])
+        pairs = zip(data_sets, listing.data_sets, strict=True)
+        data_sets = tuple(replace(each, segments=read_segment_values(path, segments)) for each, path in pairs)
     case = Case(folder, file, model, data_sets, metadata, clamps_to_pixels=clamps, data_files=data_files)
     _check_tolerances(case, listing.settings[0] if listing.settings else folder.path)
     return case

@@ -1,11 +1,15 @@
 """A case whose graph can be edited while its large weights stay in their files."""
 
 import math
+from dataclasses import replace
+from pathlib import Path
 
 from epgate.cases.case import Case
 from epgate.cases.model_file import place_of, with_its_data
+from epgate.common.errors import FileError
 from epgate.model.edits import copy_of
-from epgate.tensors.proto import TensorProto
+from epgate.model.external import move_out
+from epgate.tensors.proto import ModelProto, TensorProto
 from epgate.tensors.values import Array
 
 _MOST_VALUES_INLINED = 1024  # shape inference reads shapes and axes, and only from inside a model
@@ -35,3 +39,16 @@ def weights_of(case: Case) -> dict[str, Array]:
 
 def _is_large(tensor: TensorProto) -> bool:
     return math.prod(tensor.dims) > _MOST_VALUES_INLINED
+
+
+def with_weights_in(case: Case, file: Path) -> Case:
+    """The case with its large initializers moved into a file in its folder, so that its model is cheap to copy.
+
+    It takes them out of `case.model`. The result still runs from `model_file`, which holds the same weights.
+    """
+    try:
+        move_out(case.model.graph.initializer, file, file.name, 8 * _MOST_VALUES_INLINED + 1)
+    except OSError as error:
+        raise FileError(file, error) from None
+    light = ModelProto.FromString(case.model.SerializeToString())  # a message never gives memory back
+    return replace(case, model=editable(replace(case, model=light)).model)

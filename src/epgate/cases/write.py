@@ -3,7 +3,8 @@
 import os
 import shutil
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 import onnx
@@ -14,6 +15,7 @@ from epgate.cases.layout import list_folder
 from epgate.cases.runner_config import RunnerConfig, read_runner_config
 from epgate.common.errors import FileError
 from epgate.tensors.encode import encode
+from epgate.tensors.values import Value
 
 
 def case_files(model: onnx.ModelProto, data_sets: Sequence[DataSet], about: metadata.Metadata) -> dict[str, bytes]:
@@ -22,20 +24,32 @@ def case_files(model: onnx.ModelProto, data_sets: Sequence[DataSet], about: meta
         "model.onnx": model.SerializeToString(deterministic=True),
         metadata.FILE_NAME: metadata.encode_metadata(about),
     }
-    declared = {value.name: value.type for value in (*model.graph.input, *model.graph.output)}
+    return files | dict(data_files(model.graph, data_sets))
+
+
+def data_files(graph: onnx.GraphProto, data_sets: Sequence[DataSet]) -> Iterator[tuple[str, bytes]]:
+    declared = {value.name: value.type for value in (*graph.input, *graph.output)}
     for data_set in data_sets:
-        for role, values in (("input", data_set.inputs), ("output", data_set.goldens)):
+        roles: dict[str, Mapping[str, Value]] = {
+            "input": data_set.inputs,
+            "output": data_set.goldens,
+            "segment": data_set.segments,
+        }
+        for role, values in roles.items():
             for number, (name, value) in enumerate(values.items()):
-                files[f"{data_set.name}/{role}_{number}.pb"] = encode(name, value, declared.get(name, onnx.TypeProto()))
-    return files
+                yield f"{data_set.name}/{role}_{number}.pb", encode(name, value, declared.get(name, onnx.TypeProto()))
 
 
-def write_files(folder: Path, files: Mapping[str, bytes]) -> None:
+def write_files(folder: Path, files: Mapping[str, bytes | Path]) -> None:
+    """Writes each content, or copies each file."""
     for name, content in files.items():
         path = folder / name
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(content)
+            if isinstance(content, Path):
+                shutil.copyfile(content, path)
+            else:
+                path.write_bytes(content)
         except OSError as error:
             raise FileError(path, f"cannot be written: {error.strerror or error}") from None
 
@@ -62,17 +76,26 @@ def check_free(folder: Path, *, overwrite: bool) -> None:
 
 
 def save_case(folder: Path, files: Mapping[str, bytes], *, overwrite: bool = False) -> None:
-    """Writes a case whole or not at all. Of a case that it replaces, files such as a README stay."""
+    with new_case(folder, overwrite=overwrite) as new:
+        write_files(new, files)
+
+
+@contextmanager
+def new_case(folder: Path, *, overwrite: bool = False) -> Iterator[Path]:
+    """Gives an empty folder, which becomes the case if nothing is raised. Files such as a README stay."""
     check_free(folder, overwrite=overwrite)
     target = folder.resolve()
     try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=f".{target.name[:100]}.", dir=target.parent) as scratch:
-            write_files(Path(scratch, "new"), files)
+        nearest = next(above for above in target.parents if above.exists())
+        with tempfile.TemporaryDirectory(prefix=f".{target.name[:100]}.", dir=nearest) as scratch:
+            (new := Path(scratch, "new")).mkdir()
+            yield new
+            check_free(folder, overwrite=overwrite)
+            target.parent.mkdir(parents=True, exist_ok=True)
             if target.exists():
-                _exchange(target, Path(scratch, "new"), Path(scratch, "old"))
+                _exchange(target, new, Path(scratch, "old"))
             else:
-                Path(scratch, "new").rename(target)
+                new.rename(target)
     except OSError as error:
         raise FileError(folder, f"cannot be written: {error.strerror or error}") from None
 

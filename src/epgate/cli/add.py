@@ -52,7 +52,11 @@ def add(
         _Texts, typer.Option(metavar="KEY=VALUE", help="A session configuration entry that the case needs. Repeatable.")
     ] = None,
     goldens_from: Annotated[
-        str | None, typer.Option(metavar="SPEC", help="Take the goldens from this build. Default: the reference.")
+        str | None,
+        typer.Option(
+            metavar="SPEC",
+            help="Trust this build: for the nodes that the reference lacks, or for all if it lacks none.",
+        ),
     ] = None,
     build: Annotated[
         str | None,

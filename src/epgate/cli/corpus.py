@@ -218,12 +218,14 @@ def download(
     \b
     Examples:
       epgate corpus download
-      epgate corpus download --out published
+      epgate corpus download minilm resnet18-qdq --out published
     """
-    from epgate.cli.terminal import notify, show
+    from epgate.adding.published.catalog import PUBLISHED
+    from epgate.adding.published.download import add_published
+    from epgate.adding.summary import added_report
+    from epgate.cli.terminal import notify, progress, show
     from epgate.common.cache import cache_root
     from epgate.common.suggest import chosen
-    from epgate.corpus.published import PUBLISHED, write_published
     from epgate.reports import shell
     from epgate.reports.text import Line
 
@@ -231,7 +233,7 @@ def download(
     wanted = chosen("published model", names or [], [published.name for published in PUBLISHED])
     for published in PUBLISHED:
         if published.name in wanted:
-            write_published(published, folder, notify)
+            show(list(added_report(add_published(published, folder, notify, progress)))[:-1])
     show([Line(f"Run them with: {shell.join(['epgate', 'run', str(folder)])}")])
 
 

@@ -22,6 +22,10 @@ def explain(
         Path | None, typer.Option(metavar="FILE", help="Write the text for an upstream issue here, and not on screen.")
     ] = None,
     script: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the script that repeats it.")] = None,
+    passes_on: Annotated[
+        str | None,
+        typer.Option(metavar="SPEC", help="A build that passes the case, for nodes that the reference lacks."),
+    ] = None,
     *,
     request: "Request",
 ) -> None:
@@ -39,18 +43,24 @@ def explain(
     from epgate.engine.overwriting import check_outputs
     from epgate.reports.explanation import explanation_report
     from epgate.results.file import write_results
+    from epgate.triage.causes.naming import known_bug_of
     from epgate.triage.explain.command import explain as explain_case
     from epgate.triage.failing_case import failing_case
 
     request = replace(request, builds=[] if build is None else [build])
     check_outputs({"--json": json, "--markdown": markdown, "--script": script}, request)
-    with failing_case(path, request, notify) as failing:
+    with failing_case(path, request, notify, passes_on) as failing:
         found = explain_case(failing, notify)
+        found.known_bug = known_bug_of(failing, found, request, notify)
+    if found.known_bug and (found.known_bug.upstream or found.known_bug.fixed_in):
+        found.issue = ""
     try:
         if json:
             write_results(json, failing.results, **msgspec.structs.asdict(found))
-        if markdown:
+        if markdown and found.issue:
             write_atomically(markdown, found.issue.encode())
+        elif markdown:
+            notify(f"{markdown} was not written: the bug is {'known' if found.known_bug else 'not located'}")
         if script and found.script:
             write_atomically(script, f"{found.script}\n".encode())
         elif script:

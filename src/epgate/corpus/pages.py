@@ -12,12 +12,13 @@ from onnx import helper
 from epgate.cases.case import Case
 from epgate.cases.read import read_case
 from epgate.cases.select import select_cases
-from epgate.corpus.page_text import NO_REPORT, NOTICE, escaped, how_it_shows, spans_of, table
+from epgate.corpus.page_text import NO_REPORT, NOTICE, escaped, how_it_shows, table
 from epgate.corpus.unreported import unreported_pages
 from epgate.known.file import checked_releases, load_issues
 from epgate.known.issue import Expectation, IssueKind, KnownIssue
 from epgate.model.graph import graphs_in
 from epgate.recipes.left_out import LEFT_OUT
+from epgate.reports.text import spans_of
 
 _PULL = "https://github.com/microsoft/onnxruntime/pull"
 _NO_FAULTS = {

@@ -12,11 +12,12 @@ from epgate.builds.lanes import DEFAULT_LANE
 from epgate.cases.case import Case
 from epgate.common.errors import FileError
 from epgate.common.vocabulary import Level, Outcome
-from epgate.corpus.page_text import NO_REPORT, NOTICE, escaped, how_it_shows, spans_of, table
+from epgate.corpus.page_text import NO_REPORT, NOTICE, escaped, how_it_shows, table
 from epgate.known.file import CORPUS_FOLDER
 from epgate.known.issue import Expectation, IssueKind, KnownIssue
 from epgate.model.graph import graphs_in
 from epgate.model.text import graph_lines
+from epgate.reports.text import spans_of
 from epgate.tensors.values import tensors_in
 
 _WORST_FIRST = tuple(dict.fromkeys((Outcome.CRASH, Outcome.WRONG, Outcome.ERROR, *Outcome)))

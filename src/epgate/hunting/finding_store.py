@@ -8,10 +8,10 @@ import msgspec
 from epgate.cases.write import save_case
 from epgate.common.files import write_atomically
 from epgate.common.progress import Notify
-from epgate.hunting.fingerprint import Fingerprint
 from epgate.hunting.investigation import GraphResult, ReducedFinding
 from epgate.hunting.oracles import Dismissal
 from epgate.results.hunt import Hunt, HuntFinding
+from epgate.triage.causes.fingerprint import Fingerprint
 
 SUMMARY = "hunt.json"
 

@@ -11,14 +11,14 @@ from epgate.cases.metadata import Metadata
 from epgate.cases.select import name_filter
 from epgate.cases.write import case_files
 from epgate.common.vocabulary import Outcome
-from epgate.hunting.fingerprint import Fingerprint
-from epgate.hunting.known_causes import KnownCase, KnownCauses
-from epgate.hunting.oracles import Dismissal, FailedRun, HuntTarget, Oracles
+from epgate.hunting.oracles import Dismissal, HuntTarget, Oracles
 from epgate.model.text import graph_lines
 from epgate.recipes.space.context import Move
 from epgate.recipes.space.graphs import Graph, Space, replayed
 from epgate.recipes.space.validity import is_defined
 from epgate.results.hunt import HuntFinding
+from epgate.triage.causes.fingerprint import FailedRun, Fingerprint
+from epgate.triage.causes.known_causes import KnownCase, KnownCauses
 from epgate.triage.ddmin import minimise
 from epgate.triage.explain.blame import blame
 from epgate.triage.explain.locate import locate

@@ -14,13 +14,14 @@ from epgate.common.vocabulary import Level, Outcome
 from epgate.guest.protocol import Settings
 from epgate.judging.outputs import judge_outputs
 from epgate.judging.placement import idleness_in
-from epgate.judging.verdict import Symptom, Verdict
+from epgate.judging.verdict import Verdict
 from epgate.recipes.space.graphs import Graph, plain
 from epgate.recipes.space.validity import suits_16_bits
 from epgate.reference.rounding.allowance import is_off_by_a_step, with_rounding_allowed, with_tipped_sums_forgiven
 from epgate.runner import Runner
 from epgate.runtime.answers import Run
 from epgate.runtime.optimizers import fired_in, logs_names
+from epgate.triage.causes.fingerprint import FailedRun
 
 
 class HuntTarget(msgspec.Struct, frozen=True):
@@ -42,19 +43,6 @@ class Dismissal(StrEnum):
     DOUBTFUL = "nothing shows that the model is valid"
     ROUNDING = "rounding could explain it"
     UNREPEATED = "it did not repeat in a fresh worker"
-
-
-@dataclass(frozen=True)
-class FailedRun:
-    """A case, the settings under which it fails at the lowest level, and the verdict there."""
-
-    case: Case
-    settings: Settings
-    verdict: Verdict
-
-    @property
-    def symptom(self) -> Symptom:
-        return self.verdict.symptom(self.case.model)
 
 
 @dataclass(frozen=True)

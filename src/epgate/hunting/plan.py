@@ -12,12 +12,12 @@ from epgate.common.progress import Notify
 from epgate.engine.build_probe import one_build, refuse_range
 from epgate.engine.plan import make_plan
 from epgate.engine.request import Request
-from epgate.hunting.known_causes import KnownCase, known_cases
 from epgate.hunting.oracles import HuntTarget
 from epgate.known.issue import Platform
 from epgate.results.hunt import Hunt
 from epgate.runner import Runner
 from epgate.runtime.optimizers import RULES, logs_names
+from epgate.triage.causes.known_causes import KnownCase, known_cases
 
 
 def plan_hunt(

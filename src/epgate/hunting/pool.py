@@ -15,8 +15,8 @@ from epgate.common.errors import EpgateError
 from epgate.common.processes import kill_descendants
 from epgate.common.vocabulary import FEW_COLLECTIONS
 from epgate.hunting.investigation import GraphResult, Investigator, ReducedFinding
-from epgate.hunting.known_causes import KnownCase
 from epgate.hunting.oracles import Dismissal, HuntTarget
+from epgate.triage.causes.known_causes import KnownCase
 
 _investigator: Investigator
 _search_is_over: ctypes.c_bool

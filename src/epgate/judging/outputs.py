@@ -5,6 +5,8 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
+import msgspec
+
 from epgate.cases.case import Case, DataSet
 from epgate.cases.metadata import PlacementContract
 from epgate.common.vocabulary import Outcome
@@ -13,7 +15,7 @@ from epgate.judging.faults import judge_fault
 from epgate.judging.placement import breaches, fallback_in, idleness_in
 from epgate.judging.verdict import PASS, Verdict
 from epgate.runtime.answers import Run
-from epgate.runtime.failure import Failure, Kind, Mismatch, Stage
+from epgate.runtime.failure import EVERY_SEGMENT, Failure, Kind, Mismatch, Stage
 from epgate.tensors.compare import Difference, differences
 from epgate.tensors.values import Value
 
@@ -31,6 +33,9 @@ def judge_outputs(run: Run, case: Case) -> Verdict:
     if run.fault:
         return judge_fault(run.fault, case)
     wrong, fallback = _what_is_wrong(run, case), fallback_in(run.placement, case)
+    if run.segments:
+        wrong = _what_is_wrong_in_segments(*run.segments, wrong) or wrong
+        fallback = fallback or fallback_in(run.segments[0].placement, case)
     if wrong:
         return replace(wrong, detail=f"{wrong.detail} [{fallback.message}]", off_provider=True) if fallback else wrong
     return Verdict.of(fallback) if fallback else Verdict(Outcome.PASS, outputs=run.outputs)
@@ -68,6 +73,19 @@ def _what_is_wrong(run: Run, case: Case) -> Verdict | None:
     kind = Kind(first.difference.kind)
     failure = Failure(kind, message, Stage.RUN, first.data_set, output=first.output, mismatches=mismatches)
     return Verdict.of(failure, evidence=first.evidence)
+
+
+def _what_is_wrong_in_segments(run: Run, cut: Case, of_the_whole: Verdict | None) -> Verdict | None:
+    """A wrong segment says more than a wrong output, and keeps that output's mismatches beside its own."""
+    if run.fault:
+        return of_the_whole or Verdict.of(msgspec.structs.replace(run.fault, segment=EVERY_SEGMENT))
+    verdict = _what_is_wrong(run, cut)
+    if not (verdict and verdict.failure):
+        return None
+    own, whole = verdict.failure, of_the_whole.failure if of_the_whole else None
+    mismatches = (*own.mismatches, *(whole.mismatches if whole else ()))
+    failure = msgspec.structs.replace(own, segment=own.output or EVERY_SEGMENT, mismatches=mismatches)
+    return Verdict.of(failure, evidence=verdict.evidence)
 
 
 def _wrong_outputs(run: Run, case: Case) -> Iterator[_Wrong]:

@@ -41,6 +41,11 @@ def declare_outputs(model: onnx.ModelProto, goldens: Sequence[Mapping[str, Value
         declared.type.CopyFrom(helper.make_tensor_type_proto(_element_type(tensors[0]), dims))
 
 
+def rank_of(name: str, value: Array) -> onnx.ValueInfoProto:
+    """Declares a tensor's type and rank, and none of its sizes."""
+    return helper.make_tensor_value_info(name, _element_type(value), [None] * value.ndim)
+
+
 def contradiction(declared: onnx.ValueInfoProto, value: Value) -> str | None:
     """Says how a value departs from the type that the model declares for it, if it does."""
     if not isinstance(value, np.ndarray):

@@ -1,8 +1,11 @@
 """What a graph holds, and what reads what in it."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import chain
 
-from epgate.tensors.proto import GraphProto, NodeProto
+from epgate.tensors.proto import GraphProto, ModelProto, NodeProto
+
+_READ_ONLY_A_SHAPE = ("ConstantOfShape", "EyeLike", "Shape", "Size")
 
 
 def graphs_in(graph: GraphProto) -> Iterator[GraphProto]:
@@ -16,6 +19,11 @@ def graphs_in(graph: GraphProto) -> Iterator[GraphProto]:
 
 def nodes_in(graph: GraphProto) -> Iterator[NodeProto]:
     return (node for each in graphs_in(graph) for node in each.node)
+
+
+def nodes_of(model: ModelProto) -> Iterator[NodeProto]:
+    """The model's nodes, with those of subgraphs and functions."""
+    return chain(nodes_in(model.graph), *(nodes_in(GraphProto(node=each.node)) for each in model.functions))
 
 
 def ops_in(graph: GraphProto) -> set[str]:
@@ -56,3 +64,13 @@ def descendants(nodes: Sequence[NodeProto], names: Iterable[str]) -> set[str]:
         if not found.isdisjoint(reads(node)):
             found.update(filter(None, node.output))
     return found
+
+
+def computed_from(graph: GraphProto, names: Iterable[str]) -> set[str]:
+    """These values, and every value that depends on their elements and not only on their shapes."""
+    return descendants([node for node in graph.node if node.op_type not in _READ_ONLY_A_SHAPE], names)
+
+
+def variables_in(graph: GraphProto) -> set[str]:
+    """The values that are no constants."""
+    return descendants(list(graph.node), {value.name for value in graph.input} - {t.name for t in graph.initializer})

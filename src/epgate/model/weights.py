@@ -4,7 +4,6 @@ from collections.abc import Collection
 from pathlib import Path
 
 import onnx
-import onnx_ir as ir
 
 from epgate.model.edits import copy_of
 from epgate.tensors.values import Array
@@ -12,6 +11,8 @@ from epgate.tensors.values import Array
 
 def mapped(tensor: onnx.TensorProto, file: Path, offset: int, length: int) -> Array:
     """An external tensor as a read-only array that is mapped from its file."""
+    import onnx_ir as ir  # which is slow to load
+
     element_type, shape = ir.DataType(tensor.data_type), ir.Shape(tensor.dims)
     return ir.ExternalTensor(file, offset, length, element_type, shape=shape, name=tensor.name).numpy()
 

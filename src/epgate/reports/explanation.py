@@ -17,6 +17,11 @@ def explanation_report(found: Explanation, results: Results, *, with_issue: bool
     yield from _indented(found.detail.split("\n"))
     for name in dict.fromkeys(row.known for row in results.results if row.expected and row.known):
         yield from _indented([f"known issue {name}: {results.known_issues[name].reason}"])
+    if bug := found.known_bug:
+        reports = [f"Reported at {url}" for url in bug.upstream]
+        yield from _section(
+            f"It looks like the known bug {bug.id}", [bug.reason, f"Releases: {bug.releases}", *reports]
+        )
     if found.is_of_outputs:
         yield from _section("Cause", list(_cause(found)))
     subject = found.rewrite or "the optimizer"
@@ -32,8 +37,9 @@ def explanation_report(found: Explanation, results: Results, *, with_issue: bool
         yield Line()
         yield Line(printable(f"Note: {note}"), "yellow")
     if found.is_of_outputs:
-        yield from _section("Workaround", found.workarounds or [_without_a_setting(found)])
-    if with_issue:
+        upgrade = [f"Upgrade to {bug.fixed_in} or later."] if bug and bug.fixed_in else []
+        yield from _section("Workaround", [*upgrade, *found.workarounds] or [_without_a_setting(found)])
+    if with_issue and found.issue:
         yield Line()
         yield Line("For an upstream issue, paste all that follows (--markdown FILE writes it to a file):", "bold")
         yield Line()
@@ -51,6 +57,8 @@ def _cause(found: Explanation) -> Iterator[str]:
             yield f"Switching off {' or '.join(found.also_cured_by)}, which the failure needs too, cures it as well."
     elif found.golden_in_doubt and found.outcome is Outcome.WRONG:
         yield "Perhaps the golden, and not the build."
+    elif not found.is_located:
+        yield "Not an optimizer. The node could not be found, so none is named and no issue is drafted."
     elif found.level is Level.NONE and found.before:
         yield f"A rewrite that cannot be switched off, or else the kernel of {found.op or 'a node'}."
     elif found.mode and not found.op:

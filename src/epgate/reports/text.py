@@ -71,3 +71,14 @@ def table(header: Sequence[str], rows: Sequence[Sequence[str | int]]) -> Iterato
     for number, row in enumerate(cells):
         padded = (c.rjust(w) if right else c.ljust(w) for c, w, right in zip(row, widths, numeric, strict=True))
         yield Line("  ".join(padded).rstrip(), "" if number else "bold")
+
+
+def spans_of(chosen: Iterable[str], order: Sequence[str]) -> str:
+    """Neighbours in `order` are joined: `11 to 13, 19`."""
+    spans: list[list[int]] = []
+    for position in sorted(map(order.index, chosen)):
+        if spans and spans[-1][-1] == position - 1:
+            spans[-1].append(position)
+        else:
+            spans.append([position])
+    return ", ".join(order[s[0]] if len(s) == 1 else f"{order[s[0]]} to {order[s[-1]]}" for s in spans)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from epgate.cases.case import Case
 from epgate.common.vocabulary import Level
 from epgate.guest.protocol import Settings
 from epgate.runtime.failure import Failure
@@ -54,6 +55,8 @@ class Run(Attempt):
     """The `rtol` and `atol` of a lane that has less precision."""
     optimized: bytes | None = None
     """The model that ran, if the settings asked for it."""
+    segments: "tuple[Run, Case] | None" = None
+    """The run of the case's segments under the same settings, and those segments as a case."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -57,6 +57,8 @@ _OUTCOMES = {
 }
 _OF_OUTPUTS = (Kind.TYPE, Kind.SHAPE, Kind.VALUES)
 
+EVERY_SEGMENT = "*"
+
 # The room that a signature leaves for another CPU or compiler, which rounds otherwise.
 _TIMES_THE_VALUES = 1.5
 _BORDERLINE_SHARE, _MOST_BORDERLINE = 1 / 64, 8
@@ -148,6 +150,7 @@ class Failure(msgspec.Struct, frozen=True, omit_defaults=True):
     signal: Annotated[str, doc("The signal that ended the worker, such as `SIGSEGV`.")] = ""
     op: Annotated[str, doc("The op that has no kernel, that raised, or that fell back.")] = ""
     output: Annotated[str, doc("The first output that is wrong.")] = ""
+    segment: Annotated[str, doc("The first segment that is wrong, or `*` if the segments did not run.")] = ""
     mismatches: Annotated[tuple[Mismatch, ...], doc("Every way in which outputs are wrong.")] = ()
     breaches: Annotated[tuple[str, ...], doc("Every clause of a contract that is broken.")] = ()
 
@@ -167,6 +170,10 @@ class Failure(msgspec.Struct, frozen=True, omit_defaults=True):
     @property
     def place(self) -> str:
         """Where it happened, in words. Empty if that is not known."""
+        if self.segment == EVERY_SEGMENT:
+            return f"in its segments, {msgspec.structs.replace(self, segment='').place}".rstrip(", ")
+        if self.segment:
+            return f"{self.data_set}, segment {self.segment!r}"
         if self.is_at_load:
             return "at load"
         if self.stage is Stage.END:

@@ -42,9 +42,9 @@ def differences(actual: Value, golden: Value, tolerance: Tolerance) -> Iterator[
     if isinstance(actual, np.ndarray) and isinstance(golden, np.ndarray):
         if not _same_type(actual, golden):
             yield _of_form("type", actual, golden)
-        elif actual.shape != golden.shape:
+        elif actual.ndim != golden.ndim or (actual.shape != golden.shape and not tolerance.is_unstable):
             yield _of_form("shape", actual, golden)
-        elif found := _tensor_difference(actual, golden, tolerance):
+        elif not tolerance.is_unstable and (found := _tensor_difference(actual, golden, tolerance)):
             yield found
     elif isinstance(actual, list) and isinstance(golden, list):
         if len(actual) == len(golden):
@@ -79,13 +79,14 @@ def _of_elements(actual: dict[Any, Value], golden: dict[Any, Value], tolerance: 
 def _tensor_difference(actual: Array, golden: Array, tolerance: Tolerance) -> Difference | None:
     """Compares piece by piece, since the arithmetic takes many times the memory of what it compares."""
     got, expected = actual.reshape(-1), golden.reshape(-1)
+    tolerance, excess = _narrowed_by_rms(got, expected, tolerance)
     count, worst, worst_badness, error, non_finite = 0, 0, -1.0, 0.0, 0
     for start in range(0, golden.size, _PIECE):
         ours, theirs = got[start : start + _PIECE], expected[start : start + _PIECE]
         ours = as_judged(ours, tolerance)
         if golden.dtype.kind not in "OUS" and ours.tobytes() == theirs.tobytes():
             continue
-        wrong, badness = wrong_values(ours, theirs, tolerance)
+        wrong, badness = _wrong_values(ours, theirs, tolerance)
         if wrong.size and not badness[at := np.argmax(badness)] <= worst_badness:
             worst, worst_badness = start + int(wrong[at]), float(badness[at])
         count += wrong.size
@@ -94,11 +95,11 @@ def _tensor_difference(actual: Array, golden: Array, tolerance: Tolerance) -> Di
         non_finite += int((~np.isfinite(_widened(ours[wrong]))).sum()) if is_inexact(golden) else 0
     if not count:
         return None
-    bounds = " (rtol {:g}, atol {:g})".format(*tolerance.bounds(golden.dtype)) if is_inexact(golden) else ""
+    bounds = " (rtol {:g}, atol {:g})".format(*tolerance.bounds(golden.dtype)) if has_leeway(golden, tolerance) else ""
     index = [int(i) for i in np.unravel_index(worst, golden.shape)]
     text = (
         f"{count} of {golden.size} values differ; "
-        f"the worst, at {index}, is {show(got[worst])}, expected {show(expected[worst])}{bounds}"
+        f"the worst, at {index}, is {show(got[worst])}, expected {show(expected[worst])}{excess or bounds}"
     )
     return Difference("values", text, "", count, golden.size, error, non_finite)
 
@@ -106,8 +107,30 @@ def _tensor_difference(actual: Array, golden: Array, tolerance: Tolerance) -> Di
 def wrong_values(actual: Array, golden: Array, tolerance: Tolerance) -> tuple[Array, Array]:
     """Of two tensors of one type and shape: the flat positions that are wrong, and how badly."""
     got, expected = as_judged(actual.ravel(), tolerance), golden.ravel()
-    if is_inexact(golden):
-        return _beyond_tolerance(got, expected, *tolerance.bounds(golden.dtype))
+    return _wrong_values(got, expected, _narrowed_by_rms(got, expected, tolerance)[0])
+
+
+def root_mean_square(values: Array) -> float:
+    """Of the finite values."""
+    sizes = np.abs(_widened(values))
+    sizes = sizes[np.isfinite(sizes)]
+    largest = float(sizes.max(initial=0))
+    return largest * float(np.sqrt(np.mean((sizes / largest) ** 2))) if largest else 0.0
+
+
+def _narrowed_by_rms(got: Array, expected: Array, tolerance: Tolerance) -> tuple[Tolerance, str]:
+    """If the errors are too large together, each one above `rms` counts as wrong. The text says so."""
+    if tolerance.rms is None or not has_leeway(expected, tolerance):
+        return tolerance, ""
+    allowed = max(tolerance.rms, tolerance.at_least[0] * root_mean_square(expected) + tolerance.at_least[1])
+    if (found := root_mean_square(_distance(got, expected))) <= allowed:
+        return tolerance, ""
+    return Tolerance(0, allowed, rms=allowed), f" (the RMS error is {found:.2g}, and {allowed:.2g} is allowed)"
+
+
+def _wrong_values(got: Array, expected: Array, tolerance: Tolerance) -> tuple[Array, Array]:
+    if has_leeway(expected, tolerance):
+        return _beyond_tolerance(got, expected, *tolerance.bounds(expected.dtype))
     wrong = np.flatnonzero(got != expected)
     return wrong, _distance(got[wrong], expected[wrong])
 
@@ -118,6 +141,15 @@ def as_judged(actual: Array, tolerance: Tolerance) -> Array:
 
 def is_inexact(tensor: Array) -> bool:
     return tensor.dtype.kind in "fc" or "float" in tensor.dtype.name
+
+
+def is_quantized(tensor: Array) -> bool:
+    return "int" in tensor.dtype.name and tensor.itemsize <= 2
+
+
+def has_leeway(golden: Array, tolerance: Tolerance) -> bool:
+    """Whether a value may differ from its golden at all."""
+    return is_inexact(golden) or (tolerance.rms is not None and is_quantized(golden))
 
 
 def _beyond_tolerance(got: Array, expected: Array, rtol: float, atol: float) -> tuple[Array, Array]:

@@ -17,6 +17,10 @@ class Tolerance:
     at_least: tuple[float, float] = (0, 0)
     clamps_to_pixels: bool = False
     """Floats are clamped to [0, 255] before they are compared."""
+    rms: float | None = None
+    """The most that the root mean square of all errors may be. With it, quantized integers are judged as floats are."""
+    is_unstable: bool = False
+    """Rounding alone can change the shape or any value, so only the type and the rank are judged."""
 
     def widened(self, at_least: tuple[float, float]) -> "Tolerance":
         """With the `rtol` and `atol` of a lane that has less precision."""
@@ -24,7 +28,7 @@ class Tolerance:
 
     def bounds(self, dtype: np.dtype[Any]) -> tuple[float, float]:
         """`rtol` and `atol` for values of one type."""
-        rtol, atol = _defaults(dtype)
+        rtol, atol = (0, 0) if "int" in dtype.name else _defaults(dtype)
         rtol, atol = rtol if self.rtol is None else self.rtol, atol if self.atol is None else self.atol
         return max(rtol, self.at_least[0]), max(atol, self.at_least[1])
 

@@ -13,12 +13,19 @@ _QMAX = 255
 
 
 def _centred(values: Array, zero_point: Array | None, *, axis: int) -> Array:
-    """values - zero_point, exactly. A vector of zero points lies along `axis`; any other shape broadcasts."""
+    """values - zero_point. A vector of zero points lies along `axis`; any other shape broadcasts.
+
+    Sums of such products are exact in float64, which NumPy multiplies many times faster than integers.
+    """
     if zero_point is None:
-        return values.astype(np.int64)
+        return values.astype(np.float64)
     if zero_point.ndim == 1 and values.ndim > 1:
         zero_point = zero_point.reshape([-1] + [1] * (values.ndim - 1 - axis % values.ndim))
-    return np.asarray(values.astype(np.int64) - zero_point)
+    return np.asarray(values.astype(np.float64) - zero_point.astype(np.float64))
+
+
+def _as_int32(sums: Array) -> Array:
+    return np.asarray(sums).astype(np.int64).astype(np.int32)
 
 
 def _has_zero_point_vector(call: Call, position: int) -> bool:
@@ -49,7 +56,7 @@ def dynamic_quantize_linear(x: Array) -> tuple[Array, Array, Array]:
 )
 def matmul_integer(a: Array, b: Array, a_zero_point: Array | None = None, b_zero_point: Array | None = None) -> Array:
     """numpy.matmul, less the zero points: one in all, or one for each row of A and each column of B."""
-    return np.asarray(_centred(a, a_zero_point, axis=-2) @ _centred(b, b_zero_point, axis=-1)).astype(np.int32)
+    return _as_int32(_centred(a, a_zero_point, axis=-2) @ _centred(b, b_zero_point, axis=-1))
 
 
 @op("ConvInteger")
@@ -57,7 +64,7 @@ def conv_integer(
     x: Array, w: Array, x_zero_point: Array | None = None, w_zero_point: Array | None = None, **geometry: Any
 ) -> Array:
     """Conv, less the zero points: one for x, and one in all or for each filter of w. Padding adds nothing to a sum."""
-    return convolved(_centred(x, x_zero_point, axis=1), _centred(w, w_zero_point, axis=0), **geometry).astype(np.int32)
+    return _as_int32(convolved(_centred(x, x_zero_point, axis=1), _centred(w, w_zero_point, axis=0), **geometry))
 
 
 @op("MatMulIntegerToFloat", domain=MICROSOFT)

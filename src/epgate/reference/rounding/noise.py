@@ -33,16 +33,24 @@ _LARGEST_INT8 = 127
 
 def with_other_rounding(model: onnx.ModelProto) -> Evaluate:
     """Each call moves every computed float by `ULPS`, up or down. The inputs move too, for the first nodes' sake."""
-    random = np.random.default_rng(0)
+    noise = OtherRounding()
+    reference = Reference(model, noise.hook)
+    return lambda inputs: reference.outputs(noise.moved_inputs(inputs))
 
-    def moved(value: Any) -> Any:
+
+class OtherRounding:
+    def __init__(self) -> None:
+        self._random = np.random.default_rng(0)
+
+    def moved_inputs(self, inputs: Mapping[str, Value]) -> dict[str, Value]:
+        return {name: self._moved(value) for name, value in inputs.items()}
+
+    def hook(self, node: onnx.NodeProto, run: Callable[..., tuple[Any, ...]], inputs: Sequence[Any]) -> tuple[Any, ...]:
+        return run(*inputs) if node.op_type in _EXACT_OPS else (*map(self._moved, run(*inputs)),)
+
+    def _moved(self, value: Any) -> Any:
         array = np.asarray(value) if isinstance(value, np.generic) else value
-        return _rounded_otherwise(array, random) if is_float(array) and array.itemsize > 1 else value
-
-    reference = Reference(
-        model, lambda node, run, x: run(*x) if node.op_type in _EXACT_OPS else (*map(moved, run(*x)),)
-    )
-    return lambda inputs: reference.outputs({name: moved(value) for name, value in inputs.items()})
+        return _rounded_otherwise(array, self._random) if is_float(array) and array.itemsize > 1 else value
 
 
 def with_eight_bit_products(model: onnx.ModelProto) -> Evaluate:
@@ -63,11 +71,12 @@ def with_eight_bit_products(model: onnx.ModelProto) -> Evaluate:
 def _rounded_otherwise(array: Array, random: np.random.Generator) -> Array:
     """Moves each value up or down. Equal ones stay equal, and short ones such as 0.5 stay: those are exact anywhere."""
     bits = np.ascontiguousarray(array).reshape(-1).view(f"u{array.itemsize}")
-    mixed = bits.astype(np.uint64) * (random.integers(2**62, 2**64, dtype=np.uint64) | np.uint64(1))
+    wide = bits if array.itemsize > 2 else bits.astype(np.uint32)
+    odd = random.integers(np.iinfo(wide.dtype).max // 4, np.iinfo(wide.dtype).max, dtype=wide.dtype) | 1
     step = 1 if array.itemsize == 2 else ULPS
-    moved = np.where(mixed >> np.uint64(63), bits + step, bits - step).view(array.dtype)
+    moved = (bits - step + ((wide * odd) >> (8 * wide.itemsize - 1)).astype(bits.dtype) * (2 * step)).view(array.dtype)
     flat = bits.view(array.dtype)
     with np.errstate(all="ignore"):
-        is_short = bits % (16 if array.itemsize == 2 else 1024) == 0
+        is_short = bits & (15 if array.itemsize == 2 else 1023) == 0
         keep = is_short | ~np.isfinite(flat) | ~np.isfinite(moved)
     return np.where(keep, flat, moved).reshape(array.shape)

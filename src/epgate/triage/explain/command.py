@@ -21,6 +21,7 @@ from epgate.triage.explain.locate import locate
 from epgate.triage.explain.script import beyond_a_script, script_for
 from epgate.triage.failing_case import FailingCase
 from epgate.triage.reference_values import DoubtfulGoldenError, NoReferenceError, Values, reference_values
+from epgate.triage.trusted_build import Trusted
 
 
 def explain(failing: FailingCase, notify: Notify) -> Explanation:
@@ -34,24 +35,27 @@ def explain(failing: FailingCase, notify: Notify) -> Explanation:
         mode=row.mode,
         outcome=row.outcome,
         detail=row.detail,
+        segment=failing.segment,
     )
     if case.metadata.refused and row.outcome is Outcome.WRONG:
         found.notes.append(
             "The case says that it must be refused, so there is no right value to hold a tensor against."
         )
     elif found.is_of_outputs:
-        _explain_outputs(runner, case, failing.settings, found, notify)
+        _explain_outputs(runner, case, failing.settings, found, notify, failing.trusted)
     else:
         _explain_contract(runner, case, found)
     if beyond := beyond_a_script(case):
         found.notes.append(f"No script can pass {beyond}, so the folder of the case must go with a report.")
     found.script = script_for(case, runner.lane, found, failing.settings[0], runner.timeout)
-    found.issue = bug_report(found, failing.results)
+    if case.is_edited and not found.script and not beyond:
+        found.notes.append("The segment is too large for a script. `epgate reduce` writes it as a case.")
+    found.issue = bug_report(found, failing.results) if found.is_located or case.metadata.refused else ""
     return found
 
 
 def _explain_outputs(
-    runner: Runner, case: Case, failing: Sequence[Settings], found: Explanation, notify: Notify
+    runner: Runner, case: Case, failing: Sequence[Settings], found: Explanation, notify: Notify, trusted: Trusted
 ) -> None:
     settings = failing[0]
     if runner.passes(case, settings):
@@ -75,7 +79,7 @@ def _explain_outputs(
         _show_rewrite(runner, case, settings, lowest, found)
     else:
         _show_what_is_always_done(runner, case, settings, found)
-    if origin := locate(runner, case, without(settings, lowest.idle), _checked_values(runner, case, found)):
+    if origin := locate(runner, case, without(settings, lowest.idle), _checked_values(runner, case, found, trusted)):
         own = {name for node in case.model.graph.node for name in (*node.input, *node.output)}
         if origin.tensor and (unchecked := [name for name in origin.node.input[:1] if name not in own]):
             found.notes.append(
@@ -86,11 +90,11 @@ def _explain_outputs(
         found.tensor, found.tensor_detail = origin.tensor, origin.detail
 
 
-def _checked_values(runner: Runner, case: Case, found: Explanation) -> list[Values] | None:
+def _checked_values(runner: Runner, case: Case, found: Explanation, trusted: Trusted) -> list[Values] | None:
     if case.metadata.refused:
         return None
     try:
-        return reference_values(case, runner.timeout)
+        values, lender = reference_values(case, runner.timeout, trusted)
     except DoubtfulGoldenError as doubt:
         found.golden_in_doubt = True
         doubted = "golden" if found.outcome is Outcome.WRONG else "inputs and the golden"
@@ -103,6 +107,13 @@ def _checked_values(runner: Runner, case: Case, found: Explanation) -> list[Valu
                 if found.outcome is Outcome.TIMEOUT
                 else "Nothing shows that the model and its inputs are valid, so the build may be right to refuse them."
             )
+        elif found.level in (None, Level.NONE):
+            found.notes.append("To find the node, name a build that passes the case, with --passes-on.")
+    else:
+        if lender:
+            ops, label = ", ".join(sorted(set(lender.lent.values()))), lender.runner.installation.label
+            found.notes.append(f"The reference lacks {ops}, so those values are from {label} at level none.")
+        return values
     return None
 
 

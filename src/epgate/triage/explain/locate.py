@@ -6,21 +6,28 @@ already rewritten, run with the optimizer off, and held against the values that 
 
 import bisect
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+import msgspec
 import numpy as np
 
 from epgate.cases.case import Case
+from epgate.cases.metadata import Segment
+from epgate.cases.segments import segments_of
 from epgate.common.vocabulary import Level, Outcome
 from epgate.guest.protocol import Settings
 from epgate.judging.verdict import Symptom, Verdict
 from epgate.model.edits import with_nodes
-from epgate.model.graph import ancestors, reads, sinks
+from epgate.model.graph import ancestors, reads, sinks, variables_in
 from epgate.reference.rounding.tolerances import scaled_to
 from epgate.runner import Runner
-from epgate.tensors.compare import as_judged, difference
+from epgate.tensors.compare import as_judged, difference, is_quantized
 from epgate.tensors.proto import NodeProto
+from epgate.tensors.tolerance import Tolerance
+from epgate.tensors.values import Value
 from epgate.triage.reference_values import Values
+
+_TIGHT = Tolerance(1e-4, 1e-5)
 
 
 @dataclass(frozen=True)
@@ -32,7 +39,7 @@ class Origin:
 
 
 def locate(runner: Runner, case: Case, settings: Settings, values: Sequence[Values] | None) -> Origin | None:
-    """Finds the node where a failure begins. None if the optimizer itself fails. `values` are the reference's."""
+    """Finds the node where a failure begins, or None if nothing shows one. `values` are the reference's."""
     symptom = runner.symptom(case, settings)
     unoptimized = settings._replace(level=Level.NONE if settings.level else None, disabled=())
     is_optimized = settings.level is not unoptimized.level
@@ -42,10 +49,45 @@ def locate(runner: Runner, case: Case, settings: Settings, values: Sequence[Valu
     right = values or [data_set.goldens for data_set in case.data_sets]
     rewritten = runner.optimize_once(case, settings).model
     if rewritten and runner.symptom(as_run := case.edited(rewritten), unoptimized) == symptom:
-        return _Search(runner, as_run, unoptimized, right).find(symptom)
-    if is_optimized and (fault := runner.run_once(case, settings).fault) and fault.is_at_load:
+        search = _Search(runner, as_run, unoptimized, right)
+    elif is_optimized and (fault := runner.run_once(case, settings).fault) and fault.is_at_load:
         return None
-    return _Search(runner, case, settings, right).find(symptom)
+    else:
+        search = _Search(runner, case, settings, right)
+    origin = search.find(symptom)
+    if origin is None or not origin.tensor:
+        return origin
+    computed = {name for node in case.model.graph.node for name in node.output} & variables_in(case.model.graph)
+    if computed.isdisjoint(reads(origin.node)):
+        return origin
+    if not values:  # what the node reads may be wrong already
+        return None
+    return origin if is_optimized or search.reads_right_values(origin) else _wrong_alone(runner, case, settings, values)
+
+
+def _wrong_alone(runner: Runner, case: Case, settings: Settings, values: Sequence[Values]) -> Origin | None:
+    """Feeds every node the right values, for an error that stays within the case's tolerance until further on."""
+    nodes, variables = list(case.model.graph.node), variables_in(case.model.graph)
+    producers = {name: node for node in nodes for name in node.output if name in variables}
+    tensors = [{name: v for name in producers if isinstance(v := each.get(name), np.ndarray)} for each in values]
+    names = [name for name in tensors[0] if len({each[name].ndim if name in each else None for each in tensors}) == 1]
+    pairs = zip(case.data_sets, tensors, strict=True)
+    data_sets = tuple(replace(each, segments={name: own[name] for name in names}) for each, own in pairs)
+    metadata = msgspec.structs.replace(case.metadata, segments=tuple(Segment(output=name) for name in names))
+    run = runner.run_once(segments_of(replace(case, data_sets=data_sets, metadata=metadata)), settings)
+    for position, name in enumerate(names) if not run.fault else ():
+        for outputs, right in zip(run.outputs, tensors, strict=True):
+            if found := difference(outputs[position], right[name], _of_one_node(runner, right[name])):
+                return Origin(producers[name], name, str(found))
+    return None
+
+
+def _of_one_node(runner: Runner, value: Value) -> Tolerance:
+    """What the rounding of a single node excuses. A quantized value may be a step off."""
+    if isinstance(value, np.ndarray) and is_quantized(value):
+        return Tolerance(0, 1, rms=0.5)
+    is_coarse = isinstance(value, np.ndarray) and value.itemsize < 4
+    return scaled_to(value, (Tolerance() if is_coarse else _TIGHT).widened(runner.lane.least_tolerance))
 
 
 @dataclass(frozen=True)
@@ -68,6 +110,17 @@ class _Search:
         names = sinks(nodes, {name for node in nodes for name in node.output} if everything else ())
         run = self.runner.run_once(self._part(nodes, names), self.settings) if names else None
         return None if run is None or run.fault else [dict(zip(names, each, strict=True)) for each in run.outputs]
+
+    def reads_right_values(self, origin: Origin) -> bool:
+        """Whether the node's inputs are right but for rounding, and not just within a wide tolerance."""
+        names = reads(origin.node)
+        nodes = ancestors(list(self.case.model.graph.node), names)
+        return not any(
+            difference(got[name], right[name], _of_one_node(self.runner, right[name]))
+            for got, right in zip(self.values(nodes, everything=True) or (), self.expected, strict=False)
+            for name in names
+            if name in got and name in right
+        )
 
     def _trace_back(self, nodes: Sequence[NodeProto], ends: Sequence[str]) -> Origin | None:
         """Follows wrong values back from `ends` to the earliest. Values that lead to no wrong end are ignored."""

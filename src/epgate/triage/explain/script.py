@@ -21,7 +21,7 @@ from epgate.guest.wire import is_sparse, narrow_type
 from epgate.model.graph import graphs_in
 from epgate.reports.text import printable
 from epgate.results.explanation import Explanation
-from epgate.tensors.compare import is_inexact
+from epgate.tensors.compare import has_leeway
 from epgate.tensors.decode import name_in
 from epgate.tensors.values import Value, tensors_in
 from epgate.triage.explain import script_parts as parts
@@ -41,6 +41,8 @@ def script_for(case: Case, lane: Lane, found: Explanation, settings: Settings, t
     """The script, which holds a small case and reads a large one from its folder. Empty if there can be none."""
     if lane.runtime != "onnxruntime" or not found.is_of_outputs or beyond_a_script(case):
         return ""
+    if (inside := _inside(case)) is None and case.is_edited:
+        return ""
     hangs = found.outcome is Outcome.TIMEOUT
     alarm = f"faulthandler.dump_traceback_later({timeout:g}, exit=True)  # seconds\n" if hangs else ""
     run = parts.RUN_BOUND if settings.calling == "binding" else _way_to_run(case)
@@ -49,7 +51,8 @@ def script_for(case: Case, lane: Lane, found: Explanation, settings: Settings, t
         name: case.tolerance_of(name).widened(least).bounds(golden.dtype)
         for each in case.data_sets
         for name, value in each.goldens.items()
-        for golden in filter(is_inexact, tensors_in(value))
+        for golden in tensors_in(value)
+        if has_leeway(golden, case.tolerance_of(name))
     }
     clamped = '(actual.clip(0, 255) if actual.dtype.char in "efd" else actual)'
     session = "\n".join(session_lines(case, lane, settings))
@@ -57,9 +60,11 @@ def script_for(case: Case, lane: Lane, found: Explanation, settings: Settings, t
         f"TOLERANCE = {floats!r}  # rtol, atol\n",
         parts.CHECK.replace("{actual}", clamped if case.clamps_to_pixels else "actual"),
     ]
+    if rms := {name: own.rms for name, own in case.metadata.tolerances.items() if own.rms is not None}:
+        checking = [f"RMS = {rms!r}", checking[0], checking[1].replace("        else:\n", parts.CHECK_RMS)]
     body = "\n".join(
         [
-            _inside(case) or "\n".join(_beside(case)),
+            inside or "\n".join(_beside(case)),
             alarm,
             *([parts.REFUSE_AT_LOAD.format(textwrap.indent(session, "    "))] if case.metadata.refused else [session]),
             *([""] if case.metadata.refused else checking),
@@ -82,6 +87,8 @@ def _loop(case: Case, settings: Settings) -> str:
 def beyond_a_script(case: Case) -> str:
     """The values that a short script could not pass to the runtime, and so would fail on for the wrong reason."""
     values = [value for each in case.data_sets for value in (*each.inputs.values(), *each.goldens.values())]
+    if any(own.unstable for own in case.metadata.tolerances.values()):
+        return "over outputs that rounding upsets"
     if any(map(is_sparse, case.tensors())):
         return "sparse tensors"
     if any(map(narrow_type, case.tensors())) and not all(isinstance(value, np.ndarray) for value in values):

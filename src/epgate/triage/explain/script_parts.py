@@ -21,6 +21,11 @@ def check(name, actual, expected):
 
 """
 
+CHECK_RMS = """            error = np.sqrt(np.mean(abs(actual.astype(wide) - expected.astype(wide)) ** 2))
+            assert not error > RMS.get(name, np.inf), f"{name} has an RMS error of {error}"
+        else:
+"""
+
 LOOP = """for inputs, goldens in DATA_SETS{times}:
     fed = copy.deepcopy(inputs)
     for (name, expected), actual in zip(goldens.items(), {run}(list(goldens), fed)):

@@ -1,7 +1,6 @@
 """The work of the command `reduce`: from a failing case to a smaller one in a folder."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack
 from pathlib import Path
 
 from epgate.cases import runner_config
@@ -10,14 +9,12 @@ from epgate.cases.write import case_files, check_free, save_case
 from epgate.common.errors import EpgateError, FileError
 from epgate.common.progress import Notify, Progress
 from epgate.common.vocabulary import MODES
-from epgate.engine.build_probe import one_build
 from epgate.engine.request import Request
 from epgate.model.text import graph_lines
 from epgate.reports import shell
 from epgate.reports.bug_report import shortened
 from epgate.reports.text import Line, printable, table
 from epgate.results.schema import Row
-from epgate.runner import Runner
 from epgate.triage.failing_case import failing_case
 from epgate.triage.reduce.edits import ShrinkPolicy
 from epgate.triage.reduce.evaluated import EvaluatedModel
@@ -39,8 +36,8 @@ def reduce_case(
 ) -> Iterator[Line]:
     """Reduces a case, writes it, and yields the last screen. If it is cut short, that is the smallest so far."""
     check_free(out, overwrite=overwrite)
-    with failing_case(path, request, notify) as failing, ExitStack() as runners:
-        row, witness = failing.row, None
+    with failing_case(path, request, notify, passes_on) as failing:
+        row = failing.row
         if out.resolve().is_relative_to(failing.case.folder.path.resolve()):
             raise FileError(out, "is the case itself, or inside it; name another folder")
         if failing.case.metadata.refused:
@@ -49,10 +46,8 @@ def reduce_case(
             )
         if row.check not in ("outputs", MODES):
             raise EpgateError(f"{row.case} gives the right outputs. No other graph could fail `{row.check}` as it does")
-        if passes_on is not None:
-            witness = runners.enter_context(Runner(one_build(passes_on, request, notify).installation, request.timeout))
         notify("Finding out what the failure is")
-        reducer = Reducer(failing.runner, failing.case, failing.settings[0], witness)
+        reducer = Reducer(failing.runner, failing.case, failing.settings[0], failing.witness, trusted=failing.trusted)
         before = _size(reducer.best)
         stopped = _shrink(reducer, seconds, progress)
     best, failure = reducer.best, _failure(row, reducer.invariant)
@@ -64,6 +59,8 @@ def reduce_case(
     sizes = table(["", "nodes", "outputs", "data sets", "values"], [["before", *before], ["after", *_size(best)]])
     graph = (Line(f"  {printable(line)}") for line in shortened(list(graph_lines(best.model.graph))))
     yield from (*graph, Line(), *sizes, Line())
+    if failing.segment:
+        yield Line(printable(f"It began with the segment {failing.segment!r}, and not with the whole model."))
     yield from (Line(printable(f"Note: {note}"), "yellow") for note in _notes(reducer, stopped))
     yield Line(printable(f"Still {failure}"), "bold")
     words = ["epgate", "explain", str(out), "--build", next(iter(request.builds), row.build)]

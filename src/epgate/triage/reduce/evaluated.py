@@ -13,6 +13,7 @@ from epgate.cases.case import DataSet
 from epgate.model.declare import declare_inputs, declare_outputs
 from epgate.model.edits import part_of, undeclare_outputs
 from epgate.model.graph import descendants, reads
+from epgate.reference.evaluator import Borrow
 from epgate.tensors.values import Array
 from epgate.triage.reference_values import NoReferenceError, Values, evaluate
 
@@ -25,13 +26,14 @@ class EvaluatedModel:
     """For each feed, what is known to be right. That is every tensor, or at least the outputs."""
     weights: Mapping[str, Array]
     """The initializers that stay in their files."""
+    borrow: Borrow | None = None
 
     def edited(self, model: onnx.ModelProto, feeds: Sequence[Values], seconds: float) -> Self | None:
         """Evaluates a model that computes something else, and declares its outputs anew. None if it is invalid."""
         undeclare_outputs(model.graph)
         weights = {t.name: self.weights[t.name] for t in model.graph.initializer if t.data_location == t.EXTERNAL}
         try:
-            values = evaluate(model, feeds, weights, seconds)
+            values = evaluate(model, feeds, weights, seconds, self.borrow)
             declare_outputs(model, values)
         except (NoReferenceError, ValueError, KeyError, onnx.shape_inference.InferenceError):
             return None

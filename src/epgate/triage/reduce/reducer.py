@@ -16,7 +16,6 @@ from epgate.common.vocabulary import Level, Outcome
 from epgate.guest.protocol import Settings
 from epgate.judging.verdict import Symptom
 from epgate.model.graph import ancestors, ops_in, reads, sinks
-from epgate.model.weights import with_weights_as_inputs
 from epgate.runner import Runner
 from epgate.triage.ddmin import minimise
 from epgate.triage.explain.blame import blame, without
@@ -24,6 +23,7 @@ from epgate.triage.explain.locate import locate
 from epgate.triage.reduce.edits import Edit, ShrinkPolicy, bypasses, plainer_nodes, smaller_tensors
 from epgate.triage.reduce.evaluated import EvaluatedModel
 from epgate.triage.reference_values import NoReferenceError, reference_values
+from epgate.triage.trusted_build import Trusted
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,15 @@ class _OutOfTimeError(Exception):
 class Reducer:
     """`best` is at every moment a case that shows the bug, so an interruption loses nothing."""
 
-    def __init__(self, runner: Runner, case: Case, settings: Settings, witness: Runner | None = None) -> None:
+    def __init__(
+        self,
+        runner: Runner,
+        case: Case,
+        settings: Settings,
+        witness: Runner | None = None,
+        *,
+        trusted: Trusted = lambda _: None,
+    ) -> None:
         """`witness` is a build that passes the case, and must go on passing it."""
         self._runner, self._case, self._witness = runner, editable(case), witness
         if not self._is_witnessed(self._case, settings):
@@ -61,15 +69,16 @@ class Reducer:
         self.limit = ""
         """Why only nodes that no output needs can go, if that is so."""
         try:
-            values = reference_values(self._case, runner.timeout)
+            values, self._lender = reference_values(self._case, runner.timeout, trusted)
         except NoReferenceError as error:
-            values, self.limit = None, str(error)
+            values, self._lender, self.limit = None, None, str(error)
         goldens = [data_set.goldens for data_set in case.data_sets]
         self.best = EvaluatedModel(
             self._case.model,
             [data_set.inputs for data_set in case.data_sets],
             values or goldens,
             weights_of(self._case),
+            self._lender and self._lender.again,
         )
         if values and case.clamps_to_pixels:  # any tensor may become an output, and the reference clamps none
             self._case = replace(self._case, data_sets=tuple(self.best.data_sets()), clamps_to_pixels=False)
@@ -114,8 +123,21 @@ class Reducer:
     def metadata(self, purpose: str) -> Metadata:
         """The reduced case's metadata, without contracts and profiles, which speak of the graph as it was."""
         stated = self._case.metadata
-        source = stated.goldens if self.limit else "reference"
-        changes = {"purpose": purpose, "goldens": source, "rewrites": (), "placement": (), "profiles": {}}
+        source, left = (
+            stated.goldens if self.limit else "reference",
+            {n for node in self.best.nodes for n in node.output},
+        )
+        lent = self._lender.lent if self._lender else stated.borrowed if self.limit else {}
+        if (borrowed := {name: op for name, op in lent.items() if name in left}) and self._lender:
+            source = self._lender.runner.installation.label
+        changes = {
+            "purpose": purpose,
+            "goldens": source,
+            "borrowed": borrowed,
+            "rewrites": (),
+            "placement": (),
+            "profiles": {},
+        }
         modes = stated.modes or self.invariant.settings.mode is not None
         return msgspec.structs.replace(self.as_case(self.best).metadata, modes=modes, **changes)
 
@@ -155,7 +177,7 @@ class Reducer:
         )
 
     def _checker_objects(self, evaluated: EvaluatedModel) -> bool:
-        return bool(checker_objection(with_weights_as_inputs(evaluated.model, evaluated.weights)))
+        return bool(checker_objection(evaluated.model))
 
     def _is_witnessed(self, case: Case, settings: Settings) -> bool:
         return not self._witness or self._witness.passes(case, settings._replace(level=settings.level or Level.NONE))

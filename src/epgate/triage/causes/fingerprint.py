@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Self
 
 import msgspec
@@ -10,7 +11,8 @@ import numpy as np
 
 from epgate.cases.case import Case
 from epgate.common.vocabulary import Outcome
-from epgate.hunting.oracles import FailedRun
+from epgate.guest.protocol import Settings
+from epgate.judging.verdict import Symptom, Verdict
 from epgate.model.graph import nodes_in, ops_in
 from epgate.runtime.messages import without_ops, words_in
 from epgate.tensors.proto import NodeProto
@@ -20,6 +22,19 @@ _GLUE = frozenset({"Abs", "Constant", "Identity", "If", "Loop", "Neg"})
 _TELLING = 70
 """A message of this length tells its cause, whatever node it came from."""
 _RARE_TYPES = frozenset({"bfloat16", "float16", "float64"})
+
+
+@dataclass(frozen=True)
+class FailedRun:
+    """A case, the settings under which it fails at the lowest level, and the verdict there."""
+
+    case: Case
+    settings: Settings
+    verdict: Verdict
+
+    @property
+    def symptom(self) -> Symptom:
+        return self.verdict.symptom(self.case.model)
 
 
 class Fingerprint(msgspec.Struct, frozen=True):

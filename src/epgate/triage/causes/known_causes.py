@@ -12,12 +12,11 @@ from epgate.cases.read import read_case
 from epgate.common.errors import FileError
 from epgate.common.vocabulary import Level, Outcome
 from epgate.guest.protocol import Settings
-from epgate.hunting.fingerprint import Fingerprint, circumstances_of, family_of
-from epgate.hunting.oracles import FailedRun
 from epgate.known.issue import KnownIssue, Platform
 from epgate.model.graph import ops_in
 from epgate.runner import Runner
 from epgate.runtime.messages import wording_of
+from epgate.triage.causes.fingerprint import FailedRun, Fingerprint, circumstances_of, family_of
 from epgate.triage.explain.blame import blame
 from epgate.triage.reduce.reducer import NotReducibleError, Reducer
 
@@ -36,13 +35,18 @@ class KnownCase(msgspec.Struct, frozen=True):
 
 def known_cases(issues: Sequence[KnownIssue], cases: Sequence[CaseFolder], platform: Platform) -> list[KnownCase]:
     found = []
+    families: dict[str, list[CaseFolder]] = {}
+    for case in cases:
+        families.setdefault(case.name.partition("/")[0], []).append(case)
     for issue in (issue for issue in issues if issue.has_reason):
-        own = [case for case in cases if issue.corpus in (None, str(case.corpus))]
         for expected in issue.expectations:
-            if expected.check == "outputs" and expected.outcome.is_failure and expected.applies_to(platform):
-                level = min(expected.levels, key=list(Level).index)
-                named = (case for case in own if expected.names(case.name, None if issue.corpus else str(case.path)))
-                found += [KnownCase(issue.id, case, expected.outcome, level, expected.message) for case in named]
+            if not (expected.check == "outputs" and expected.outcome.is_failure and expected.applies_to(platform)):
+                continue
+            level = min(expected.levels, key=list(Level).index)
+            near = (own for name, own in families.items() if not issue.corpus or expected.may_name_one_of(name))
+            own = (case for members in near for case in members if issue.corpus in (None, str(case.corpus)))
+            named = (case for case in own if expected.names(case.name, None if issue.corpus else str(case.path)))
+            found += [KnownCase(issue.id, case, expected.outcome, level, expected.message) for case in named]
     return found
 
 

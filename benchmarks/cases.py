@@ -49,3 +49,22 @@ def of_a_gibibyte(folder):
     data_set = DataSet("test_data_set_0", {"x": x}, {"y": np.tanh(x)})
     write_files(folder, case_files(onnx.parser.parse_model(text), [data_set], Metadata(atol=1e-5)))
     return folder
+
+
+def network(folder, layers, width=3712):
+    """A stack of dense layers, whose weights are written one by one into an external file."""
+    folder.mkdir()
+    body = " ".join(f"p{n} = MatMul(x{n}, w{n})  x{n + 1} = Tanh(p{n})" for n in range(layers))
+    model = onnx.parser.parse_model(
+        f'<ir_version: 8, opset_import: ["" : 17]> g (float[2,{width}] x0) => (float[2,{width}] x{layers}) {{ {body} }}'
+    )
+    random = np.random.default_rng(0)
+    with (folder / "weights.bin").open("wb") as file:
+        for n in range(layers):
+            tensor = model.graph.initializer.add(name=f"w{n}", dims=[width, width], data_type=onnx.TensorProto.FLOAT)
+            tensor.data_location = onnx.TensorProto.EXTERNAL
+            for key, value in {"location": "weights.bin", "offset": file.tell(), "length": 4 * width**2}.items():
+                tensor.external_data.add(key=key, value=str(value))
+            (random.standard_normal((width, width), np.float32) / np.float32(width**0.5)).tofile(file)
+    onnx.save(model, folder / "model.onnx")
+    return folder / "model.onnx"

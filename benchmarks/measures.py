@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -71,6 +72,19 @@ class Measures:
     def memory(self):
         watched = watch([*EPGATE, "run", cases.of_a_gibibyte(self._scratch / "large")], every=0.01)
         yield "a case of 1 GiB: GiB of all processes", max(watched.together) / GIB, 4, f"{watched.seconds:.0f} s"
+
+    def add(self):
+        """The larger has over 2 GiB of weights."""
+        seconds = []
+        for layers in (4, 40):
+            model = cases.network(self._scratch / f"network-{layers}", layers)
+            size = sum(file.stat().st_size for file in model.parent.iterdir())
+            watched = watch([*EPGATE, "add", model, "--out", model.with_name("case")])
+            shutil.rmtree(model.parent)
+            seconds.append(watched.seconds)
+            behind = f"{max(watched.together) / GIB:.2f} GiB, in {watched.seconds:.0f} s"
+            yield f"add of {size / GIB:.2f} GiB: memory, times its size", max(watched.together) / size, 3, behind
+        yield "add of 10 times the weights: times as long", seconds[1] / seconds[0], 11, ""
 
     def hunt(self):
         out = self._scratch / "hunt"

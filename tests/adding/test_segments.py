@@ -45,7 +45,7 @@ def test_a_dropped_bias_passes_the_whole_model_and_fails_its_segment(int8):
     assert epgate("run", "whole", "--build", build, *OUTPUTS).code == 0
 
 
-@pytest.mark.parametrize(("form", "bias"), [("qdq", "b1"), ("float16", "b2")])
+@pytest.mark.parametrize(("form", "bias"), [("qdq", "b1_scale"), ("float16", "b2")])
 def test_other_forms_pass_and_notice_a_dropped_bias(form, bias):
     done = epgate("add", layers(Path(), form), "--out", "case")
     assert (done.code, "Warning" in done.text) == (0, False), done.text

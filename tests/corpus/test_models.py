@@ -13,6 +13,7 @@ from epgate.adding.published.download import add_published
 from epgate.common.errors import EpgateError
 from epgate.recipes.build_case import build_case
 from epgate.recipes.catalog import recipes_of
+from epgate.recipes.families.models.forms import SEEDS_CLEAR_OF_TIES
 from epgate.recipes.families.models.networks import FROZEN, frozen_model
 from support.command import epgate, judged
 
@@ -32,6 +33,14 @@ def test_the_quantized_blocks_keep_clear_of_rounding_ties(weights):
     for step in quantized:
         steps = step.call.inputs[0].astype(np.float64) / step.outputs[1]
         assert np.abs(steps % 1 - 0.5).min() > 5e-3
+
+
+@pytest.mark.parametrize("name", SEEDS_CLEAR_OF_TIES)
+def test_the_other_quantized_networks_keep_clear_of_ties_too(name, monkeypatch):
+    rounded, rint = [], np.rint
+    monkeypatch.setattr(np, "rint", lambda values: rounded.append(np.ravel(values)) or rint(values))
+    build_case(recipes_of("models")[f"models/{name}"])
+    assert np.abs(np.concatenate(rounded) % 1 - 0.5).min() > 1e-3
 
 
 def test_the_published_models_pass_and_are_checked_by_hash():

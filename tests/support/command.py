@@ -7,6 +7,8 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+from support.forked import can_fork, run_forked
+
 ROOT = Path(__file__).resolve().parents[2]
 EPGATE = [sys.executable, "-m", "epgate"]
 
@@ -31,9 +33,12 @@ class Done:
 
 
 def epgate(*arguments, env=None, command=EPGATE):
-    done = subprocess.run(
-        [*command, *map(str, arguments)], env={**os.environ, **(env or {})}, capture_output=True, text=True, timeout=600
-    )
+    arguments = list(map(str, arguments))
+    if not env and command is EPGATE and can_fork():
+        done = run_forked(arguments, 600)
+    else:
+        environment = {**os.environ, **(env or {})}
+        done = subprocess.run([*command, *arguments], env=environment, capture_output=True, text=True, timeout=600)
     assert "Traceback" not in done.stdout + done.stderr, done.stdout + done.stderr
     return Done(done.returncode, done.stdout, done.stderr)
 

@@ -18,7 +18,7 @@ def layers(folder, form=""):
     random, body = np.random.default_rng(0), ""
     weights = {"gamma": np.ones(WIDTH), "root": np.sqrt(2), "one": 1, "half": 0.5}
     for n in range(LAYERS):
-        weights |= {f"w{n}": random.normal(0, 0.3, (WIDTH, WIDTH)), f"b{n}": random.normal(0, 0.05, WIDTH)}
+        weights |= {f"w{n}": random.normal(0, 0.3, (WIDTH, WIDTH)), f"b{n}": random.normal(0, 0.02, WIDTH)}
         body += f"""
             [product{n}] p{n} = MatMul(x{n}, w{n})  s{n} = Add(p{n}, b{n})  d{n} = Div(s{n}, root)  e{n} = Erf(d{n})
             f{n} = Add(e{n}, one)  m{n} = Mul(s{n}, f{n})  g{n} = Mul(m{n}, half)

@@ -35,6 +35,8 @@ class Cut(NamedTuple):
     """The input of the QuantizeLinear before it. Both sides keep the pair, since a runtime fuses it into either."""
     scale: str = ""
     """The tensor that holds the size of its steps, if it is dequantized."""
+    is_from_a_table: bool = False
+    """It is a quantized Softmax, which an integer kernel looks up in a table of rounded values."""
 
 
 def cuts_in(graph: onnx.GraphProto) -> list[Cut]:
@@ -78,8 +80,9 @@ def _tensors_to_cut(
 def _cut_at(name: str, producers: Mapping[str, onnx.NodeProto]) -> Cut:
     node = producers[name]
     if node.op_type == "DequantizeLinear" and _op_of(node.input[0], producers) == "QuantizeLinear":
-        return Cut(name, producers[node.input[0]].input[0], node.input[1])
-    return Cut(name)
+        unrounded = producers[node.input[0]].input[0]
+        return Cut(name, unrounded, node.input[1], _op_of(unrounded, producers) == "Softmax")
+    return Cut(name, is_from_a_table=node.op_type == "QLinearSoftmax")
 
 
 def _op_of(name: str, producers: Mapping[str, onnx.NodeProto]) -> str:

@@ -22,6 +22,7 @@ from epgate.tensors.values import Array, Value
 _STEPS = 1.5
 _TIPPED_SHARE, _TIPPED_VALUES = 0.01, 3
 """An integer kernel rounds its sums in a way of its own, so this many quantized values may be a step off."""
+_TIPPED_BY_A_TABLE = 0.5
 _LEAST_RMS = 1e-5
 """As a share of the values' own. Kernels approximate functions such as tanh and erf to about a tenth of that."""
 
@@ -45,7 +46,7 @@ def with_segments(case: Case, evaluator: Evaluator, progress: Progress) -> Case:
     data_sets = tuple(replace(each, segments=own) for each, own in zip(case.data_sets, fed, strict=True))
     case = _with(replace(case, data_sets=data_sets), [Segment(output=cut.tensor, fed_at=cut.fed_at) for cut in cuts])
     with progress("Measuring the effect of rounding in each segment") as advance:
-        found = measure(segments_of(case), evaluator, None, advance, takes_steps=True)
+        found = measure(segments_of(case), evaluator, None, advance, of_segments=True)
     return _with(case, [_measured(cut, [own[cut.tensor] for own in fed], _step_of(cut, values), found) for cut in cuts])
 
 
@@ -77,8 +78,10 @@ def _measured(cut: Cut, tensors: Sequence[Array], step: float, found: Conditioni
     if segment.unstable or not (tolerance := found.by_output.get(cut.tensor)):
         return segment
     fewest = min(tensor.size or math.inf for tensor in tensors)
-    tipped = step * math.sqrt(_TIPPED_SHARE + _TIPPED_VALUES / fewest)
+    tipped = step * math.sqrt((_TIPPED_BY_A_TABLE if cut.is_from_a_table else _TIPPED_SHARE) + _TIPPED_VALUES / fewest)
     least = max(_LEAST_RMS * max(map(root_mean_square, tensors)), tipped)
     atol = max(tolerance.atol or 0, _STEPS * step, least)
     rms = max(found.rms.get(cut.tensor, 0), least, min(atol, _LEAST_RMS / 10))
-    return msgspec.structs.replace(segment, rtol=tolerance.rtol, atol=rounded_up(atol), rms=rounded_up(rms))
+    return msgspec.structs.replace(
+        segment, rtol=tolerance.bounds(tensors[0].dtype)[0], atol=rounded_up(atol), rms=rounded_up(rms)
+    )

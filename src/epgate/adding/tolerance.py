@@ -16,17 +16,26 @@ from epgate.common.vocabulary import Level
 from epgate.guest.protocol import Settings
 from epgate.reference.rounding.networks import NetworkRounding
 from epgate.reference.rounding.noise import OtherRounding
-from epgate.reference.rounding.tolerances import TIGHT_RTOL, Conditioning, measure_with, outputs_with_nan, too_wide_for
+from epgate.reference.rounding.tolerances import (
+    TIGHT_RTOL,
+    TRIALS,
+    Conditioning,
+    measure_with,
+    outputs_with_nan,
+    too_wide_for,
+)
 from epgate.runner import Runner
 from epgate.tensors.compare import is_inexact
 from epgate.tensors.values import Value, tensors_in
 
+_TRIALS_OF_SEGMENTS = 3
+"""Fewer than for a whole model, since nothing in a segment spreads a rare tipped value."""
 _TOO_WIDE_TO_BITE = 0.005
 """As a share of an output's typical size. A dropped bias can move an output by as little."""
 
 
 def measure(
-    case: Case, evaluator: Evaluator, rtol: float | None, advance: Advance, *, takes_steps: bool = False
+    case: Case, evaluator: Evaluator, rtol: float | None, advance: Advance, *, of_segments: bool = False
 ) -> Conditioning:
     """How far other rounding moves the reference's outputs, which must be the case's goldens."""
     noise = NetworkRounding(case.model.graph)
@@ -35,7 +44,8 @@ def measure(
     def evaluate(inputs: Mapping[str, Value]) -> dict[str, Value]:
         return compute(noise.moved_inputs(inputs), None)
 
-    return measure_with(evaluate, case.data_sets, rtol, advance, takes_steps=takes_steps)
+    trials = _TRIALS_OF_SEGMENTS if of_segments else TRIALS
+    return measure_with(evaluate, case.data_sets, rtol, advance, trials=trials, takes_steps=of_segments)
 
 
 def measure_on_build(case: Case, runner: Runner, rtol: float | None, advance: Advance) -> Conditioning:

@@ -1,6 +1,7 @@
 """Writes a model in another form, with ONNX Runtime's own tools.
 
-`python -m epgate.guest.conversion FORM IN OUT FEED...`: the feeds are `.npz` files, on which a static quantizer finds its ranges.
+`python -m epgate.guest.conversion FORM IN OUT FEED...`: on the feeds, which are `.npz` files, a static quantizer finds
+its ranges.
 """
 
 from __future__ import annotations

@@ -112,6 +112,10 @@ def wrong_values(actual: Array, golden: Array, tolerance: Tolerance) -> tuple[Ar
 
 def root_mean_square(values: Array) -> float:
     """Of the finite values."""
+    flat = values.reshape(-1)
+    with np.errstate(all="ignore"):
+        if flat.dtype.char in "fd" and 1e-20 < (squares := float(np.einsum("i,i", flat, flat, dtype=float))) < np.inf:
+            return float(np.sqrt(squares / flat.size))
     sizes = np.abs(_widened(values))
     sizes = sizes[np.isfinite(sizes)]
     largest = float(sizes.max(initial=0))
@@ -122,8 +126,11 @@ def _narrowed_by_rms(got: Array, expected: Array, tolerance: Tolerance) -> tuple
     """If the errors are too large together, each one above `rms` counts as wrong. The text says so."""
     if tolerance.rms is None or not has_leeway(expected, tolerance):
         return tolerance, ""
-    allowed = max(tolerance.rms, tolerance.at_least[0] * root_mean_square(expected) + tolerance.at_least[1])
-    if (found := root_mean_square(_distance(got, expected))) <= allowed:
+    rtol, atol = tolerance.at_least
+    allowed = max(tolerance.rms, atol + (rtol and rtol * root_mean_square(expected)))
+    with np.errstate(all="ignore"):
+        errors = got - expected if got.dtype == np.float32 else _distance(got, expected)
+    if (found := root_mean_square(errors)) <= allowed:
         return tolerance, ""
     return Tolerance(0, allowed, rms=allowed), f" (the RMS error is {found:.2g}, and {allowed:.2g} is allowed)"
 
@@ -155,6 +162,8 @@ def has_leeway(golden: Array, tolerance: Tolerance) -> bool:
 def _beyond_tolerance(got: Array, expected: Array, rtol: float, atol: float) -> tuple[Array, Array]:
     """The positions that are wrong, and by how much each exceeds what is allowed."""
     with np.errstate(all="ignore"):
+        if got.dtype == np.float32 and np.abs(got - expected).max(initial=0) < 0.99 * atol:  # as nearly all are
+            return np.empty(0, np.intp), np.empty(0)
         got, expected = _widened(got), _widened(expected)
         excess = np.abs(got - expected) - (atol + rtol * np.abs(expected))
     finite = np.isfinite(got) & np.isfinite(expected)

@@ -1,10 +1,13 @@
 """The sums of a convolution, which the ops that have one inside share."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
 
 from epgate.tensors.values import Array
+
+_MOST_VALUES_COPIED = 2**21
 
 
 def _same_padding(size: int, span: int, stride: int, *, upper: bool) -> tuple[int, int]:
@@ -37,10 +40,21 @@ def convolved(
     padded = np.pad(x, [(0, 0), (0, 0), *padding])
     every_window = np.lib.stride_tricks.sliding_window_view(padded, tuple(spans), tuple(range(2, x.ndim)))
     windows = every_window[tuple(slice(None, None, step) for step in (1, 1, *strides, *dilations))]
+    if group == 1 and windows.size > _MOST_VALUES_COPIED:
+        return _tap_by_tap(windows, w)
     channel_and_taps = ([1, *range(-rank, 0)], [1, *range(-rank, 0)])
     groups = zip(np.split(windows, group, axis=1), np.split(w, group), strict=True)
     channels_last = np.concatenate([np.tensordot(*pair, channel_and_taps) for pair in groups], axis=-1)
     return np.moveaxis(channels_last, -1, 1)
+
+
+def _tap_by_tap(windows: Array, w: Array) -> Array:
+    """The same sums, with no copy of every window at once."""
+    (batch, channels, *image), taps = windows.shape[: w.ndim], np.ascontiguousarray(np.moveaxis(w, (0, 1), (-2, -1)))
+    sums = np.zeros((batch, len(w), math.prod(image)), np.result_type(windows, w))
+    for tap in np.ndindex(*w.shape[2:]):
+        sums += taps[tap] @ windows[..., *tap].reshape(batch, channels, -1)
+    return sums.reshape(batch, len(w), *image)
 
 
 def along_channels(vector: Array, rank: int) -> Array:

@@ -62,6 +62,20 @@ def _blend(x: Array, axis: int, rows: Sequence[dict[int, float]]) -> Array:
     return np.moveaxis(blended, 0, axis)
 
 
+# Exact coordinates are slow on a long signal, which `add` evaluates many times over. So these two keep their answers.
+@lru_cache(maxsize=16)
+def _nearest_pixels(extent: Extent, rule: str, rounding: str) -> Array:
+    return np.array([_ROUNDINGS[rounding](at) for at in extent.coordinates(rule)], np.intp)
+
+
+@lru_cache(maxsize=16)
+def _each_weights(
+    extent: Extent, rule: str, mode: str, cubic: float, antialias: int, exclude_outside: int
+) -> list[dict[int, float]]:
+    kernel = _filter(mode, Fraction(cubic))
+    return [_weights(at, extent, kernel, antialias, exclude_outside) for at in extent.coordinates(rule)]
+
+
 def _rounded(y: Array, dtype: np.dtype[np.generic]) -> Array:
     """The spec does not say how a weighted sum becomes an integer. This takes the nearest one that the type has."""
     if dtype.kind in "iu":
@@ -131,13 +145,12 @@ def resize(
 
     y = x if mode == "nearest" else x.astype(np.float64)
     for extent in named:
-        coordinates = extent.coordinates(rule)
         if mode == "nearest":
-            pixels = np.array([_ROUNDINGS[nearest_mode](at) for at in coordinates], np.intp)
-            y = y.take(pixels, extent.axis, mode="clip")
+            y = y.take(_nearest_pixels(extent, rule, nearest_mode), extent.axis, mode="clip")
         else:
-            kernel = _filter(mode, Fraction(float(cubic_coeff_a)))
-            y = _blend(y, extent.axis, [_weights(at, extent, kernel, antialias, exclude_outside) for at in coordinates])
+            y = _blend(
+                y, extent.axis, _each_weights(extent, rule, mode, float(cubic_coeff_a), antialias, exclude_outside)
+            )
 
     if rule == "tf_crop_and_resize":
         for extent in named:

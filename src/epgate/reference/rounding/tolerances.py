@@ -46,6 +46,7 @@ def measure_with(
     rtol: float | None = None,
     advance: Advance = lambda *_: None,
     *,
+    trials: int = TRIALS,
     takes_steps: bool = False,
 ) -> Conditioning:
     """How far `evaluate` moves the reference's outputs, which `data_sets` hold. `rtol` is the user's, if any.
@@ -60,7 +61,7 @@ def measure_with(
         atols[name] = max(atols.get(name, 0), _least_atol(array))
     spread = 0.0
     unstable: dict[str, None] = {}
-    for done, data_set in enumerate(each for each in data_sets for _ in range(TRIALS)):
+    for done, data_set in enumerate(each for each in data_sets for _ in range(trials)):
         try:
             outputs = evaluate(data_set.inputs)
         except EpgateError:
@@ -84,7 +85,7 @@ def measure_with(
                     moved = np.abs(other.astype(np.float64) - golden.astype(np.float64))
                     rtols[name], atols[name] = 0, max(atols.get(name, 0), _MARGIN * float(moved.max(initial=0)))
                     errors[name] = max(errors.get(name, 0), root_mean_square(moved))
-        advance(done + 1, len(data_sets) * TRIALS)
+        advance(done + 1, len(data_sets) * trials)
     by_output = {name: Tolerance(rtols[name], rounded_up(atol)) for name, atol in atols.items()}
     common = None if None in rtols.values() else TIGHT_RTOL if rtol is None else rtol
     rms = {name: rounded_up(_MARGIN * error) for name, error in errors.items()}

@@ -24,7 +24,6 @@ from epgate.results.schema import BuildRecord, Corpus, Results, Row
 from epgate.results.union import union
 from epgate.triage.compare.steady import steady_base
 from epgate.triage.speed.cases import cases_to_time, is_of_the_set
-from epgate.triage.speed.check import SpeedCheck
 
 
 @dataclass(frozen=True)
@@ -132,6 +131,8 @@ def _timed(request: Request, gate: Gate) -> tuple[Side, Side]:
         earlier = gate.run(plan)
         _steady(earlier, plan, request.builds, None, gate)
     has_own = not all(case.corpus or is_of_the_set(case) for case in timed.cases)  # no index says what those run
+    from epgate.triage.speed.check import SpeedCheck  # it imports the reference, which takes a second
+
     speed = SpeedCheck(msgspec.structs.replace(timed, named_checks=[SPEED], records=has_own), base, candidate)
     if earlier is None or not earlier.interrupted:
         speed.run(gate.progress)

@@ -28,7 +28,7 @@ def frozen_model(file: Path) -> onnx.ModelProto:
     return onnx.load_from_string(content)
 
 
-def _network(name: str, file: str, purpose: str, feeds: Sequence[Mapping[str, Data]], *about: str) -> Recipe:
+def frozen_network(name: str, file: str, purpose: str, feeds: Sequence[Mapping[str, Data]], *about: str) -> Recipe:
     model = frozen_model(FROZEN / f"{file}.onnx")
     opset = next(imported.version for imported in model.opset_import if not imported.domain)
     return recipe(name, purpose, model.graph, *feeds, opset=opset, about=about)
@@ -40,7 +40,7 @@ def _tokens(*masks: Sequence[Sequence[int]]) -> list[dict[str, Data]]:
 
 def _transformers() -> Iterator[Recipe]:
     batches = _tokens([[1, 1, 1], [1, 1, 0]], [[1]], [[1, 1, 1, 1, 0]], [[1, 0, 0], [1, 1, 1]])
-    attention = _network(
+    attention = frozen_network(
         "attention-dynamic-reshape",
         "attention",
         "Attention splits and merges its heads by a batch and a length that it reads from each run's input.",
@@ -55,7 +55,7 @@ def _transformers() -> Iterator[Recipe]:
         ("transformer-opset17", "block-17", "with LayerNormalization nodes", "LayerNormalization"),
         ("transformer-dynamo", "block-dynamo", "through torch.export, with a Gelu node", "Gelu"),
     ):
-        block = _network(name, file, f"A transformer block as PyTorch exports it {how}.", batches, "MatMul", op)
+        block = frozen_network(name, file, f"A transformer block as PyTorch exports it {how}.", batches, "MatMul", op)
         yield block.rewritten({"Erf": 0, "ReduceMean": 0, "Gelu|BiasGelu": 1}, since="extended")
 
 
@@ -65,7 +65,7 @@ def _quantized() -> Iterator[Recipe]:
             {"x": floats(1, length, _HIDDEN).sample(str(seed)), "mask": [[1] * length]}
             for length, seed in enumerate(seeds, 2)
         ]
-        yield _network(
+        yield frozen_network(
             f"transformer-quantized-{weights}",
             f"block-{weights}",
             f"A transformer block as ORT's dynamic quantizer writes it, with {how} weights.",
@@ -76,7 +76,7 @@ def _quantized() -> Iterator[Recipe]:
 
 
 def _vision() -> Iterator[Recipe]:
-    decoder = _network(
+    decoder = frozen_network(
         "decoder-nhwc",
         "decoder",
         "A channels-last decoder from TensorFlow enlarges to the size of its skip input, and then doubles.",
@@ -87,7 +87,7 @@ def _vision() -> Iterator[Recipe]:
     yield decoder
     yield decoder.vary(static()).rewritten({"Shape": 0})
     boxes = np.array([[0, 0, 6, 5], [1, 0, 6, 6], [7, 4, 13, 11], [2, 7, 5, 10]], np.float32)
-    yield _network(
+    yield frozen_network(
         "detection-head",
         "detection-head",
         "A torchvision head filters by score, suppresses overlaps and pools what is left: three boxes, none, and one.",

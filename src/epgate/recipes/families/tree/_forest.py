@@ -72,7 +72,7 @@ def tree_attributes(
     attributes: dict[str, Any] = {f"nodes_{key}": [node[key] for node in nodes] for key in nodes[0]}
     attributes |= {f"{prefix}_{key}": [vote[key] for vote in votes] for key in votes[0]} | others
     if doubles:
-        for key in {"nodes_values", f"{prefix}_weights", "base_values"} & attributes.keys():
+        for key in sorted({"nodes_values", f"{prefix}_weights", "base_values"} & attributes.keys()):
             attributes[f"{key}_as_tensor"] = np.array(attributes.pop(key), np.float64)
     return attributes
 

@@ -13,6 +13,7 @@ import msgspec
 from epgate.builds.lanes import Options
 from epgate.builds.resolve import Installation
 from epgate.cases.case import Case
+from epgate.cases.layout import is_ort_format
 from epgate.cases.model_file import data_files_of, external_tensors, with_its_data
 from epgate.cases.read import read_probe
 from epgate.cases.segments import segments_of
@@ -107,6 +108,9 @@ class Runner:
         return self._ask("optimize", case, [Settings(each) for each in self.levels if each in levels], _as_optimized)
 
     def optimize_once(self, case: Case, settings: Settings) -> Optimized:
+        if not self.lane.capabilities.graphs:
+            fault = Failure(Kind.NO_KERNEL, "this build does not show its optimized graph")
+            return _as_optimized(Answer(), settings=settings, fault=fault)
         return self._ask("optimize", case, [settings], _as_optimized)[0]
 
     def time(self, case: Case, settings: Settings, seconds: float) -> Measured:
@@ -178,8 +182,13 @@ class Runner:
         """The model's file and its `data_files`. An edited model, or one in another layout, is written first."""
         if layout == "links" or (layout and next(external_tensors(case.model), None) is not None):
             case = case.edited(with_its_data(case.model, case.model_file))
+        if self.lane.infers_shapes and not (case.metadata.refused or is_ort_format(case.model_file)):
+            from epgate.model.declare import with_inferred_shapes  # which imports ONNX
+
+            case = case.edited(with_inferred_shapes(case.model))
         if not case.is_edited:
-            return case.model_file, case.data_files
+            is_opened_for_it = not self.lane.capabilities.files
+            return case.model_file, data_files_of(case.model, case.model_file) if is_opened_for_it else case.data_files
         self._scratch = self._scratch or tempfile.TemporaryDirectory(prefix="epgate-", ignore_cleanup_errors=True)
         path = Path(self._scratch.name, "model.onnx")
         try:

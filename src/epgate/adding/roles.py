@@ -121,7 +121,7 @@ class Roles:
                 return _indices(min(data[: length or 1]) if data else 1)
             case "RoiAlign", 2:
                 return _indices(data[0] if data else 1)
-            case "EmbedLayerNormalization", 0 | 1:
+            case "EmbedLayerNormalization" | "QEmbedLayerNormalization", 0 | 1:
                 table = [*node.input, ""][2 if position == 0 else 4] if len(node.input) > 3 else ""
                 return _indices((self._shapes.get(table) or [1])[0])
         return _geometry(node, position, length, data) or _BY_POSITION.get((node.op_type, position))

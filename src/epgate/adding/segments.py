@@ -20,7 +20,7 @@ from epgate.tensors.compare import is_inexact, is_quantized, root_mean_square
 from epgate.tensors.values import Array, Value
 
 _STEPS = 1.5
-_TIPPED_SHARE, _TIPPED_VALUES = 0.01, 3
+_TIPPED_SHARE, _TIPPED_VALUES = 0.001, 3
 """An integer kernel rounds its sums in a way of its own, so this many quantized values may be a step off."""
 _TIPPED_BY_A_TABLE = 0.5
 _LEAST_RMS = 1e-5

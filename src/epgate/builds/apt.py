@@ -17,7 +17,7 @@ def what_is_missing() -> str | None:
     return None if _KEYRING.is_file() else "fetching that needs the package debian-archive-keyring"
 
 
-def unpack(package: str, suite: str, root: Path, *, with_dependencies: bool) -> None:
+def unpack(packages: list[str], suite: str, root: Path, *, with_dependencies: bool, architecture: str = "") -> None:
     with tempfile.TemporaryDirectory(prefix="epgate-") as scratch:
         state = Path(scratch)
         for folder in ("lists/partial", "cache/archives/partial"):
@@ -33,12 +33,13 @@ def unpack(package: str, suite: str, root: Path, *, with_dependencies: bool) -> 
             "Dir::Cache": state / "cache",
             "Debug::NoLocking": 1,
             "APT::Update::Error-Mode": "any",
+            **({"APT::Architecture": architecture, "APT::Architectures": architecture} if architecture else {}),
         }
         apt = ["apt-get", "-qq", "-c", str(state / "apt.conf"), *(f"-o{k}={v}" for k, v in settings.items())]
         fetch = ["install", "-y", "--download-only", "--no-install-recommends"] if with_dependencies else ["download"]
         archives = state / "cache/archives"
         run_tool([*apt, "update"], archives)
-        run_tool([*apt, *fetch, package], archives)
+        run_tool([*apt, *fetch, *packages], archives)
         root.mkdir(parents=True, exist_ok=True)
         for archive in sorted(archives.glob("*.deb")):
             run_tool(["dpkg", "-x", str(archive), str(root)], archives)

@@ -18,7 +18,7 @@ def debian_build(suite: str, notify: Notify) -> Entry:
 
     def install(_is_repair: bool) -> None:
         notify(f"Unpacking {_PACKAGE} of Debian {suite} ...")
-        apt.unpack(_PACKAGE, suite, entry.folder / "lib", with_dependencies=True)
+        apt.unpack([_PACKAGE], suite, entry.folder / "lib", with_dependencies=True)
         entry.python.parent.mkdir()
         entry.python.write_text(_LAUNCHER)
         entry.python.chmod(0o755)

@@ -2,12 +2,14 @@
 
 import hashlib
 import time
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
 from packaging.version import Version
 
+from epgate.builds import nvidia
 from epgate.builds.cache import Entry, entry_for
+from epgate.builds.lanes import Lane
 from epgate.builds.pythons import Python, choose_python
 from epgate.builds.uv import run_uv
 from epgate.common.errors import BuildError
@@ -31,9 +33,11 @@ class Package:
     """What tells it from others of the same name and version."""
 
 
-def installed(package: Package, beside: Sequence[str], python: Python | None, notify: Notify) -> Entry:
-    """Gives the entry of a package, installed if need be. `beside` is what a lane adds, such as its plugin."""
-    identity = " ".join([package.identity, *beside]).strip()
+def installed(package: Package, lane: Lane, python: Python | None, notify: Notify) -> Entry:
+    """Gives the entry of a package, installed if need be, with what the lane adds, such as its plugin."""
+    beside = lane.requires
+    on_a_gpu = (lane.provider, *lane.then) if "nvidia" in lane.needs else ()
+    identity = " ".join([package.identity, *beside, *on_a_gpu]).strip()
     digest = hashlib.sha256(identity.encode()).hexdigest()[:16] if identity else None
     parts = (package.name, package.version, digest, python and f"py3.{python.minor}")
     entry = entry_for("-".join(str(part) for part in parts if part))
@@ -51,6 +55,9 @@ def installed(package: Package, beside: Sequence[str], python: Python | None, no
         try:
             run_uv("venv", "--quiet", "--no-project", "--python", interpreter, entry.folder)
             run_uv("pip", "install", "--quiet", "--python", entry.python, *fresh, "--", *requirements, numpy)
+            if on_a_gpu and (libraries := nvidia.requirements_of(entry.folder, on_a_gpu)):
+                notify(f"Installing {', '.join(libraries)} ...")
+                run_uv("pip", "install", "--quiet", "--python", entry.python, "--", *libraries)
         except BuildError as error:
             raise BuildError(f"cannot install {package.requirement}: {error}") from None
         notify(f"Installed {package.requirement} in {time.monotonic() - started:.1f} s")

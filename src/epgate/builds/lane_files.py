@@ -24,7 +24,7 @@ _Table = msgspec.defstruct(
     [
         (key.name, str if key.name in (*_COMMANDS, "extends") else key.type)
         for key in msgspec.structs.fields(Lane)
-        if key.name not in ("name", "file")
+        if key.name not in ("name", "file", "location")
     ],
     forbid_unknown_fields=True,
 )

@@ -7,10 +7,14 @@ import msgspec
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.version import InvalidVersion, Version
 
+from epgate.common.cache import cache_root
+from epgate.common.machine import CPU_FEATURES
 from epgate.common.versions import in_range, parse_range, release_of
+from epgate.common.vocabulary import Level
 from epgate.guest.adapters import Capabilities, capabilities_of, runtimes
 
 DEFAULT_LANE = "cpu"
+_CACHE = "{cache}"
 
 Options: TypeAlias = dict[str, str | bool | int | float]
 Need: TypeAlias = Literal["linux", "x86_64", "nvidia", "vulkan"]
@@ -38,6 +42,24 @@ class When(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         parse_range(self.versions)
 
 
+class Emulator(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """QEMU's user mode, with one of its models of a CPU."""
+
+    architecture: Literal["x86_64", "aarch64"]
+    cpu: str
+
+
+class DefaultCases(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """What a lane runs of the corpus when nothing is asked for. A case needs a family and an op, of those stated."""
+
+    reason: str
+    families: tuple[str, ...] = ()
+    ops: tuple[str, ...] = ()
+    generated: tuple[str, ...] = ()
+    """The families whose generated cases count too."""
+    levels: tuple[Level, ...] = ()
+
+
 class Lane(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
     name: str
     file: str
@@ -46,6 +68,9 @@ class Lane(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=True
     """The lanes that it builds on, nearest first. Their known issues and contracts hold for it too."""
 
     runtime: str = "onnxruntime"
+    api: Literal["python", "c", "minimal-c", "node", "web"] = "python"
+    location: str = ""
+    """Once the lane is on a build that is no Python package: the library, or the folder of the npm package."""
     provider: str = ""
     then: tuple[str, ...] = ()
     options: Options = {}
@@ -60,6 +85,9 @@ class Lane(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=True
     """What the worker may allocate for a case of a corpus, which is tiny. Zero is no limit."""
     isolate: tuple[str, ...] = ()
     """Ops whose results depend on what the process ran before. A case that has one gets a new worker."""
+    infers_shapes: bool = False
+    """The provider wants a shape declared for every tensor, so each model is given those that ONNX infers."""
+    default_cases: DefaultCases | None = None
 
     package: str = "onnxruntime"
     version: str = ""
@@ -70,6 +98,9 @@ class Lane(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=True
     needs: tuple[Need, ...] = ()
     environment: dict[str, str] = {}
     launcher: tuple[str, ...] = ()
+    emulator: Emulator | None = None
+    cpu_features: tuple[str, ...] = ()
+    """Those that the runtime sees, where they are not the machine's."""
     hint: str = ""
 
     def __post_init__(self) -> None:
@@ -79,6 +110,8 @@ class Lane(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=True
             raise ValueError("`provider` is missing")
         if self.runtime == "onnx-mlir" and not self.command:
             raise ValueError("`command` is missing")
+        if unknown := [feature for feature in self.cpu_features if feature not in CPU_FEATURES]:
+            raise ValueError(f"`cpu_features` names the unknown feature {unknown[0]!r}")
         if any(not name or "=" in name or "\0" in name + value for name, value in self.environment.items()):
             raise ValueError("`environment` has a name that is empty or has `=`, or a null character")
         try:
@@ -92,7 +125,11 @@ class Lane(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=True
 
     @property
     def capabilities(self) -> Capabilities:
-        return capabilities_of(self.runtime, self.provider)
+        return capabilities_of(self.runtime, self.provider, self.api)
+
+    @property
+    def is_from_npm(self) -> bool:
+        return self.api in ("node", "web")
 
     @property
     def least_tolerance(self) -> tuple[float, float]:
@@ -104,4 +141,5 @@ class Lane(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=True
     def on(self, version: str) -> "Lane":
         """Gives the lane as it runs on one release."""
         options = next((when.options for when in self.when if in_range(version, when.versions)), self.options)
+        options = {k: v.replace(_CACHE, str(cache_root())) if isinstance(v, str) else v for k, v in options.items()}
         return msgspec.structs.replace(self, version=str(release_of(version)), options=options, when=())

@@ -1,11 +1,10 @@
 """What a lane needs of the machine, asked without installing anything."""
 
-import ctypes
 import platform
 import shutil
 import sys
 
-from epgate.builds import apt, vulkan
+from epgate.builds import apt, npm, nvidia, vulkan
 from epgate.builds.lanes import Lane, Need
 
 
@@ -15,6 +14,10 @@ def what_is_missing(lane: Lane, *, pinned: bool = True) -> str | None:
         return None if shutil.which(lane.launcher[0]) else f"its launcher {lane.launcher[0]} is not there"
     if lane.command and not shutil.which(lane.command[0]):
         return f"the command {lane.command[0]} is not there. {lane.hint}".strip()
+    if lane.is_from_npm and (lacking := npm.what_is_missing()):
+        return lacking
+    if lane.emulator and (lacking := apt.what_is_missing()):
+        return f"it runs under Debian's QEMU, and {lacking}"
     if pinned and lane.debian and (lacking := apt.what_is_missing()):
         return f"it runs on Debian's build of ONNX Runtime, and {lacking}. {lane.hint}".strip()
     return next(filter(None, (_unmet(need) for need in lane.needs if pinned or need in ("nvidia", "vulkan"))), None)
@@ -28,19 +31,6 @@ def _unmet(need: Need) -> str | None:
             is_x86 = platform.machine().lower() in ("x86_64", "amd64")
             return None if is_x86 else "its pinned build runs only on x86-64"
         case "nvidia":
-            return _no_nvidia_gpu()
+            return nvidia.what_is_missing()
         case "vulkan":
             return vulkan.what_is_missing()
-
-
-def _no_nvidia_gpu() -> str | None:
-    """Asks the driver, since ORT itself lists the CUDA provider on any machine, and then runs on the CPU."""
-    try:
-        driver = ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
-    except OSError:
-        return "there is no NVIDIA driver. Run it on a machine that has an NVIDIA GPU and its driver"
-    gpus = ctypes.c_int(0)
-    status = driver.cuInit(0) or driver.cuDeviceGetCount(ctypes.byref(gpus))
-    if status or not gpus.value:
-        return f"the NVIDIA driver finds no GPU (CUDA status {status}). Check nvidia-smi and CUDA_VISIBLE_DEVICES"
-    return None

@@ -1,6 +1,7 @@
 """Turns specs into installed builds."""
 
 import hashlib
+import sys
 import zipfile
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
@@ -12,12 +13,14 @@ from packaging.requirements import Requirement
 from packaging.utils import InvalidWheelFilename, canonicalize_name, parse_wheel_filename
 from packaging.version import Version
 
+from epgate.builds import emulation, npm
 from epgate.builds.debian import debian_build
 from epgate.builds.install import Package, installed
 from epgate.builds.lanes import DEFAULT_LANE, Lane
+from epgate.builds.libraries import Library
 from epgate.builds.needs import what_is_missing
 from epgate.builds.pythons import Python, pythons_for, requested_python
-from epgate.builds.spec import Debian, Interpreter, Release, Spec, Wheel
+from epgate.builds.spec import Debian, Interpreter, NpmPackage, Release, Spec, Wheel
 from epgate.builds.vulkan import driver_environment
 from epgate.common.cache import cache_root
 from epgate.common.errors import BuildError, FileError
@@ -48,7 +51,7 @@ def resolve(specs: Sequence[Spec], python: str | None, notify: Notify) -> list[l
         if missing := what_is_missing(spec.lane, pinned=spec.is_pinned):
             raise BuildError(f"the lane {spec.lane.name} cannot run here: {missing}")
     resolver = _Resolver(requested_python(python) if python else None, notify)
-    return [list(resolver.builds_of(_with_driver(spec, notify))) for spec in specs]
+    return [list(resolver.builds_of(_with_emulator(_with_driver(spec, notify), notify))) for spec in specs]
 
 
 def _with_driver(spec: Spec, notify: Notify) -> Spec:
@@ -56,6 +59,17 @@ def _with_driver(spec: Spec, notify: Notify) -> Spec:
         return spec
     environment = {**driver_environment(notify), **spec.lane.environment}
     return replace(spec, lane=msgspec.structs.replace(spec.lane, environment=environment))
+
+
+def _with_emulator(spec: Spec, notify: Notify) -> Spec:
+    if not (emulator := spec.lane.emulator):
+        return spec
+    launcher = (*spec.lane.launcher, *emulation.launcher_for(emulator, notify))
+    return replace(spec, lane=msgspec.structs.replace(spec.lane, launcher=launcher))
+
+
+def _is_for_arm(lane: Lane) -> bool:
+    return lane.emulator is not None and lane.emulator.architecture == "aarch64"
 
 
 def _nearest(wanted: Version, releases: Collection[Version]) -> str:
@@ -79,10 +93,14 @@ class _Resolver:
                 yield Installation(spec.text, spec.lane, worker_command(entry.python, isolated=True), str(entry.folder))
             case Wheel(path):
                 yield self._wheel(spec, path)
+            case Library() as library:
+                yield self._library(spec, library)
+            case NpmPackage(path):
+                yield self._from_npm(spec.text, spec.lane, path)
             case Release(None):
                 yield self._release(spec.lane, self._matching(spec, spec.lane.package, Range(None, None))[-1])
             case Release(Version() as version):
-                yield self._release(spec.lane, version, spec.text if spec.text == spec.lane.name else None)
+                yield self._release(spec.lane, version, spec.text if spec.is_pinned else None)
             case Range() as ends:
                 for release in self._matching(spec, spec.lane.package, ends):
                     yield self._release(spec.lane, release)
@@ -93,7 +111,31 @@ class _Resolver:
         if len(version.release) < 3 and version == Version(version.base_version):
             version = Version(f"{version.major}.{version.minor}.0")
         label = str(version) if lane.name == DEFAULT_LANE else label or f"{lane.name}@{version}"
+        if lane.is_from_npm:
+            return self._from_npm(label, lane, version)
         return self._install(label, lane, self._pinned(lane.package, version))
+
+    def _from_npm(self, label: str, lane: Lane, source: Version | Path) -> Installation:
+        if isinstance(source, Path) and source.is_dir():
+            npm.check_folder(lane.package, source)
+            folder, location = None, source
+        else:
+            entry, location = npm.installed(lane.package, source, self._notify)
+            folder = str(entry.folder)
+        command = worker_command(Path(sys.executable), isolated=False)
+        return Installation(label, msgspec.structs.replace(lane, location=str(location)), command, folder)
+
+    def _library(self, spec: Spec, library: Library) -> Installation:
+        """Our own Python drives it, unless it needs packages: the lane's, or a full build to convert its models."""
+        api = "minimal-c" if library.is_minimal else "c"
+        lane = msgspec.structs.replace(spec.lane, api=api, location=str(library.path))
+        if not (library.is_minimal or lane.requires or _is_for_arm(lane)):
+            return Installation(spec.text, lane, worker_command(Path(sys.executable), isolated=False))
+        is_released = library.is_minimal and library.version and Version(library.version) in self._listing(lane.package)
+        beside = self._install(
+            spec.text, lane, self._pinned(lane.package, Version(library.version if is_released else lane.version))
+        )
+        return msgspec.structs.replace(beside, folder=None, version=None)
 
     def _wheel(self, spec: Spec, path: Path) -> Installation:
         try:
@@ -106,17 +148,24 @@ class _Resolver:
             raise FileError(path, error) from None
         if not zipfile.is_zipfile(path):
             raise FileError(path, "is truncated, or is not a wheel")
-        if not pythons_for(tags):
+        if not (pythons_for(tags) or _is_for_arm(spec.lane)):
             raise FileError(path, f"is built for {', '.join(sorted(map(str, tags)))}, which this machine cannot run")
         package = Package(name, version, f"{name} @ {path.as_uri()}", lambda: pythons_for(tags), digest)
         return msgspec.structs.replace(self._install(spec.text, spec.lane, package), wheel_sha256=digest)
 
     def _install(self, label: str, lane: Lane, package: Package) -> Installation:
+        version = str(package.version) if package.version else None
+        if _is_for_arm(lane):
+            name, requirements = f"{package.name}-{version}", [package.requirement, *lane.requires]
+            folder = str(emulation.arm_packages(name, requirements, package.identity, self._notify).folder)
+            lane = msgspec.structs.replace(lane, environment={**lane.environment, "PYTHONPATH": folder})
+            return Installation(
+                label, lane, worker_command(emulation.arm_python(self._notify), isolated=False), folder, version
+            )
         try:
-            entry = installed(package, lane.requires, self._python, self._notify)
+            entry = installed(package, lane, self._python, self._notify)
         except BuildError as error:
             raise BuildError(self._why_absent(package) or str(error)) from None
-        version = str(package.version) if package.version else None
         return Installation(label, lane, worker_command(entry.python, isolated=True), str(entry.folder), version)
 
     def _package_for(self, requirement: Requirement) -> Package:
@@ -154,9 +203,10 @@ class _Resolver:
 
     def _matching(self, spec: Spec, package: str, ends: Range) -> list[Version]:
         first = ends.first or (_OLDEST_IN_AN_OPEN_RANGE if package.startswith("onnxruntime") else Version("0"))
-        found = [v for v in self._listing(package) if first <= v <= (ends.last or v) and not v.is_prerelease]
+        listing = npm.releases(package) if spec.lane.is_from_npm else list(self._listing(package))
+        found = [v for v in listing if first <= v <= (ends.last or v) and not v.is_prerelease]
         if not found:
-            nearest = _nearest(ends.first or ends.last or first, self._listing(package))
+            nearest = _nearest(ends.first or ends.last or first, listing)
             raise BuildError(f"no release of {package} with a wheel for this machine matches {spec.text}{nearest}")
         return found
 

@@ -15,6 +15,7 @@ from packaging.requirements import InvalidRequirement, Requirement
 from packaging.version import Version
 
 from epgate.builds.lanes import DEFAULT_LANE, Lane
+from epgate.builds.libraries import Library, is_named_as_a_library, is_plugin, libraries_in, runtime_library
 from epgate.common.errors import BuildError
 from epgate.common.suggest import did_you_mean
 from epgate.common.versions import Range, parse_ends, parse_version
@@ -41,7 +42,15 @@ class Debian:
     suite: str
 
 
-Source: TypeAlias = Debian | Release | Range | Requirement | Wheel | Interpreter
+@dataclass(frozen=True)
+class NpmPackage:
+    path: Path
+    """Its folder, or the file that `npm pack` wrote."""
+
+
+Source: TypeAlias = Debian | Release | Range | Requirement | Wheel | Interpreter | Library | NpmPackage
+
+_OF_AN_INTERPRETER = re.compile(r"python|pypy", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -50,7 +59,7 @@ class Spec:
     lane: Lane
     source: Source
     is_pinned: bool = False
-    """It names a lane alone."""
+    """It runs on the build that its lane pins."""
 
 
 def parse_spec(text: str, lanes: Mapping[str, Lane]) -> Spec:
@@ -63,10 +72,11 @@ def parse_spec(text: str, lanes: Mapping[str, Lane]) -> Spec:
             text if at else lane.name, msgspec.structs.replace(lane, command=command), Interpreter(Path(sys.executable))
         )
     if lane and not at:
-        pinned = _source(lane.build or lane.version, lanes) if not lane.debian else Debian(lane.debian)
-        return Spec(lane.name, lane, pinned, is_pinned=True)
+        return Spec(lane.name, lane, _pinned(lane, lanes), is_pinned=True)
+    if lane and lane.plugin and (plugin := _plugin_at(rest.strip())):
+        return Spec(text, msgspec.structs.replace(lane, plugin=str(plugin)), _pinned(lane, lanes), is_pinned=True)
     if lane:
-        return Spec(text, lane, _source(rest.strip(), lanes))
+        return Spec(text, lane, _source_for(lane, rest.strip(), lanes))
     if at and re.fullmatch(r"[\w-]+", name) and "://" not in rest and not _exists(text):
         raise BuildError(f"there is no lane {name!r}.{did_you_mean(name, lanes)} The lanes are: {', '.join(lanes)}")
     return Spec(text, lanes[DEFAULT_LANE], _source(text, lanes))
@@ -74,6 +84,29 @@ def parse_spec(text: str, lanes: Mapping[str, Lane]) -> Spec:
 
 def is_range(spec: str) -> bool:
     return any(any(parse_ends(text) or ()) for text in (spec, spec.partition("@")[2]))
+
+
+def _pinned(lane: Lane, lanes: Mapping[str, Lane]) -> Source:
+    return Debian(lane.debian) if lane.debian else _source_for(lane, lane.build or lane.version, lanes)
+
+
+def _plugin_at(text: str) -> Path | None:
+    path = Path(os.path.expanduser(text)).absolute()  # noqa: PTH111 - this one never raises
+    return path if os.path.isfile(path) and is_named_as_a_library(path) and is_plugin(path) else None  # noqa: PTH113
+
+
+def _source_for(lane: Lane, text: str, lanes: Mapping[str, Lane]) -> Source:
+    if (
+        not lane.is_from_npm
+        or not text
+        or text.lower() == "latest"
+        or parse_version(text)
+        or any(parse_ends(text) or ())
+    ):
+        return _source(text, lanes)
+    if not _exists(text):
+        raise BuildError(f"{text}: is no release of {lane.package}, and no folder or .tgz file of that package")
+    return NpmPackage(Path(text).expanduser().absolute())
 
 
 def _source(text: str, lanes: Mapping[str, Lane]) -> Source:
@@ -89,8 +122,8 @@ def _source(text: str, lanes: Mapping[str, Lane]) -> Source:
         return _at_path(Path(text).expanduser())
     if re.fullmatch(r"python[\d.]*", text) and (found := shutil.which(text)):
         return Interpreter(Path(found))
-    if "://" not in text and (text.lower().endswith(".whl") or re.search(r"[/\\]|^\.", text)):
-        raise BuildError(f"{text}: no such wheel, interpreter or virtual environment")
+    if "://" not in text and re.search(r"(?i)[/\\]|^\.|\.(whl|so|dll|dylib)(\.\d+)*$", text):
+        raise BuildError(f"{text}: no such wheel, library, interpreter or virtual environment")
     return _as_wheel_if_local(_requirement(text, lanes))
 
 
@@ -111,19 +144,33 @@ def _exists(text: str) -> bool:
     return os.path.exists(os.path.expanduser(text))  # noqa: PTH110, PTH111 - these never raise
 
 
-def _at_path(path: Path) -> Wheel | Interpreter:
+def _at_path(path: Path) -> Wheel | Interpreter | Library:
     # Links are not followed: a virtual environment's `python` is one, and its target lacks the packages.
     path = path.absolute()
     if not path.is_dir():
-        return Wheel(path) if path.suffix.lower() == ".whl" else Interpreter(path)
-    for python in ("bin/python", "bin/python3", "Scripts/python.exe", "python.exe"):
-        if (path / python).exists():
-            return Interpreter(path / python)
-    wheels = sorted(path.glob("*.whl"))
-    if len(wheels) != 1:
-        holds = f"holds {len(wheels)} wheels; name one" if wheels else "holds no interpreter and no wheel"
-        raise BuildError(f"{path}: {holds}")
-    return Wheel(wheels[0])
+        return _of_file(path)
+    pythons = [path / name for name in ("bin/python", "bin/python3", "Scripts/python.exe", "python.exe")]
+    wheels, libraries = sorted(path.glob("*.whl")), libraries_in(path)
+    has_the_package = any(path.glob("[Ll]ib/**/site-packages/onnxruntime")) if libraries else True
+    if has_the_package and (python := next(filter(Path.exists, pythons), None)):
+        return Interpreter(python)
+    if len(found := wheels or libraries) == 1:
+        return _of_file(found[0])
+    several = f"holds {len(found)} {'wheels' if wheels else 'libraries of ONNX Runtime'}; name one"
+    raise BuildError(f"{path}: {several if found else 'holds no interpreter, no wheel and no library of ONNX Runtime'}")
+
+
+def _of_file(path: Path) -> Wheel | Interpreter | Library:
+    if path.suffix.lower() == ".whl":
+        return Wheel(path)
+    if is_named_as_a_library(path):
+        if library := runtime_library(path):
+            return library
+        if is_plugin(path):
+            raise BuildError(f"{path}: is a provider's plugin. Give it to a lane that has a `plugin`: LANE@{path.name}")
+    elif _OF_AN_INTERPRETER.search(f"{path.name} {path.resolve().name}"):
+        return Interpreter(path)
+    raise BuildError(f"{path}: is no wheel, no library of ONNX Runtime, and by its name no Python, so it was not run")
 
 
 def _requirement(text: str, lanes: Mapping[str, Lane]) -> Requirement:
@@ -136,5 +183,5 @@ def _requirement(text: str, lanes: Mapping[str, Lane]) -> Requirement:
         pass
     raise BuildError(
         f"{text!r} is not a build.{did_you_mean(text, [*lanes, 'latest'])} Give a lane ({', '.join(lanes)}), a release "
-        "(1.20.1), a range (1.20.0..1.21.1), a requirement (name==1.0), a wheel or an interpreter"
+        "(1.20.1), a range (1.20.0..1.21.1), a requirement (name==1.0), a wheel, a library or an interpreter"
     )

@@ -33,7 +33,7 @@ def driver_environment(notify: Notify) -> dict[str, str]:
 
     def install(_is_repair: bool) -> None:
         notify(f"Unpacking the software Vulkan driver in Debian's {_PACKAGE} ...")
-        apt.unpack(_PACKAGE, _SUITE, entry.folder / "all", with_dependencies=False)
+        apt.unpack([_PACKAGE], _SUITE, entry.folder / "all", with_dependencies=False)
         libraries.mkdir()
         for name in _FILES:
             shutil.copy(entry.folder / "all/usr/lib/chromium" / name, libraries)

@@ -88,19 +88,23 @@ class Outputs:
     def deliver(self, subject: "Results | Comparison", *, verbose: bool = False) -> NoReturn:
         """Writes each report and the last screen, and exits. A file that cannot be written costs no other."""
         from epgate.cli.terminal import show, write
+        from epgate.common.cache import cache_root
         from epgate.reports import annotations
+        from epgate.reports.new_lane import new_builds
         from epgate.reports.screen import last_screen
         from epgate.reports.view import view_of
 
-        view, faults = view_of(subject), []
-        for kind, path in self.files.items():
+        view, faults, files = view_of(subject), [], dict(self.files)
+        if not view.comparison and "json" not in files and new_builds(view.results):  # for the command that records it
+            files["json"] = cache_root() / "first-run.json"
+        for kind, path in files.items():
             try:
                 _write(kind, path, view)
             except FileError as error:
                 faults.append(error)
         if os.environ.get("GITHUB_ACTIONS") == "true":
             write(annotations.render(view))
-        show(last_screen(view, verbose=verbose))
+        show(last_screen(view, verbose=verbose, results_file=str(files.get("json", ""))))
         if faults:
             raise NotWrittenError(faults)
         raise typer.Exit(view.exit_code)

@@ -17,6 +17,7 @@ CPU_FEATURES = (
     *("x86_64", "sse4_1", "avx", "avx2", "fma", "f16c", "avx_vnni", "avx_vnni_int8"),
     *("avx512f", "avx512bw", "avx512_vnni", "avx512_bf16", "avx512_fp16", "amx_int8", "amx_bf16"),
     *("aarch64", "asimdhp", "asimddp", "i8mm", "bf16", "sve", "sve2", "sme"),
+    "wasm",
 )
 """The architectures and extensions by which runtimes choose kernels, under the names that Linux gives them."""
 

@@ -1,5 +1,6 @@
 """Makes sure that a build starts, and that its provider can run a model, before any case is blamed for it."""
 
+import hashlib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -89,10 +90,18 @@ def _made_ready(build: Installation, specs: tuple[str, ...], *, with_package: bo
         extends=lane.extends,
         provider=lane.provider,
         options={key: str(value) for key, value in lane.options.items()},
+        plugin=lane.plugin,
+        plugin_sha256=_digest_of(Path(lane.plugin)) if Path(lane.plugin).is_absolute() else "",
+        cpu_features=lane.cpu_features,
         kernels=facts.kernels,
         package=package_in(Path(facts.folder)) | facts.interface if with_package and facts.folder else {},
     )
     return PlannedBuild(build, record, specs, tuple(sorted(set(facts.ops) - released_ops())))
+
+
+def _digest_of(library: Path) -> str:
+    """Empty for one that only a launcher's machine has."""
+    return hashlib.sha256(library.read_bytes()).hexdigest() if library.is_file() else ""
 
 
 def _probe(installation: Installation) -> None:

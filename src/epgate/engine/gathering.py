@@ -6,10 +6,12 @@ from datetime import UTC, datetime
 import msgspec
 
 from epgate import __version__
+from epgate.builds.lanes import DEFAULT_LANE
+from epgate.engine.build_probe import PlannedBuild
 from epgate.engine.checking import CheckResult
 from epgate.engine.plan import Plan
 from epgate.judging.evidence import FailureEvidence
-from epgate.results.schema import CaseRecord, Corpus, IssueRecord, Results, Row, add_cases, in_order
+from epgate.results.schema import BuildRecord, CaseRecord, Corpus, IssueRecord, Results, Row, add_cases, in_order
 
 _SHARED = ("case", "path", "build", "check", "mode", "detail", "known", "failure", "fingerprint")
 
@@ -43,7 +45,7 @@ class ResultsBuilder:
 
     def results(self, *, complete: bool) -> Results:
         plan, known = self._plan, {row.known for row in self.rows}
-        builds = [build.record for build in plan.builds]
+        builds = [_record_of(build, plan) for build in plan.builds]
         return Results(
             epgate=__version__,
             started=self._started.isoformat(timespec="seconds"),
@@ -70,3 +72,10 @@ class ResultsBuilder:
             evidence=dict(sorted(self._evidence.items())),
             results=in_order(self.rows, builds),
         )
+
+
+def _record_of(build: PlannedBuild, plan: Plan) -> BuildRecord:
+    lane = build.installation.lane
+    default, spoken_of = plan.default_of(lane), {each.lane for issue in plan.issues for each in issue.expectations}
+    is_new = lane.capabilities.fallback and spoken_of.isdisjoint({lane.name, *lane.extends} - {DEFAULT_LANE})
+    return msgspec.structs.replace(build.record, selection=default.reason if default else "", is_new=is_new)

@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 
 from epgate.builds.lane_files import load_lanes
-from epgate.builds.lanes import DEFAULT_LANE, Lane
+from epgate.builds.lanes import DEFAULT_LANE, DefaultCases, Lane
 from epgate.builds.spec import parse_spec
 from epgate.cases.case import Case, CaseFolder
 from epgate.cases.generated import write_generated
@@ -21,6 +21,7 @@ from epgate.common.progress import Notify, Progress
 from epgate.common.vocabulary import Level
 from epgate.config.project import load_project
 from epgate.engine.build_probe import PlannedBuild, planned_builds
+from epgate.engine.default_cases import runs_on
 from epgate.engine.request import Request
 from epgate.engine.shards import take_shard
 from epgate.engine.subjects import Subjects, indexed
@@ -71,13 +72,19 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True):
     """Where the user is, from which a command that repeats a failure names its case."""
     bundled_corpus: Path = bundled.CORPUS
     """On the user's machine."""
+    is_by_default: bool = False
+    """The request selects no cases, so a lane may choose."""
+    has_default_levels: bool = False
 
     def runs(self, case: CaseFolder, lane: Lane) -> bool:
-        return not case.generated or lane.name == DEFAULT_LANE or case.name in self.asked_for
+        return runs_on(lane, case, is_asked_for=case.name in self.asked_for, is_by_default=self.is_by_default)
+
+    def default_of(self, lane: Lane) -> DefaultCases | None:
+        return lane.default_cases if self.is_by_default else None
 
     def leaves_out(self, lane: Lane) -> bool:
         """Whether a corpus is run on a lane that has its modes and generated cases only on request, without one."""
-        is_asked_for = self.asked_for or self.modes.is_asked_for
+        is_asked_for = self.asked_for or self.modes.is_asked_for or self.default_of(lane)
         return lane.name != DEFAULT_LANE and not is_asked_for and any(case.corpus for case in self.cases)
 
     def read(self, folder: CaseFolder) -> Case:
@@ -89,7 +96,8 @@ class Plan(msgspec.Struct, frozen=True, kw_only=True):
         return case
 
     def runner_for(self, build: PlannedBuild) -> Runner:
-        return Runner(build.installation, self.timeout, self.levels, self.modes)
+        own = self.default_of(build.installation.lane) if self.has_default_levels else None
+        return Runner(build.installation, self.timeout, (own and own.levels) or self.levels, self.modes)
 
     def encode(self) -> bytes:
         return msgspec.json.encode(self, enc_hook=str)
@@ -122,7 +130,9 @@ def plan_without_builds(
         raise EpgateError(f"the timeout must be a number of seconds above zero, not {request.timeout:g}")
     checks, levels = request.chosen_checks(), request.chosen_levels()
     selection = Selection(cases, frozenset(case.name for case in cases)) if cases else selected(request, lanes, notify)
-    cases, shard = selection.cases, None
+    is_by_default, cases, shard = not cases and request.selects_nothing(), selection.cases, None
+    if is_by_default and any(lane.default_cases for lane in lanes):
+        cases = [c for c in cases if any(runs_on(lane, c, is_asked_for=False, is_by_default=True) for lane in lanes)]
     if subjects := Subjects.of(request):
         cases = list(filter(subjects.may_be_in, cases))
         if None not in (found := list(map(indexed, cases))):
@@ -157,12 +167,16 @@ def plan_without_builds(
         machine=this_machine(),
         shard=shard,
         records=request.records,
+        is_by_default=is_by_default,
+        has_default_levels=not request.levels,
     )
 
 
 def selected(request: Request, lanes: Sequence[Lane], notify: Notify | None = None) -> Selection:
-    """The cases of a request. Generated ones come unasked only where the lane `cpu` is run."""
-    unasked = Generated.ALL if any(lane.name == DEFAULT_LANE for lane in lanes) else Generated.ASKED_FOR
+    """The cases of a request. Generated ones come unasked only to the lane `cpu`, and to one whose default has them."""
+    defaults = [lane.default_cases for lane in lanes if lane.default_cases and request.selects_nothing()]
+    takes_them = any(lane.name == DEFAULT_LANE for lane in lanes) or any(each.generated for each in defaults)
+    unasked = Generated.ALL if takes_them else Generated.ASKED_FOR
     return select(request.paths, request.keyword, request.config, notify, Generated.NONE if request.quick else unasked)
 
 

@@ -43,6 +43,9 @@ class Request:
         given = {"--timeout": timeout, "--python": self.python, "--config": self.config}
         return [word for option, value in given.items() if value for word in (option, str(value))]
 
+    def selects_nothing(self) -> bool:
+        return not (self.paths or self.keyword.strip() or self.ops or self.optimizers)
+
     def selection(self) -> str:
         """What narrows the cases and levels, as it was typed."""
         options = {

@@ -8,7 +8,7 @@ from typing import Protocol
 import msgspec
 import pytest
 
-from epgate.builds.lanes import DEFAULT_LANE
+from epgate.builds import nvidia
 from epgate.common import bundled
 from epgate.common.machine import usable_cores
 from epgate.common.processes import kill_descendants
@@ -18,6 +18,7 @@ from epgate.engine.items import Checks
 from epgate.engine.plan import Plan
 from epgate.engine.recorder import Recorder
 from epgate.engine.suites import suite_files
+from epgate.guest.adapters.onnxruntime import CPU_PROVIDER
 from epgate.results.schema import Results
 
 # An xdist worker takes as long to start as about this many items take to run.
@@ -39,7 +40,7 @@ def run_plan(
     plan: Plan, processes: int | None = None, advance: Advance | None = None, distributor: Distributor | None = None
 ) -> Results:
     """`processes` is xdist's `-n`. None chooses by the cores and the amount of work."""
-    if not distributor and all(build.installation.lane.name == DEFAULT_LANE for build in plan.builds):
+    if not distributor and all(build.installation.lane.provider == CPU_PROVIDER for build in plan.builds):
         batch = min(_LARGEST_BATCH, len(plan.cases) // (_BATCHES_FOR_A_PROCESS * (processes or usable_cores())))
         plan = msgspec.structs.replace(plan, batch=max(batch, 1))
     recorder = Recorder(plan, advance, only_checks=True)
@@ -78,8 +79,11 @@ def _common_arguments() -> list[str]:
 def _local_arguments(plan: Plan, processes: int | None) -> list[str]:
     if processes is None:
         lanes = [build.installation.lane for build in plan.builds]
-        weight = sum(_WEIGHT_OF_A_PROVIDER if lane.capabilities.fallback else 1 for lane in lanes)
+        weight = sum(_WEIGHT_OF_A_PROVIDER if lane.capabilities.fallback or lane.emulator else 1 for lane in lanes)
         worthwhile = min(usable_cores(), len(plan.cases) * weight // _ITEMS_WORTH_A_PROCESS)
+        worthwhile = (
+            min(worthwhile, nvidia.gpu_count()) if any("nvidia" in lane.needs for lane in lanes) else worthwhile
+        )
         processes = worthwhile if worthwhile > 1 else 0
     return [
         *(["-pepgate.engine.xdist_tuning"] if processes else []),

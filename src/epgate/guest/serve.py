@@ -63,7 +63,7 @@ def main() -> None:
     pipes = _Pipes(requests, answers)
     with contextlib.suppress(EOFError, BrokenPipeError):
         pipes.send(None)
-        if capabilities_of(lane["runtime"], lane["provider"]).forking and sys.platform == "linux":
+        if capabilities_of(lane["runtime"], lane["provider"], lane["api"]).forking and sys.platform == "linux":
             _fork_a_worker_each_time_one_dies(requests, pipes)
         worker = tasks.Tasks(adapter)
         while (request := pipes.receive()) != QUIT:

@@ -20,6 +20,8 @@ _OPS_SHOWN = 12
 def rewrite_contracts(metadata: Metadata, lane: Lane) -> dict[Level | None, dict[str, int]]:
     """At each level that a case has a contract for on this lane, how many nodes of each op are wanted."""
     wanted: dict[Level | None, dict[str, int]] = {}
+    if not lane.capabilities.graphs:
+        return wanted
     for contract in metadata.rewrites:
         levels = contract.levels if lane.capabilities.levels else [None]
         for level in levels if lane.answers_to(contract.lane) else ():

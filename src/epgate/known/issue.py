@@ -34,7 +34,12 @@ class Platform:
 
     @classmethod
     def of(cls, build: BuildRecord, cpu_features: tuple[str, ...]) -> "Platform":
-        return cls((build.lane, *build.extends), build.version, cpu_features, build.provider not in ("", CPU_PROVIDER))
+        return cls(
+            (build.lane, *build.extends),
+            build.version,
+            build.cpu_features or cpu_features,
+            build.provider not in ("", CPU_PROVIDER),
+        )
 
     def on_the_cpu(self) -> "Platform":
         return Platform((DEFAULT_LANE,), self.version, self.cpu_features)

@@ -98,8 +98,13 @@ def _is_inherited(expectation: Expectation, row: Row) -> bool:
     return row.off_provider or not is_of_a_kernel
 
 
+def _is_own(claim: Claim) -> bool:
+    """A lane may well pass where the lane that it extends fails."""
+    return claim.expectation.lane == claim.platform.lanes[0]
+
+
 def _passed(row: Row, claims: Sequence[Claim]) -> Row:
-    if stale := next((claim for claim in claims if claim.is_stale), None):
+    if stale := next((claim for claim in claims if claim.is_stale and _is_own(claim)), None):
         return replace(row, known=stale.issue.id)
     for claim in claims:
         entry = claim.expectation

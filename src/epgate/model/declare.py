@@ -41,6 +41,14 @@ def declare_outputs(model: onnx.ModelProto, goldens: Sequence[Mapping[str, Value
         declared.type.CopyFrom(helper.make_tensor_type_proto(_element_type(tensors[0]), dims))
 
 
+def with_inferred_shapes(model: onnx.ModelProto) -> onnx.ModelProto:
+    """The model with each tensor's shape declared, and a name for each size that is not known. Or else as it is."""
+    try:
+        return onnx.shape_inference.infer_shapes(model)
+    except (onnx.shape_inference.InferenceError, onnx.checker.ValidationError):
+        return model
+
+
 def rank_of(name: str, value: Array) -> onnx.ValueInfoProto:
     """Declares a tensor's type and rank, and none of its sizes."""
     return helper.make_tensor_value_info(name, _element_type(value), [None] * value.ndim)

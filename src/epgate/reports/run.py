@@ -7,6 +7,7 @@ from epgate.common.vocabulary import Outcome
 from epgate.reports.failures import at_levels, failure_lines, merge_levels
 from epgate.reports.groups import Group
 from epgate.reports.matrix import matrix
+from epgate.reports.new_lane import how_to_record, new_builds, support_table
 from epgate.reports.text import Line, count, printable, some_of, table
 from epgate.reports.view import View, has_goldens_of_a_build
 from epgate.results.schema import Results, Row
@@ -17,9 +18,15 @@ _CAUSES_SHOWN = 10
 _KNOWN_ISSUES_SHOWN = 5
 
 
-def run_report(view: View) -> Iterator[Line]:
+def run_report(view: View, results_file: str = "") -> Iterator[Line]:
     groups, builds = {section.id: section.groups for section in view.sections}, view.results.builds
-    yield from _regressions(groups["regressions"])
+    regressions = groups["regressions"]
+    if new := new_builds(view.results):
+        yield from (line for build in new for line in support_table(view.results, build))
+        yield from (*how_to_record(results_file or "RESULTS"), Line())
+        names = {build.build for build in new}
+        regressions = [g for g in regressions if any(r.build not in names or r.outcome.is_failure for r in g.rows)]
+    yield from _regressions(regressions)
     yield from invalid_cases(view.results)
     for why, cases in view.not_run():
         yield Line(printable(f"Not run where {why}: {some_of(cases, 3)}"), "yellow")

@@ -117,6 +117,8 @@ class View(ABC):
                 f"Left out on {some_of(results.quick_on, 4)}: the modes and the generated cases. "
                 "Ask for them with `--check modes` and `-k generated`, or by a family such as `kernels`"
             )
+        for build in (build for build in results.builds if build.selection):
+            yield f"On {build.build}, only its default ran: {build.selection}. A PATH or -k asks for others"
         if passes := [row for row in self.judged if has_goldens_of_a_build(row, results)]:
             cases = Group("", passes).cases
             named = f"{count(len(cases), 'case')} ({some_of(cases, 3)})"

@@ -35,7 +35,8 @@ class Mode:
 
     def suits(self, lane: Lane) -> bool:
         is_saved = self.settings[0].loading in ("reload", "ort-format")
-        return lane.capabilities.modes and (lane.capabilities.saving or not is_saved)
+        can = lane.capabilities
+        return can.modes and self.name not in can.but_modes and (can.saving or not is_saved)
 
 
 def _mode(

@@ -15,6 +15,7 @@ from typing import Any
 
 import msgspec
 
+from epgate.builds import nvidia
 from epgate.builds.cache import Entry
 from epgate.builds.resolve import Installation
 from epgate.common import bundled
@@ -78,6 +79,7 @@ class WorkerProcess:
 
     def _launch(self, build: Installation) -> None:
         command = [*build.lane.launcher, *build.command]
+        gpu = nvidia.own_gpu() if "nvidia" in build.lane.needs else {}
         self._scratch = tempfile.TemporaryDirectory(prefix="epgate-", ignore_cleanup_errors=True)
         try:
             # In a session of its own, Ctrl-C does not reach it, and so never looks like a crash.
@@ -86,7 +88,7 @@ class WorkerProcess:
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
-                env={**os.environ, **_ENVIRONMENT, "TMPDIR": self._scratch.name, **build.lane.environment},
+                env={**os.environ, **_ENVIRONMENT, "TMPDIR": self._scratch.name, **gpu, **build.lane.environment},
                 start_new_session=True,
             )
         except OSError as error:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from epgate.builds.emulation import SLOWDOWN
 from epgate.builds.resolve import Installation
 from epgate.guest import wire
 from epgate.guest.protocol import LOADING, Answer, Request
@@ -17,7 +18,7 @@ class Worker:
     """Keeps one process for as long as it lives, and starts another when it does not."""
 
     def __init__(self, installation: Installation, timeout: float) -> None:
-        self._installation, self._timeout = installation, timeout
+        self._installation, self._timeout = installation, timeout * (SLOWDOWN if installation.lane.emulator else 1)
         self._process: WorkerProcess | None = None
         self.generation = 0
         """Goes up whenever the process that ran the cases so far is gone."""

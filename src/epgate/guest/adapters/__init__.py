@@ -25,8 +25,14 @@ class Capabilities(NamedTuple):
     """It starts no thread as it is imported, so a worker can be a fork of a process that has imported it."""
     modes: bool = False
     """It can be used in every way that `Settings` describes, but for saving."""
+    but_modes: tuple[str, ...] = ()
+    """The modes that its API has no way to ask for."""
     saving: bool = False
     """It can save any model that it has optimized."""
+    graphs: bool = True
+    """It may show what its optimizer made of a model."""
+    files: bool = True
+    """It opens a model's external data itself."""
 
 
 class FaultError(Exception):
@@ -72,8 +78,8 @@ def runtimes() -> list[str]:
 
 
 @lru_cache(maxsize=None)
-def capabilities_of(runtime: str, provider: str) -> Capabilities:
-    stated: Capabilities = importlib.import_module(_package_of(runtime)).capabilities(provider)
+def capabilities_of(runtime: str, provider: str, api: str) -> Capabilities:
+    stated: Capabilities = importlib.import_module(_package_of(runtime)).capabilities(provider, api)
     return stated
 
 

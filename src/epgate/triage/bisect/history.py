@@ -77,10 +77,15 @@ def _transitions(spans: Sequence[Span], results: Results) -> Iterator[Transition
             levels=[row.level for row in rows if row.level],
             detail=rows[0].detail,
             stepped_over=[build.build for span in spans[start + 1 : end] for build in span.builds],
-            url=f"{REPOSITORY}/compare/v{old.version}...v{new.version}" if _has_tag(old) and _has_tag(new) else None,
+            url=f"{REPOSITORY}/compare/v{old.version}...v{new.version}" if _are_releases(old, new) else None,
             fixed_by=_fixes(rows, results, for_good=for_good) if is_fix else [],
             mode=sample.mode,
         )
+
+
+def _are_releases(old: BuildRecord, new: BuildRecord) -> bool:
+    """Whether ORT's commits are all that lies between the two."""
+    return _has_tag(old) and _has_tag(new) and old.version != new.version and old.plugin_sha256 == new.plugin_sha256
 
 
 def _has_tag(build: BuildRecord) -> bool:

@@ -32,7 +32,7 @@ def compare(base: Side, candidate: Side, accept: Sequence[KnownIssue] = (), *, s
         base, candidate = _shared_part(base, candidate), _shared_part(candidate, base)
     before, after = _by_key(base), _by_key(candidate)
     accepted, platform = KnownIssues(accept), Platform.of(candidate.build, candidate.results.machine.cpu_features)
-    on_one_cpu = base.results.machine.cpu_features == candidate.results.machine.cpu_features
+    on_one_cpu = base.cpu_features == candidate.cpu_features
     changes: list[ChangeRow] = []
     groups: dict[tuple[Change, bool, object], tuple[str, IssueRecord, list[Row]]] = {}
     for key, new in after.items():
@@ -145,7 +145,8 @@ def _notes(base: Side, candidate: Side, accept: Sequence[KnownIssue]) -> Iterato
     for issue in accept:
         if not issue.has_reason:
             yield f"{issue.file}: {issue.id} accepts nothing until it has a reason"
-    if base.build.sha256 and (base.build.sha256, base.build.lane) == (candidate.build.sha256, candidate.build.lane):
+    identities = {(side.build.sha256, side.build.lane, side.build.plugin_sha256) for side in (base, candidate)}
+    if base.build.sha256 and len(identities) == 1:
         yield "both sides are the same build"
     if base.build.kernels and not candidate.build.kernels and base.build.lane == candidate.build.lane:
         yield "the candidate does not list its kernels (a build does with --gen_doc), so only its cases show a lost one"

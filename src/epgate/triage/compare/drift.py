@@ -61,7 +61,7 @@ def _why_unknown(old: Row, new: Row, base: Side, candidate: Side) -> str:
         return ""
     if base.build.lane != candidate.build.lane and base.build.provider != candidate.build.provider:
         return "the sides ran on different providers"
-    if base.results.machine.cpu_features != candidate.results.machine.cpu_features:
+    if base.cpu_features != candidate.cpu_features:
         return "the sides ran on different CPUs"
     if not (old.fingerprint and new.fingerprint):
         return "the stored results are from an epgate that recorded no bits"

@@ -44,6 +44,10 @@ class Side:
             case.digest and case.digest_version < digest.VERSION for case in self.results.corpus.cases.values()
         )
 
+    @property
+    def cpu_features(self) -> tuple[str, ...]:
+        return self.build.cpu_features or self.results.machine.cpu_features
+
 
 def gather_sides(base: str, candidate: str, request: Request, gate: Gate) -> tuple[Side, Side]:
     """Reads the stored sides first, so that a bad file costs no run, and then runs the builds together."""

@@ -3,5 +3,5 @@
 from .. import Capabilities
 
 
-def capabilities(provider: str) -> Capabilities:
+def capabilities(provider: str, api: str) -> Capabilities:
     return Capabilities()

@@ -4,24 +4,18 @@ from __future__ import annotations
 
 import contextlib
 import ctypes
-import math
 import re
 from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
 import onnxruntime as ort
 
-from ... import wire
-from .. import FaultError
-from . import carriers
+from .... import wire
+from ... import FaultError
+from .. import carriers, packing
 
 BEYOND_NUMPY = re.compile(r"bfloat16|float[468]e|int[24]\)|sparse_tensor", re.IGNORECASE)
 """Finds in a type, as ONNX Runtime writes it, what `run` cannot be trusted with: it gives float8 as uint8."""
-
-_NUMPY_NAMES = {name.replace("_", ""): name for name in wire.NARROW_BITS}
-_NUMPY_NAMES.update(float4e2m1="float4_e2m1fn", float8e8m0="float8_e8m0fnu")
-_NUMPY_NAMES.update(float6e2m3="float6_e2m3fn", float6e3m2="float6_e3m2fn")
 
 
 def run(session: Any, inputs: dict[str, Any]) -> list[Any]:
@@ -40,14 +34,9 @@ def run(session: Any, inputs: dict[str, Any]) -> list[Any]:
 
 
 def made_dense(sparse: Any) -> Any:
-    """Its type is marked, so that it cannot pass for a dense output."""
-    values, shape = sparse.values(), tuple(sparse.dense_shape())
-    dense = np.full(shape, "" if values.dtype.kind in "OU" else 0, object if values.dtype.kind == "U" else values.dtype)
-    if values.size:
-        indices = (sparse.as_coo_view() if hasattr(sparse, "as_coo_view") else sparse.get_coo_data()).indices()
-        places = indices.ravel() if indices.size == values.size else np.ravel_multi_index(tuple(indices.T), shape)
-        dense.flat[places] = values
-    return wire.marked_sparse(dense)
+    values = sparse.values()
+    coordinates = values.size and (sparse.as_coo_view() if hasattr(sparse, "as_coo_view") else sparse.get_coo_data())
+    return packing.dense_from(values, coordinates.indices() if values.size else None, tuple(sparse.dense_shape()))
 
 
 @contextlib.contextmanager
@@ -92,10 +81,8 @@ def _to_runtime(value: Any, declared: str) -> Any:
 
 
 def _sparse(dense: Any) -> Any:
-    places = np.flatnonzero(dense)
-    indices = np.stack(np.unravel_index(places, dense.shape), axis=1) if dense.ndim == 2 else places
-    values, cpu = dense.ravel()[places], ort.OrtDevice.make("cpu", 0)
-    sparse = ort.SparseTensor.sparse_coo_from_numpy(list(dense.shape), values, indices.astype(np.int64), cpu)
+    values, indices = packing.coordinates_of(dense)
+    sparse = ort.SparseTensor.sparse_coo_from_numpy(list(dense.shape), values, indices, ort.OrtDevice.make("cpu", 0))
     made = ort.OrtValue.ort_value_from_sparse_tensor(sparse)
     made.borrowed = values, indices
     return made
@@ -110,27 +97,15 @@ def _from_runtime(value: Any, declared: str) -> Any:
         if BEYOND_NUMPY.search(declared):
             raise TypeError("it shows the bytes of a tensor, but not those of a sequence")
         return _carrier(carriers.passing_through(declared)).run(None, {carriers.VALUE: value})[0]
-    name = _NUMPY_NAMES.get(_element_of(value.data_type().lower()))
-    if name is None:
+    name = packing.TYPE_NAMES[carriers.ELEMENT_TYPES[_element_of(value.data_type().lower())]]
+    if name not in wire.NARROW_BITS:
         return value.numpy().copy()
-    shape, bits = tuple(value.shape()), wire.NARROW_BITS[name]
-    count = math.prod(shape)
-    data = np.frombuffer(ctypes.string_at(value.data_ptr(), -(-count * bits // 8)) if count else b"", np.uint8)
-    if bits < 8:
-        spread = np.unpackbits(data, count=count * bits, bitorder="little").reshape(count, bits)
-        data = np.packbits(spread, axis=1, bitorder="little").ravel()
-    return data.view(wire.dtype_named(name)).reshape(shape)
+    size = packing.size_in_bytes(name, value.shape())
+    return packing.array_from(ctypes.string_at(value.data_ptr(), size) if size else b"", name, value.shape())
 
 
 def _data_of(array: Any) -> bytes | list[bytes]:
-    """As ONNX stores it: types below a byte are packed, with the first value in the lowest bits."""
-    if array.dtype.kind == "O":
-        return [text.encode() for text in array.flat]
-    bits = wire.NARROW_BITS.get(wire.narrow_type(array), 8)
-    if bits >= 8:
-        return bytes(array.tobytes())
-    spread = np.unpackbits(array.reshape(-1, 1).view(np.uint8), axis=1, count=bits, bitorder="little")
-    return np.packbits(spread, bitorder="little").tobytes()
+    return [text.encode() for text in array.flat] if array.dtype.kind == "O" else packing.data_of(array)
 
 
 def _carried_in(model: bytes) -> Any:

@@ -11,6 +11,8 @@ const ARRAYS = {
   int4: Uint8Array, int8: Int8Array, int16: Int16Array, int32: Int32Array, int64: BigInt64Array,
   uint4: Uint8Array, uint8: Uint8Array, uint16: Uint16Array, uint32: Uint32Array, uint64: BigUint64Array,
 };
+// After a trap the module's memory is lost, so the process ends as native code would have.
+const SIGNALS = [[/out of bounds/, "SIGSEGV"], [/by zero|unrepresentable/, "SIGFPE"], [/./, "SIGABRT"]];
 const sessions = new Map();
 
 function read(size) {
@@ -79,7 +81,7 @@ async function serve() {
     } catch (error) {
       if (error instanceof WebAssembly.RuntimeError) {
         fs.writeSync(2, `${error.message}\n`);
-        process.kill(process.pid, /out of bounds/.test(error.message) ? "SIGSEGV" : "SIGABRT"); // its memory is lost
+        process.kill(process.pid, SIGNALS.find(([trap]) => trap.test(error.message))[1]);
       }
       send({ error: String(error?.message ?? error) });
     }

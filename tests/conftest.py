@@ -1,4 +1,6 @@
+import importlib.util
 import os
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
@@ -46,3 +48,10 @@ def brought(tmp_path_factory):
     for write in (user_cases.passes, user_cases.fails, user_cases.invalid):
         write(folder / write.__name__)
     return folder
+
+
+@pytest.fixture(scope="session")
+def library():
+    """The C library inside the installed wheel."""
+    [folder] = importlib.util.find_spec("onnxruntime").submodule_search_locations
+    return next(Path(folder).glob("capi/libonnxruntime.*.*"))

@@ -6,6 +6,7 @@ import pytest
 
 from epgate.builds.lane_files import load_lanes
 from epgate.builds.needs import what_is_missing
+from epgate.builds.nvidia import own_gpu, requirements_for
 from epgate.cases.metadata import Metadata, Profile
 from epgate.common import bundled
 from epgate.judging.profiles import profile_options
@@ -71,6 +72,7 @@ def test_from_1_21_an_option_keeps_the_ops_off_tensorrt():
     assert (done.code, outcomes(done)) == (0, {"outputs": "pass", "placement": "pass"})
     excluding = {"trt_op_types_to_exclude": "NonMaxSuppression,NonZero,RoiAlign"}
     assert sorted((session["options"] for session in sessions_of(HEAD)), key=len) == [{}, excluding]
+    assert all(session["declared"] and len(session["timing"]) == 2 for session in sessions_of(HEAD))
 
 
 def test_1_20_2_keeps_them_off_unasked_and_that_fallback_is_known():
@@ -109,3 +111,23 @@ def test_a_provider_that_stays_listed_and_runs_nothing_never_passes():
     done = judged(*arguments(RESHAPE))
     assert done.code != 0
     assert outcomes(done) == {"outputs": "fallback", "profiles": "fallback"}
+
+
+def test_the_packages_of_nvidia_fit_the_libraries_that_a_wheel_names():
+    new = requirements_for(["libcudart.so.13", "libcublas.so.13", "libcufft.so.12", "libnvinfer.so.10", "libc.so.6"])
+    assert {
+        "nvidia-cuda-runtime==13.*",
+        "nvidia-cufft==12.*",
+        "nvidia-cudnn-cu13==9.*",
+        "tensorrt-cu13-libs==10.*",
+    } <= {*new}
+    assert {"nvidia-cublas-cu11", "nvidia-cudnn-cu11==8.*"} <= {
+        *requirements_for(["libcudart.so.11.0", "libcudnn.so.8"])
+    }
+    assert requirements_for(["libc.so.6"]) == []
+
+
+def test_each_process_gets_a_gpu_of_its_own(monkeypatch):
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "4,6")
+    monkeypatch.setenv("PYTEST_XDIST_WORKER", "gw1")
+    assert own_gpu() == {"CUDA_VISIBLE_DEVICES": "6"}

@@ -1,6 +1,7 @@
 """A sample of the corpus on each lane that this machine can run. A skipped test says what the machine lacks."""
 
 import json
+import os
 from pathlib import Path
 
 import numpy as np
@@ -97,3 +98,34 @@ def test_a_release_without_the_provider_says_how_to_get_one(brought):
     assert done.code == 2
     assert "it has no DnnlExecutionProvider" in done.stderr
     assert "--use_dnnl" in done.stderr
+
+
+def test_the_saturation_of_8_bit_products_shows_on_the_emulated_cpu():
+    need("avx2")
+    done = judged("run", "dql", "-k", "saturat", "--build", "avx2", "--level", "none", "--check", "outputs")
+    assert (done.code, "u8s8-saturates" in {row.get("known") for row in done.rows if row["outcome"] == "wrong"}) == (
+        0,
+        True,
+    )
+
+
+def test_a_package_that_was_just_built_is_compared_with_a_release(brought):
+    need("web")
+    release = f"web@{load_lanes()['web'].version}"
+    assert epgate("run", brought / "passes/plain", "--build", release).code == 0
+    [folder] = Path(os.environ["EPGATE_CACHE"]).glob("builds/onnxruntime-web-*/node_modules/onnxruntime-web")
+    done = epgate("compare", release, f"web@{folder}", brought / "passes/plain")
+    assert (done.code, "both sides are the same build" in done.stdout) == (0, True)
+    other = epgate("run", brought / "passes/plain", "--build", f"node@{folder}")
+    assert (other.code, "is not that of the package onnxruntime-node" in other.stderr) == (2, True)
+
+
+def test_a_lane_runs_its_default_cases_and_says_so():
+    Path("epgate.toml").write_text(
+        '[lanes.few]\nextends = "cpu"\n'
+        'default_cases = { reason = "sparse at one level", families = ["sparse"], levels = ["all"] }\n'
+    )
+    done = judged("run", "--build", "few")
+    assert {(row["case"].partition("/")[0], row["level"]) for row in done.rows} == {("sparse", "all")}
+    assert "only its default ran: sparse at one level" in done.stdout
+    assert len(judged("run", "layernorm/skip-gamma", "--build", "few", "--check", "outputs").rows) == 4

@@ -7,8 +7,13 @@ makes it misbehave: it `drops-out` of the session, `takes-nothing`, or `excludes
 import json
 from pathlib import Path
 
+import onnx
+
+from epgate.common import bundled
+
 _SITE = """
 import json, os, pathlib
+import onnx
 import onnxruntime as ort
 
 CPU, CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
@@ -19,7 +24,9 @@ ort.get_available_providers = lambda: ["TensorrtExecutionProvider", CUDA, CPU]
 class Session(ort.InferenceSession):
     def __init__(self, model, settings, providers, **more):
         (self.first, options), *then = providers
-        asked = {"case": pathlib.Path(model).parent.name, "options": options, "then": then}
+        graph, timing = onnx.load(model).graph, {key: options.pop(key) for key in [*options] if "timing" in key}
+        asked = {"ops": [node.op_type for node in graph.node], "options": options, "then": then}
+        asked |= {"timing": timing, "declared": [value.name for value in graph.value_info]}
         with pathlib.Path(__file__).with_name("sessions.jsonl").open("a") as log:
             print(json.dumps({**asked, "tf32": os.environ.get("NVIDIA_TF32_OVERRIDE")}), file=log)
         unasked = "NonMaxSuppression,NonZero,RoiAlign" if ort.__version__ in ("1.20.1", "1.20.2") else ""
@@ -32,7 +39,8 @@ class Session(ort.InferenceSession):
     def end_profiling(self):
         file = pathlib.Path(super().end_profiling())
         if FLAW != "takes-nothing":
-            file.write_text("\\n".join(map(self.credited, file.read_text().splitlines())))
+            of_cuda = '{"cat" : "Kernel", "args" : {"op_name" : "MatMul", "parent_name" : "m_kernel_time"}},'
+            file.write_text("\\n".join([of_cuda, *map(self.credited, file.read_text().splitlines())]))
         return str(file)
 
     def credited(self, event):
@@ -53,4 +61,5 @@ def stand_in(version="1.32.0", flaw=""):
 
 def sessions_of(case):
     sessions = map(json.loads, Path("stand-in/sessions.jsonl").read_text().splitlines())
-    return [session for session in sessions if session["case"] == Path(case).name]
+    ops = [node.op_type for node in onnx.load(bundled.CORPUS / case / "model.onnx").graph.node]
+    return [session for session in sessions if session["ops"] == ops]

@@ -33,7 +33,7 @@ def launcher_for(emulator: Emulator, notify: Notify) -> tuple[str, ...]:
 
     entry.provide(f"qemu-user of Debian {_SUITE}", install, notify)
     root = ("-L", str(_arm_system(notify))) if emulator.architecture == "aarch64" else ()
-    return (str(entry.folder / f"qemu-{emulator.architecture}"), "-cpu", emulator.cpu, *root)
+    return (str(entry.folder / f"qemu-{emulator.architecture}"), "-cpu", emulator.model, *root)
 
 
 def arm_python(notify: Notify) -> Path:

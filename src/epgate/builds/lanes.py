@@ -46,7 +46,7 @@ class Emulator(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """QEMU's user mode, with one of its models of a CPU."""
 
     architecture: Literal["x86_64", "aarch64"]
-    cpu: str
+    model: str
 
 
 class DefaultCases(msgspec.Struct, frozen=True, forbid_unknown_fields=True):

@@ -45,6 +45,11 @@ def read_runner_config(path: Path) -> RunnerConfig:
     return RunnerConfig(tolerances, bool(stated.get(_POST_PROCESSING)))
 
 
+def encode_runner_config(rtol: float, atol: float, *, clamps: bool) -> bytes:
+    values = {"rtol": rtol, "atol": atol}
+    return "".join(f"{theirs}: {values[ours]!r}\n" for theirs, ours in _TOLERANCES.items()).encode() + CLAMPING * clamps
+
+
 def with_tolerances(about: metadata.Metadata, config: RunnerConfig, path: Path) -> metadata.Metadata:
     """Merges the tolerances of the two files, and refuses two values for one."""
     for theirs, ours in _TOLERANCES.items():

@@ -237,6 +237,47 @@ def download(
     show([Line(f"Run them with: {shell.join(['epgate', 'run', str(folder)])}")])
 
 
+@app.command()
+def export(
+    out: Annotated[Path, typer.Option(metavar="DIR", help="A new folder, or that of an earlier export.")],
+    paths: options.Paths = None,
+    keyword: options.Keyword = "",
+    passing_on: Annotated[
+        str | None, typer.Option(metavar="RELEASE", help="Leave out the cases that are known not to pass on its CPU.")
+    ] = None,
+    config: options.Config = None,
+) -> None:
+    """Write cases, generated ones too, for ONNX Runtime's `onnx_test_runner`.
+
+    \b
+    Examples:
+      epgate corpus export --out exported
+      epgate corpus export resize --passing-on 1.32.0 --out exported
+    """
+    from epgate.cases.select import select_cases
+    from epgate.cli.terminal import notify, progress, show
+    from epgate.corpus.export import export_cases, known_not_to_pass
+    from epgate.reports import shell
+    from epgate.reports.text import Line, count, printable, some_of
+
+    cases = select_cases(paths or (), keyword, config, notify)
+    with progress("Exporting") as advance:
+        left_out = export_cases(cases, out, known_not_to_pass(cases, passing_on) if passing_on else (), advance)
+    written = len(cases) - sum(map(len, left_out.values()))
+    show(Line(printable(f"Left out {len(names):,} that {why}: {some_of(names, 2)}")) for why, names in left_out.items())
+    if not written:
+        raise EpgateError("onnx_test_runner can judge none of these cases")
+    show(
+        [
+            Line(
+                printable(
+                    f"Wrote {count(written, 'case')}. Run them with: {shell.join(['onnx_test_runner', str(out)])}"
+                )
+            )
+        ]
+    )
+
+
 def _families(typed: list[str] | None, names: list[str]) -> list[str]:
     from epgate.common.suggest import chosen
 

@@ -8,6 +8,7 @@ from epgate.common.vocabulary import Level, Outcome
 from epgate.known.fit import Claim, Fit
 from epgate.known.issue import Expectation, KnownIssue, Platform
 from epgate.results.schema import Row
+from epgate.runtime.messages import tells_of_a_missing_value
 
 _Entries = Sequence[tuple[KnownIssue, Expectation]]
 
@@ -43,7 +44,10 @@ class KnownIssues:
         if platform.can_fall_back:
             of_the_cpu = self.about(row, corpus, platform.on_the_cpu())
             entries += [entry for entry in of_the_cpu if entry not in entries and _is_inherited(entry[1], row)]
-        return [Claim(*entry, row, platform, corpus is not None) for entry in entries if entry[1].matches(row)]
+        worded = ((issue, entry, _in_the_words_of(entry, row, platform)) for issue, entry in entries)
+        return [
+            Claim(issue, entry, own, platform, corpus is not None) for issue, entry, own in worded if entry.matches(own)
+        ]
 
     def assess(
         self,
@@ -96,6 +100,14 @@ def _is_inherited(expectation: Expectation, row: Row) -> bool:
         levels = [level for failure in failures for level in failure.levels or Level]
     is_of_a_kernel = Level.NONE in levels and Outcome.WRONG in (row.outcome, expectation.outcome)
     return row.off_provider or not is_of_a_kernel
+
+
+def _in_the_words_of(expectation: Expectation, row: Row, platform: Platform) -> Row:
+    """A value that ORT's optimizer is known to lose is not charged to the provider that comes to read it."""
+    is_inherited = expectation.lane not in platform.lanes
+    if is_inherited and tells_of_a_missing_value(expectation.message) and tells_of_a_missing_value(row.detail):
+        return replace(row, detail=expectation.message, failure=None)
+    return row
 
 
 def _is_own(claim: Claim) -> bool:

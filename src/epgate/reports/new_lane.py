@@ -21,8 +21,11 @@ def support_table(results: Results, build: BuildRecord) -> Iterator[Line]:
     """A case counts as right only by its lowest level, since at the others the optimizer may have folded the op."""
     by_ops: dict[str, list[Row]] = defaultdict(list)
     for row in (row for row in results.results if row.build == build.build and row.subject and row.check == "outputs"):
-        by_ops[row.subject.partition(" ")[0]].append(row)
-    lowest = min((row.level for rows in by_ops.values() for row in rows if row.level), key=list(Level).index)
+        if not results.corpus.cases[row.case].refused:  # it is the CPU that refuses
+            by_ops[row.subject.partition(" ")[0]].append(row)
+    lowest = min(
+        (row.level for rows in by_ops.values() for row in rows if row.level), key=list(Level).index, default=Level.NONE
+    )
     lines = {ops: _counts(rows, lowest) for ops, rows in sorted(by_ops.items())}
     taken = [[ops, *cells] for ops, cells in lines.items() if cells[1] or cells[2]]
     yield Line(printable(f"The lane {build.lane} has no known issues yet. What its provider takes:"), "bold")
@@ -37,6 +40,10 @@ def support_table(results: Results, build: BuildRecord) -> Iterator[Line]:
         {op for ops in lines for op in ops.split("+")} - {op for line in taken for op in str(line[0]).split("+")}
     )
     yield Line(printable(f"Left to the CPU in every case: {count(len(others), 'op')} ({some_of(others, 5)})"))
+    if build.build in results.quick_on:
+        yield Line(
+            printable(f"Every op in every type: {shell.join(['epgate', 'run', 'kernels', '--build', build.build])}")
+        )
 
 
 def how_to_record(file: str) -> Iterator[Line]:

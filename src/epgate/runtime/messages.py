@@ -32,10 +32,18 @@ _OP = re.compile(
 _NO_MEMORY = re.compile(
     r"bad_alloc|bad allocation|MemoryError|Cannot allocate memory|(Failed|Unable) to allocate|memory allocation of \d+"
 )
+_MISSING_VALUE = re.compile(
+    r"Missing Input|but got: \(null\)|must contain a constructed tensor|is not a graph input, initializer, or output"
+)
 _PREAMBLE = re.compile(r"Non-zero status code returned while running .*?Status Message: ")
 _NO_WORDS = re.compile(r"\b[A-Za-z]\b|[^A-Za-z_:. ]")  # short names, and types and shapes without their digits
 _OPS_AND_TYPES = re.compile(r"Op \(?\w+\)?|Op ?[Tt]ype:\S+|node,? type \w+|running \w+ node|tensor\(\w+\)")
 _PARTICULARS = re.compile(r"'[^']*'|\([^()]*\)|[{\[][-\d, ]*[}\]]|\b\d+\b|(?<=Missing Input: )\S+")
+
+
+def tells_of_a_missing_value(message: str) -> bool:
+    """Whether a node's input was never made. Whichever kernel or provider reads it has words of its own for that."""
+    return bool(_MISSING_VALUE.search(message))
 
 
 def op_in(message: str) -> str:

@@ -17,6 +17,7 @@ DEFAULT_LANE = "cpu"
 _CACHE = "{cache}"
 
 Options: TypeAlias = dict[str, str | bool | int | float]
+Api: TypeAlias = Literal["python", "c", "minimal-c", "node", "web"]
 Need: TypeAlias = Literal["linux", "x86_64", "nvidia", "vulkan"]
 
 
@@ -68,7 +69,7 @@ class Lane(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=True
     """The lanes that it builds on, nearest first. Their known issues and contracts hold for it too."""
 
     runtime: str = "onnxruntime"
-    api: Literal["python", "c", "minimal-c", "node", "web"] = "python"
+    api: Api = "python"
     location: str = ""
     """Once the lane is on a build that is no Python package: the library, or the folder of the npm package."""
     provider: str = ""

@@ -90,6 +90,7 @@ def _made_ready(build: Installation, specs: tuple[str, ...], *, with_package: bo
         extends=lane.extends,
         provider=lane.provider,
         options={key: str(value) for key, value in lane.options.items()},
+        api=lane.api,
         plugin=lane.plugin,
         plugin_sha256=_digest_of(Path(lane.plugin)) if Path(lane.plugin).is_absolute() else "",
         cpu_features=lane.cpu_features,

@@ -5,10 +5,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
+from typing import get_args
 
 import msgspec
 
-from epgate.builds.lanes import DEFAULT_LANE
+from epgate.builds.lanes import DEFAULT_LANE, Api
 from epgate.common.machine import CPU_FEATURES
 from epgate.common.spelling import composed
 from epgate.common.suggest import did_you_mean
@@ -31,6 +32,7 @@ class Platform:
     version: str
     cpu_features: tuple[str, ...]
     can_fall_back: bool = False
+    api: str = "python"
 
     @classmethod
     def of(cls, build: BuildRecord, cpu_features: tuple[str, ...]) -> "Platform":
@@ -39,10 +41,11 @@ class Platform:
             build.version,
             build.cpu_features or cpu_features,
             build.provider not in ("", CPU_PROVIDER),
+            build.api,
         )
 
     def on_the_cpu(self) -> "Platform":
-        return Platform((DEFAULT_LANE,), self.version, self.cpu_features)
+        return Platform((DEFAULT_LANE,), self.version, self.cpu_features, api=self.api)
 
     def has(self, conditions: tuple[str, ...]) -> bool:
         """Whether the CPU has each feature or, after `!`, lacks it."""
@@ -95,6 +98,8 @@ class Expectation(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fiel
     versions: str = ""
     cpu: tuple[str, ...] = ()
     """Features that the CPU must have or, after `!`, must lack."""
+    api: str = ""
+    """The one API of ONNX Runtime that has the issue, such as `python`."""
     check: str = "outputs"
     levels: tuple[Level, ...] = tuple(Level)
     message: str = ""
@@ -114,6 +119,8 @@ class Expectation(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fiel
             raise ValueError(f"`subjects` and `but` are for a fallback, and not for the outcome {self.outcome}")
         if not (self.cases or self.subjects or self.ops or self.types or self.modes):
             raise ValueError("needs `cases`, or else `ops`, `types` or `modes` to select them")
+        if self.api and self.api not in get_args(Api):
+            raise ValueError(f"`api` must be one of {', '.join(get_args(Api))}, not {self.api!r}")
         if not self.levels:
             raise ValueError("`levels` must not be empty")
         if self.outcome in (Outcome.PASS, Outcome.INVALID):
@@ -139,7 +146,8 @@ class Expectation(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fiel
         return failures
 
     def applies_to(self, platform: Platform) -> bool:
-        return self.lane in platform.lanes and in_range(platform.version, self.versions) and platform.has(self.cpu)
+        is_there = self.lane in platform.lanes and self.api in ("", platform.api)
+        return is_there and in_range(platform.version, self.versions) and platform.has(self.cpu)
 
     def shows_in(self, release: str) -> bool:
         """Whether the release has the issue, on its lane and on some CPU."""

@@ -100,6 +100,7 @@ class BuildRecord(msgspec.Struct, frozen=True):
     extends: Annotated[tuple[str, ...], doc("The lanes that this lane extends.")] = ()
     provider: Annotated[str, doc("The execution provider under test.")] = ""
     options: Annotated[dict[str, str], doc("The provider's options.")] = {}
+    api: Annotated[str, doc("How the runtime was called: `python`, `c`, `minimal-c`, `node` or `web`.")] = "python"
     plugin: Annotated[str, doc("The provider's plugin: a library, or a Python package.")] = ""
     plugin_sha256: Annotated[str, doc("The hash of the plugin, if that is a library.")] = ""
     cpu_features: Annotated[tuple[str, ...], doc("Those of an emulated CPU. Empty for the machine's own.")] = ()

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import ctypes
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from ....protocol import Model
 from ... import FaultError
@@ -16,6 +19,8 @@ from .values import OPTIONAL, Values
 
 _LEVELS = {"none": 0, "basic": 1, "extended": 2, "all": 99}
 _API_THAT_DISABLES_OPTIMIZERS = 18
+_FIRST_THAT_FINDS_LOST_OUTPUTS = (1, 23, 1)
+"""From then on the Python package asks where each output will be, which raises if an optimizer has lost one."""
 # These take their options in a structure of their own: how the API spells each, and the end of its function's name.
 _WITH_A_STRUCTURE = {"CUDA": ("CUDA", "CUDA_V2"), "Tensorrt": ("TensorRT", "TensorRT_V2"), "Dnnl": ("Dnnl", "Dnnl")}
 _SHORT_NAMES = {"Xnnpack": "XNNPACK", "WebGpu": "WebGPU"}
@@ -26,9 +31,19 @@ class Loaded:
         self._api, self._c, self._values, self._session = api, api.library, api.values, session
         self._outputs = self._names("Output")
         self._binding: Handle | None = None
+        if tuple(map(int, re.findall(r"\d+", api.version)[:3])) >= _FIRST_THAT_FINDS_LOST_OUTPUTS:
+            places = pointers([0] * len(self._outputs))
+            self._c.call("SessionGetMemoryInfoForOutputs", session, places, len(places))
 
     def run(self, inputs: dict[str, Any]) -> list[Any]:
-        return list(map(self._values.from_runtime, self.run_to_values(inputs)))
+        """An output that is an input lies in the caller's own buffer. That is no fault in C, so it is copied."""
+        arrays = [value for value in inputs.values() if isinstance(value, np.ndarray)]
+        return [
+            output.copy()
+            if isinstance(output, np.ndarray) and any(np.may_share_memory(output, x) for x in arrays)
+            else output
+            for output in map(self._values.from_runtime, self.run_to_values(inputs))
+        ]
 
     def run_to_values(self, inputs: dict[str, Any]) -> list[int]:
         fed, outputs = self._fed(inputs), pointers([0] * len(self._outputs))

@@ -85,4 +85,5 @@ PLACES = {
     "GetEpDevices": 303,
     "SessionOptionsAppendExecutionProvider_V2": 304,
     "EpDevice_EpName": 312,
+    "SessionGetMemoryInfoForOutputs": 381,
 }

@@ -15,6 +15,8 @@ from .library import Handle, Library, pointers
 
 TENSOR, SEQUENCE, MAP, SPARSE, OPTIONAL = 1, 2, 3, 5, 6
 _DEVICE_ALLOCATOR = _DEFAULT_MEMORY = _COO_INDICES = 0
+_TYPE_NUMBERS = {**packing.TYPE_NUMBERS, "uint2": 24, "int2": 25, "float8_e8m0fnu": 26}  # in another order than ONNX's
+_TYPE_NAMES = {number: name for name, number in _TYPE_NUMBERS.items()}
 
 
 class Values:
@@ -32,7 +34,7 @@ class Values:
         if wire.is_sparse(value):
             return self._sparse(value)
         c, name = self._c, packing.type_name(value)
-        form = _dims(value.shape), value.ndim, packing.TYPE_NUMBERS[name]
+        form = _dims(value.shape), value.ndim, _TYPE_NUMBERS[name]
         if value.dtype.kind == "O":
             made = c.own("Value", c.get("CreateTensorAsOrtValue", self.allocator, *form))
             for position, text in enumerate(each.encode() for each in value.flat):
@@ -71,7 +73,7 @@ class Values:
         c, (values, indices), number = (
             self._c,
             packing.coordinates_of(dense),
-            packing.TYPE_NUMBERS[packing.type_name(dense)],
+            _TYPE_NUMBERS[packing.type_name(dense)],
         )
         made = c.own(
             "Value", c.get("CreateSparseTensorAsOrtValue", self.allocator, _dims(dense.shape), dense.ndim, number)
@@ -102,7 +104,7 @@ class Values:
         c, info = self._c, self._c.own("TensorTypeAndShapeInfo", address)
         dims = _dims([0] * c.get("GetDimensionsCount", info))
         c.call("GetDimensions", info, dims, len(dims))
-        return packing.TYPE_NAMES[c.get("GetTensorElementType", info)], list(dims)
+        return _TYPE_NAMES[c.get("GetTensorElementType", info)], list(dims)
 
     def _string(self, value: Handle, position: int) -> str:
         text = (c_char * self._c.get("GetStringTensorElementLength", value, position))()

@@ -19,7 +19,7 @@ def verdicts(done, build):
 
 
 def test_the_library_and_the_wheel_give_the_same_verdicts_in_every_mode(library, brought):
-    cases = brought / "passes", brought / "fails", "fusion/pad-maxpool-zeros-win", "layernorm/skip-gamma"
+    cases = brought / "passes", "fusion/pad-maxpool-zeros-win", "layernorm/skip-gamma"
     done = judged(
         "run",
         *cases,

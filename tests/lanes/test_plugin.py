@@ -32,7 +32,7 @@ def test_two_plugins_are_two_builds_to_compare_and_to_bisect(plugins):
     assert (done.code, "same build" in done.stdout) == (1, False)
     assert len({build["plugin_sha256"] for build in done.data["builds"]}) == 2
     [transition] = judged("bisect", "cases", "--build", "tiny", "--build", bad).data["transitions"]
-    assert (transition["after"], transition["url"]) == (bad, None)
+    assert (transition["to"], transition["url"]) == (bad, None)
 
 
 def test_a_first_run_leads_with_what_is_supported_and_one_command_records_it():

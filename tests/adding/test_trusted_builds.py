@@ -6,6 +6,7 @@ from pathlib import Path
 import onnx
 import pytest
 
+from epgate.runtime.messages import words_in
 from support import user_cases
 from support.command import ROOT, epgate, judged
 from support.faulty_build import faulty_python
@@ -74,6 +75,11 @@ def test_an_error_that_grows_on_its_way_is_not_blamed_on_the_node_where_it_shows
     epgate("add", "model.onnx", "--range", "x=0.1:0.2", "--atol", "0.1", "--out", "case")
     build = editing_build("build", "for node in graph.node:\n    node.op_type = node.op_type.replace('Sin', 'Tanh')")
     assert judged("explain", "case", "--build", build).data["op"] == "Sin"
+
+
+def test_an_error_is_matched_whatever_name_the_optimizer_made_up():
+    said = "Attempting to get index by a name which does not exist:InsertedPrecisionFreeCast_{}for node: /a/Fusion/"
+    assert len({words_in(said.format(name), onnx.ModelProto()) for name in ("two", "/layer.5/Constant")}) == 1
 
 
 def test_a_users_failure_gets_the_name_of_the_known_bug():

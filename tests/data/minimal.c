@@ -4,7 +4,7 @@
 #include <string.h>
 
 typedef void *(*Function)();
-enum { CREATE_STATUS = 0, CREATE_SESSION = 7, FUNCTIONS = 320, INVALID_ARGUMENT = 2 };
+enum { CREATE_STATUS = 0, CREATE_SESSION = 7, FUNCTIONS = 382, INVALID_ARGUMENT = 2 };
 static Function table[FUNCTIONS], base[2], *full;
 const char *refusal = "The requested API version is not available, only API versions of the full build are.";
 

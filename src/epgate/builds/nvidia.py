@@ -63,8 +63,8 @@ def requirements_for(libraries: Iterable[str]) -> list[str]:
     if cuda < _FIRST_CUDA_WITH_PLAIN_NAMES:
         wanted = [f"{package}-cu{cuda}" for package in _PACKAGES.values()]
     else:  # a package's version begins with that of its library, which for two of them is not CUDA's
-        known = {"nvrtc": cuda, **majors}
-        wanted = [f"{package}=={known[name]}.*" if name in known else package for name, package in _PACKAGES.items()]
+        known = {"cufft": cuda - 1, "curand": 10, **majors}
+        wanted = [f"{package}=={known.get(name, cuda)}.*" for name, package in _PACKAGES.items()]
     wanted.append(f"nvidia-cudnn-cu{cuda}=={majors.get('cudnn', _CUDNN_THAT_IS_NOT_LINKED)}.*")
     return wanted + ([f"tensorrt-cu{cuda}-libs=={majors['nvinfer']}.*"] if "nvinfer" in majors else [])
 

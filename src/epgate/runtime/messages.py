@@ -35,6 +35,7 @@ _NO_MEMORY = re.compile(
 _MISSING_VALUE = re.compile(
     r"Missing Input|but got: \(null\)|must contain a constructed tensor|is not a graph input, initializer, or output"
 )
+_MADE_UP_NAME = re.compile(r"(?<=does not exist):\S+")  # which the model lacks, since an optimizer gave it
 _PREAMBLE = re.compile(r"Non-zero status code returned while running .*?Status Message: ")
 _NO_WORDS = re.compile(r"\b[A-Za-z]\b|[^A-Za-z_:. ]")  # short names, and types and shapes without their digits
 _OPS_AND_TYPES = re.compile(r"Op \(?\w+\)?|Op ?[Tt]ype:\S+|node,? type \w+|running \w+ node|tensor\(\w+\)")
@@ -81,7 +82,7 @@ def symptom_in(message: str, model: ModelProto | None = None) -> str:
 
 def words_in(message: str, model: ModelProto) -> str:
     """The bare words of a symptom, which one cause keeps from one generated graph to the next."""
-    symptom = symptom_in(message, model)
+    symptom = symptom_in(message := _MADE_UP_NAME.sub("", message), model)
     # A runtime that wraps one exception in another tells the cause last, beyond where a symptom is cut off.
     wrapping, _, last = message.strip().rpartition("\n")
     if wrapping and (end := symptom_in(last, model)) not in symptom:

@@ -47,6 +47,7 @@ def test_git_bisect_takes_a_build_folder_and_skips_one_without_a_library(library
     Path("build/Linux/Release").mkdir(parents=True)
     assert epgate("bisect", "case", "--git", "--build", "build").code == 125
     Path("build/Linux/Release/libonnxruntime.so").symlink_to(library)
+    Path("build/Linux/Release/libonnxruntime.so.1.0.0").write_text("left by an earlier commit")
     assert epgate("bisect", "case", "--git", "--build", "build").code == 0
 
 

@@ -47,11 +47,10 @@ def is_plugin(path: Path) -> bool:
 
 
 def libraries_in(folder: Path) -> list[Path]:
-    """The runtime's libraries in a build or an install folder, each under one of its names."""
-    files = (file for place in _FOLDERS for file in sorted(folder.glob(f"{place}/*onnxruntime*")))
-    return list(
-        {file.resolve(): file for file in files if _OF_THE_RUNTIME.fullmatch(file.name) and file.is_file()}.values()
-    )
+    """The runtime's library in each place of a build or an install folder. Its shortest name is the current one."""
+    files = (file for place in _FOLDERS for file in folder.glob(f"{place}/*onnxruntime*"))
+    ours = [file for file in files if _OF_THE_RUNTIME.fullmatch(file.name) and file.is_file()]
+    return list({file.parent.resolve(): file for file in sorted(ours, key=lambda file: -len(file.name))}.values())
 
 
 def _found_in(path: Path, *patterns: bytes) -> list[bytes]:

@@ -102,7 +102,7 @@ def test_a_release_without_the_provider_says_how_to_get_one(brought):
 
 def test_the_saturation_of_8_bit_products_shows_on_the_emulated_cpu():
     need("avx2")
-    done = judged("run", "dql", "-k", "saturat", "--build", "avx2", "--level", "none", "--check", "outputs")
+    done = judged("run", "dql", "-k", "full-range", "--build", "avx2", "--level", "none", "--check", "outputs")
     assert (done.code, "u8s8-saturates" in {row.get("known") for row in done.rows if row["outcome"] == "wrong"}) == (
         0,
         True,

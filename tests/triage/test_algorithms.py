@@ -74,6 +74,8 @@ class Kernels:
         except ZeroDivisionError:
             return Run(outputs=[], fault=Failure(Kind.ERROR, "it divides by zero", Stage.RUN))
 
+    lane = SimpleNamespace(least_tolerance=(0, 0))
+
     def symptom(self, case, settings):
         return Verdict.of(self.run_once(case, settings).fault or Failure(Kind.VALUES)).symptom(case.model)
 

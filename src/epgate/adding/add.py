@@ -45,7 +45,10 @@ def add_case(options: AddOptions, notify: Notify, progress: Progress) -> Added:
         added.metadata, added.data_sets = case.metadata, case.data_sets
         added.origins, added.assumed = inputs.origins, inputs.assumed
         _write(case, options)
-        _confirm_on_build(named or trusted, replace(read_case(case.folder), model=case.model), options, added, notify)
+        written = read_case(case.folder)
+        if any(tensor.data_location == tensor.EXTERNAL for tensor in case.model.graph.initializer):
+            written = replace(written, model=case.model)  # which holds no copy of the large weights
+        _confirm_on_build(named or trusted, written, options, added, notify)
         (folder / WEIGHTS_IN_USE).unlink()
     return added
 

@@ -55,6 +55,8 @@ def locate(runner: Runner, case: Case, settings: Settings, values: Sequence[Valu
     else:
         search = _Search(runner, case, settings, right)
     origin = search.find(symptom)
+    if origin is None and symptom.outcome is Outcome.WRONG and len(case.model.graph.node) == 1:
+        return Origin(case.model.graph.node[0])
     if origin is None or not origin.tensor:
         return origin
     computed = {name for node in case.model.graph.node for name in node.output} & variables_in(case.model.graph)

@@ -129,6 +129,8 @@ class _Resolver:
         """Our own Python drives it, unless it needs packages: the lane's, or a full build to convert its models."""
         api = "minimal-c" if library.is_minimal else "c"
         lane = msgspec.structs.replace(spec.lane, api=api, location=str(library.path))
+        if (own := library.path.with_name("libstdc++.so.6")).exists():  # or NumPy loads the system's older one first
+            lane = msgspec.structs.replace(lane, environment={"LD_PRELOAD": str(own), **lane.environment})
         if not (library.is_minimal or lane.requires or _is_for_arm(lane)):
             return Installation(spec.text, lane, worker_command(Path(sys.executable), isolated=False))
         is_released = library.is_minimal and library.version and Version(library.version) in self._listing(lane.package)

@@ -71,6 +71,16 @@ def red(tmp_path_factory):
     return folder
 
 
+@pytest.fixture(scope="module")
+def picked(tmp_path_factory):
+    """A green comparison with a proven pick, and one that needs a GPU."""
+    folder = tmp_path_factory.mktemp("picked")
+    (folder / "picks.txt").write_text("#22862\n#22875\n")
+    cases = ("-k", "skip-gamma-fp16 or dds/placement-head", "--quick", "--picks", folder / "picks.txt")
+    assert epgate("compare", "1.20.0", "1.20.1", *cases, "-n", 0, "--html", folder / "c.html").code == 0
+    return folder
+
+
 def finding(page, case):
     """Opens every finding, and returns the one that has the case."""
     for summary in page.locator("#regressions .finding > summary").all():
@@ -216,3 +226,92 @@ def test_the_document_stays_small_however_many_cases_there_are(show, red):
     assert page.locator("*").count() < 600
     page.get_by_role("button", name="Show more").click()
     expect(page.locator("#cases li")).to_have_count(72)
+
+
+def test_the_address_follows_the_build_and_back_closes_the_case(show, red):
+    page = show(red / "r.html")
+    page.locator("#cases").get_by_text(FUSED).click()
+    dialog = page.get_by_role("dialog")
+    dialog.get_by_role("button", name="1.19.2").click()
+    expect(page).to_have_url(re.compile(r"#case=layernorm.*&build=1\.19\.2$"))
+    page.go_back()
+    expect(dialog).to_be_hidden()
+    page.go_forward()
+    expect(dialog.get_by_role("button", name="1.19.2")).to_have_attribute("aria-pressed", "true")
+    page.keyboard.press("Escape")
+    expect(page).to_have_url(re.compile(r"r\.html$"))
+
+
+def test_a_filter_lists_the_cases_that_the_totals_count(show, red):
+    page = show(red / "r.html")
+    totals = page.locator("#totals div").all()
+    assert len(totals) == 3
+    for total in totals:
+        page.locator("#states").get_by_role("button", name=total.locator("dt").inner_text()[2:]).click()
+        expect(page.locator("#cases .badge")).to_have_text(
+            [total.locator("dt").inner_text()] * int(total.locator("dd").inner_text())
+        )
+        page.locator("#reset").click()
+
+
+def test_filters_and_theme_outlive_a_reload_and_back(show, red):
+    page = show(red / "r.html", color_scheme="light")
+    page.get_by_role("button", name="Dark theme").click()
+    page.locator("#search").fill("mine/")
+    page.locator("#states").get_by_role("button", name="pass").click()
+    for leave_and_return in (page.reload, lambda: (page.goto("about:blank"), page.go_back())):
+        leave_and_return()
+        expect(page.locator("#search")).to_have_value("mine/")
+        expect(page.locator("#cases .name")).to_have_text(["mine/right"])
+        expect(page.locator("#theme")).to_have_text("Light theme")
+
+
+def test_a_case_of_a_finding_has_a_link_and_a_stale_link_says_so(show, red):
+    page = show(red / "r.html")
+    finding(page, FUSED).get_by_role("link", name="Link to this case").click()
+    expect(page.get_by_role("dialog", name=FUSED)).to_be_visible()
+    address = page.url
+    page.goto(address.replace("build=1.20.0", "build=1.2.3"))
+    expect(page.get_by_role("dialog")).to_contain_text("no build 1.2.3")
+    page.goto(address.replace("skip-gamma", "gone"))
+    expect(page.get_by_role("dialog")).to_contain_text("no such case")
+
+
+def test_both_searches_read_the_same_text(show, red):
+    page = show(red / "r.html")
+    for search in page.get_by_role("searchbox").all():
+        search.fill("RESIZE differ")
+    expect(page.locator("#cases li")).to_have_count(1)
+    expect(page.locator(".life")).to_have_count(1)
+
+
+def test_backticks_mark_code_and_a_selection_leaves_the_case_open(show, red):
+    data = json.loads((red / "r.json").read_text())
+    data["corpus"]["cases"][FUSED]["purpose"] = "The input `<gamma>` is constant."
+    Path("r.json").write_text(json.dumps({**data, "problems": ["`<b>` was interrupted"]}))
+    epgate("report", "r.json", "--html", "r.html")
+    page = show("r.html", viewport={"width": 1500, "height": 700})
+    expect(page.locator("#verdict code")).to_have_text("<b>")
+    page.locator("#cases").get_by_text(FUSED).click()
+    expect(page.locator("dialog .purpose code")).to_have_text("<gamma>")
+    page.locator("dialog .purpose code").hover()
+    page.mouse.down()
+    page.mouse.move(20, 300)
+    page.mouse.up()
+    expect(page.get_by_role("dialog")).to_be_visible()
+    page.mouse.click(20, 300)
+    expect(page.get_by_role("dialog")).to_be_hidden()
+
+
+def test_an_unproven_pick_never_looks_green_and_fits_a_phone(show, picked, red):
+    phone = {"viewport": {"width": 360, "height": 700}}
+    page = show(picked / "c.html", **phone)
+    expect(page.locator("h1")).to_contain_text("1 of 2 picks unproven")
+    expect(page.locator("#verdict")).not_to_have_class("pass")
+    row = page.locator("#picks tr", has_text="#22875")
+    row.locator("summary").first.click()
+    row.get_by_role("button").first.click()
+    expect(page.locator("dialog .caveat")).to_contain_text("needs the lane tensorrt")
+    cut = "all => all.filter(each => each.scrollWidth > each.clientWidth + 1).map(each => each.outerHTML.slice(0, 80))"
+    assert page.locator("html, nav div, #picks .card").evaluate_all(cut) == []
+    assert show(red / "r.html", **phone).locator("html, .wide, .label > span").evaluate_all(cut) == []

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import re
 from importlib import resources
 
 import jinja2
@@ -16,7 +17,7 @@ from epgate.reports.speed import speeds
 from epgate.reports.text import count, printable
 from epgate.reports.view import View
 
-_SCRIPTS = ("dom", "model", "graph", "pictures", "failure", "findings", "timeline", "matrix", "main")
+_SCRIPTS = ("dom", "model", "graph", "pictures", "failure", "address", "findings", "timeline", "matrix", "main")
 _MOST_CASES_LISTED = 200
 _PULL_REQUESTS = "https://github.com/microsoft/onnxruntime/pull/"
 
@@ -52,6 +53,7 @@ def _template(name: str) -> jinja2.Template:
     environment = jinja2.Environment(
         autoescape=True, undefined=jinja2.StrictUndefined, finalize=_as_text, trim_blocks=True, lstrip_blocks=True
     )
+    environment.filters["prose"] = _prose
     return environment.from_string(_asset(f"{name}.html.jinja"))
 
 
@@ -61,6 +63,12 @@ def _asset(name: str) -> str:
 
 def _as_text(value: object) -> object:
     return printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value
+
+
+def _prose(text: str) -> Markup:
+    """Text in which backticks mark code."""
+    parts = enumerate(re.split(r"`([^`]+)`", printable(text)))
+    return Markup().join(Markup("<code>{}</code>").format(part) if number % 2 else part for number, part in parts)
 
 
 def _policy(style: str, script: str) -> str:

@@ -1,5 +1,6 @@
 """The data that the page's script reads. Most rows are alike, so each text and each cell is kept once."""
 
+from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from typing import Any, Generic, TypeVar
 
@@ -9,6 +10,7 @@ from epgate.reports.groups import Group, grouped
 from epgate.reports.html.lives import Timeline
 from epgate.reports.text import printable
 from epgate.reports.view import View
+from epgate.results.picks import Status
 from epgate.results.schema import CaseRecord, Row
 
 _T = TypeVar("_T", bound=Hashable)
@@ -40,6 +42,7 @@ class _Packer:
         self._cases = _Pool(sorted({row.case for row in results.results}))
         self._issues = _Pool(results.known_issues)
         self._evidence: _Pool[str] = _Pool()
+        self._caveats = _caveats(view)
 
     def pack(self, timelines: Sequence[Timeline]) -> dict[str, object]:
         results, grid = self._results, self._grid()
@@ -89,7 +92,8 @@ class _Packer:
 
     def _case(self, name: str) -> dict[str, object]:
         record = msgspec.structs.replace(self._results.corpus.cases.get(name, CaseRecord()), digest="", corpus=None)
-        return {"name": name, **msgspec.to_builtins(record)}
+        caveats = {"caveats": self._caveats[name]} if name in self._caveats else {}
+        return {"name": name, **msgspec.to_builtins(record), **caveats}
 
     def _group(self, group: Group) -> dict[str, object]:
         """Packs a group. A member is a case, with the last build, check and mode that put it in the group."""
@@ -104,6 +108,16 @@ class _Packer:
             for life in timeline.lives
         ]
         return {"lane": timeline.lane, "builds": list(map(self._builds, timeline.builds)), "lives": lives}
+
+
+def _caveats(view: View) -> dict[str, list[str]]:
+    """For each case of a pick that needs another lane, that its result here proves nothing about the pick."""
+    review, said = view.comparison and view.comparison.review, defaultdict(list)
+    for pick in (pick for pick in review.picks if pick.lanes) if review else ():
+        lanes = " or ".join(pick.lanes)
+        for case in pick.cases if pick.status is Status.NOT_RUN else ():
+            said[case].append(f"This says nothing of the pick #{pick.pr}: it needs the lane {lanes}, which never ran.")
+    return said
 
 
 def _printable(data: Any) -> Any:

@@ -20,6 +20,9 @@ const number = new Intl.NumberFormat("en").format;
 const count = (n, noun) => `${number(n)} ${noun}${n === 1 ? "" : "s"}`;
 const joined = (items, separator) => items.flatMap((item, n) => (n ? [separator, item] : [item]));
 
+/** Text in which backticks mark code. */
+const prose = (text = "") => text.split(/`([^`\n]+)`/).map((part, n) => (n % 2 ? h("code", {}, part) : part));
+
 function link(address) {
   if (!/^https?:\/\/\S+$/i.test(address)) return h("span", {}, address);
   const [, repository, id] = /^https:\/\/github\.com\/([^/]+\/[^/]+)\/(?:issues|pull)\/(\d+)$/.exec(address) ?? [];

@@ -35,20 +35,21 @@ function drawEntry(item, { state, outcome, check, levels, modes, detail, issue, 
     { class: "entry" },
     h("p", {}, badge(state), " ", state !== outcome && h("b", {}, outcome), " ", h("span", { class: "muted" }, check + where + inModes(modes))),
     detail && h("pre", {}, detail),
-    issue && h("p", { class: "issue" }, h("b", {}, `Known issue ${issue[0]}: `), issue[1].reason, drawReferences(issue[1])),
+    issue && h("p", { class: "issue" }, h("b", {}, `Known issue ${issue[0]}: `), prose(issue[1].reason), drawReferences(issue[1])),
     repeat && drawCommand(repeat),
     shown.length > 0 && h("div", { class: "columns" }, shown),
   );
 }
 
 /** The entries of `check` and `mode` come first, since a finding is about those. */
-function drawCase(item, build, check = undefined, mode = undefined) {
+function drawCase(item, build, { check, mode, onBuild }) {
   const body = h("div");
   function show(chosen) {
     const entries = item.cells[chosen].entries.toSorted((a, b) => isAbout(b, check, mode) - isAbout(a, check, mode));
     const ordered = entries.toSorted((a, b) => (a.outcome === "pass") - (b.outcome === "pass"));
     const drawn = ordered.map((entry, n) => drawEntry(item, entry, n === 0));
     body.replaceChildren(...(drawn.length ? drawn : [h("p", { class: "muted" }, "This build has no result for it.")]));
+    onBuild(chosen);
   }
   const options = item.cells.map(({ state }, n) => [
     { class: `chip ${state}`, "aria-label": `${data.builds[n]}: ${STATES[state].word}` },
@@ -59,33 +60,9 @@ function drawCase(item, build, check = undefined, mode = undefined) {
   return h(
     "div",
     { class: "case" },
-    h("p", { class: "purpose" }, item.purpose, drawReferences(item)),
+    item.caveats?.map((caveat) => h("p", { class: "caveat" }, sign("not-run"), " ", caveat)),
+    h("p", { class: "purpose" }, prose(item.purpose), drawReferences(item)),
     chooser({ class: "chips", "aria-label": "Build" }, options, build, show),
     body,
   );
-}
-
-/** The address names the open case, so that it can be passed on. */
-function openCase(item, build = gravestBuild(item)) {
-  const dialog = $("case");
-  const close = h("button", { click: () => dialog.close() }, "Close");
-  const head = h("header", {}, h("h2", { id: "case-name", class: "name" }, item.name), close);
-  dialog.replaceChildren(h("div", {}, head, drawCase(item, build)));
-  if (!dialog.open) dialog.showModal();
-  setAddress(`#${new URLSearchParams({ case: item.name, build: data.builds[build] })}`);
-}
-
-function setAddress(fragment) {
-  try {
-    history.replaceState(null, "", location.href.split("#")[0] + fragment);
-  } catch {
-    // A sandboxed frame may not change its address, and the report works without.
-  }
-}
-
-function openCaseOfAddress() {
-  const wanted = new URLSearchParams(location.hash.slice(1));
-  const item = casesByName.get(wanted.get("case"));
-  const build = data.builds.indexOf(wanted.get("build"));
-  if (item) openCase(item, build < 0 ? undefined : build);
 }

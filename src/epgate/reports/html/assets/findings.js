@@ -7,14 +7,19 @@ function buildsText(builds) {
 
 function drawMembers({ issue, members }) {
   const body = h("div");
-  const show = (n) => body.replaceChildren(drawCase(cases[members[n][0]], ...members[n].slice(1)));
+  function show(n) {
+    const [number, build, check, mode] = members[n];
+    const link = h("a", { class: "small" }, "Link to this case");
+    const onBuild = (chosen) => (link.href = addressOf(cases[number], chosen));
+    body.replaceChildren(drawCase(cases[number], build, { check, mode, onBuild }), h("p", {}, link));
+  }
   const options = members.map(([item]) => [{ class: "chip name" }, cases[item].name]);
   const [item, build] = members[0];
   const isSaidBelow = cases[item].cells[build].entries.some((entry) => entry.issue?.[1].reason === issue.reason);
   return h(
     "div",
     { class: "members" },
-    issue.reason && !isSaidBelow && h("p", { class: "issue" }, issue.reason, drawReferences(issue)),
+    issue.reason && !isSaidBelow && h("p", { class: "issue" }, prose(issue.reason), drawReferences(issue)),
     chooser({ class: "chips cases", "aria-label": "Case" }, options, 0, show),
     body,
   );
@@ -27,7 +32,7 @@ function drawFinding(group, state, open) {
     sign(state),
     h("b", { class: "name" }, group.title),
     h("span", { class: "muted" }, `${count(group.members.length, "case")}${state === "fixed" ? ", not passing" : ""} on ${buildsText(group.builds)}${inModes(group.modes)}`),
-    h("span", { class: "gist muted" }, group.issue.reason || example?.detail),
+    h("span", { class: "gist muted" }, prose(group.issue.reason || example?.detail)),
   ];
   return lazy({ class: "finding" }, summary, () => drawMembers(group), open);
 }

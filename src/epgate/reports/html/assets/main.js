@@ -1,30 +1,32 @@
 // Puts the page together.
 
-/** Cases by their gravest state: on the candidate in a comparison, and else on any build. */
+/** Cases by their gravest state. */
 function drawTotals() {
-  const builds = isComparison ? everyBuild.slice(-1) : everyBuild;
-  const byState = Map.groupBy(cases, (item) => item.cells[gravestBuild(item, builds)].state);
+  const byState = Map.groupBy(cases, (item) => item.cells[gravestBuild(item, judgedBuilds)].state);
   return GRAVITY.filter((state) => byState.has(state)).map((state) =>
     h("div", {}, h("dt", {}, sign(state), " ", STATES[state].word), h("dd", {}, number(byState.get(state).length))),
   );
 }
 
 function setUpTheme() {
-  let isDark = matchMedia("(prefers-color-scheme: dark)").matches;
-  const label = () => ($("theme").textContent = isDark ? "Light theme" : "Dark theme");
-  $("theme").addEventListener("click", () => {
-    isDark = !isDark;
-    document.documentElement.style.colorScheme = isDark ? "dark" : "light";
-    label();
-  });
-  label();
+  const style = document.documentElement.style;
+  const isDark = () => (style.colorScheme ? style.colorScheme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches);
+  function apply(theme) {
+    style.colorScheme = theme;
+    remember("theme", theme);
+    $("theme").textContent = isDark() ? "Light theme" : "Dark theme";
+  }
+  $("theme").addEventListener("click", () => apply(isDark() ? "light" : "dark"));
+  apply(remembered("theme") ?? "");
 }
 
 function setUpNavigation() {
   const dialog = $("case");
-  dialog.addEventListener("click", (event) => event.target === dialog && dialog.close());
-  dialog.addEventListener("close", () => dialog.open || setAddress(""));
-  addEventListener("hashchange", openCaseOfAddress);
+  let pressed; // A selection that begins in the case and ends over the backdrop is a click on the dialog too.
+  dialog.addEventListener("pointerdown", (event) => (pressed = event.target));
+  dialog.addEventListener("click", (event) => event.target === dialog && pressed === dialog && dialog.close());
+  dialog.addEventListener("close", leaveCase);
+  addEventListener("hashchange", followAddress);
   addEventListener("keydown", (event) => {
     if (event.key !== "/" || event.target.matches("input, select") || dialog.open) return;
     event.preventDefault();
@@ -45,4 +47,4 @@ setUpTheme();
 setUpNavigation();
 $("unscripted").remove();
 document.body.classList.add("ready");
-openCaseOfAddress();
+followAddress();

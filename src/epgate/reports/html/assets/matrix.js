@@ -4,7 +4,7 @@ const MOST_FAMILIES = 60;
 const isCrowded = data.builds.length > 12; // A cell then has room for its gravest state alone.
 const families = [...new Set(cases.map((item) => item.family))].sort();
 const wantedStates = new Set();
-const isWanted = (cell) => !wantedStates.size || cell.entries.some((entry) => wantedStates.has(entry.state));
+const isWanted = (cell) => !wantedStates.size || wantedStates.has(cell.state);
 
 function tally(items, build) {
   const states = new Map();
@@ -80,12 +80,13 @@ function drawMatrix(found) {
 function drawCaseRow({ item, build }, builds) {
   const { state } = item.cells[build];
   const strip = builds.length > 1 && builds.map((each) => sign(item.cells[each].state));
-  const gist = h("span", { class: "gist muted" }, item.cells[build].entries[0]?.detail || item.purpose);
+  const gist = h("span", { class: "gist muted" }, prose(item.cells[build].entries[0]?.detail || item.purpose));
   const parts = [badge(state), h("span", { class: "name" }, item.name), gist, h("span", { class: "strip" }, strip)];
   return h("li", {}, h("button", { click: () => openCase(item, build) }, parts));
 }
 
-/** The search and the states narrow the matrix. The family and the build choose within it, for the list. */
+/** The search and the states narrow the matrix. The family and the build choose within it, for the list.
+ *  A case is listed under its gravest state, as the totals count it. */
 function refresh({ keepMatrix = false } = {}) {
   const words = searchWords($("search").value);
   const found = cases.filter((item) => (!words.length || hasWords(searchText(item), words)) && item.cells.some(isWanted));
@@ -93,11 +94,11 @@ function refresh({ keepMatrix = false } = {}) {
   for (const button of $("grid").querySelectorAll("button")) button.setAttribute("aria-pressed", isChosen(button));
 
   const [family, build] = [$("family").value, $("build").value];
+  remember("filters", { search: $("search").value, family, build, states: [...wantedStates] });
   const builds = build ? [Number(build)] : everyBuild;
-  const listed = found.flatMap((item) => {
-    const wanted = builds.filter((each) => item.cells[each].entries.length && isWanted(item.cells[each]));
-    return wanted.length && (!family || item.family === family) ? [{ item, build: gravestBuild(item, wanted) }] : [];
-  });
+  const listed = found
+    .map((item) => ({ item, build: gravestBuild(item, build ? builds : judgedBuilds) }))
+    .filter(({ item, build }) => item.cells[build].entries.length && isWanted(item.cells[build]) && (!family || item.family === family));
   const gravity = (row) => GRAVITY.indexOf(row.item.cells[row.build].state);
   listed.sort((a, b) => gravity(a) - gravity(b));
   const list = h("ul", { class: "card plain rows" });
@@ -112,7 +113,7 @@ function drawStateFilter(state) {
     button.setAttribute("aria-pressed", wantedStates.has(state));
     refresh();
   }
-  const button = h("button", { class: `chip ${state}`, "aria-pressed": false, click: toggle }, sign(state), " ", STATES[state].word);
+  const button = h("button", { class: `chip ${state}`, "aria-pressed": wantedStates.has(state), click: toggle }, sign(state), " ", STATES[state].word);
   return button;
 }
 
@@ -124,10 +125,14 @@ function clearFilters() {
 }
 
 function setUpMatrix() {
-  const present = new Set(cells.flatMap((cell) => cell.entries.map((entry) => entry.state)));
+  const present = new Set(cells.filter((cell) => cell.entries.length).map((cell) => cell.state));
+  const filters = remembered("filters") ?? { states: [] };
+  for (const state of filters.states) if (present.has(state)) wantedStates.add(state);
   $("states").append(...GRAVITY.filter((state) => present.has(state)).map(drawStateFilter));
   fill($("family"), {}, families.map((family) => h("option", { value: family }, family)));
   fill($("build"), {}, data.builds.map((name, build) => h("option", { value: build }, name)));
+  for (const id of ["search", "family", "build"]) $(id).value = filters[id] ?? "";
+  for (const id of ["family", "build"]) $(id).selectedIndex = Math.max(0, $(id).selectedIndex);
   for (const id of ["family", "build"]) $(id).addEventListener("change", () => refresh({ keepMatrix: true }));
   $("search").addEventListener("input", () => refresh());
   $("reset").addEventListener("click", clearFilters);

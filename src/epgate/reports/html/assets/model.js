@@ -55,6 +55,8 @@ const cases = data.cases.map((record, n) => ({
 }));
 const casesByName = new Map(cases.map((item) => [item.name, item]));
 const everyBuild = data.builds.map((_, build) => build);
+/** Those that the verdict is about: the candidate of a comparison, and else all. */
+const judgedBuilds = isComparison ? everyBuild.slice(-1) : everyBuild;
 
 /** Of these builds, the last on which the case is at its gravest. */
 function gravestBuild(item, builds = everyBuild) {
@@ -62,7 +64,7 @@ function gravestBuild(item, builds = everyBuild) {
 }
 
 function searchText(item) {
-  const said = () => item.cells.flatMap((cell) => cell.entries.flatMap((e) => [e.outcome, e.detail, e.issue?.[0], ...(e.state === "pass" ? [] : e.modes)]));
+  const said = () => item.cells.flatMap((cell) => cell.entries.flatMap((e) => [e.outcome, e.detail, e.issue?.[0], e.issue?.[1].reason, ...(e.state === "pass" ? [] : e.modes)]));
   const about = [item.name, item.purpose, item.about, item.upstream, item.fixed_by?.map((pull) => `#${pull}`)];
   return (item.searchText ??= [...about, ...new Set(said())].join("\n").toLowerCase());
 }

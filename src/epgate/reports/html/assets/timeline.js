@@ -24,9 +24,11 @@ function drawLife(life, names) {
 function drawTimeline({ lane, builds, lives }) {
   const names = builds.map((build) => data.builds[build]);
   const body = h("div");
-  const textOf = (life) => [life.title, life.story, life.issue.reason, life.members.map(([n]) => cases[n].name)].join("\n");
+  const textOf = (life) => [life.title, life.story, life.issue.reason].join("\n").toLowerCase();
   function show(query) {
-    const found = lives.filter((life) => hasWords(textOf(life).toLowerCase(), searchWords(query)));
+    const words = searchWords(query);
+    const matches = (life) => life.members.some(([n]) => hasWords(`${textOf(life)}\n${searchText(cases[n])}`, words));
+    const found = words.length ? lives.filter(matches) : lives;
     const releases = h("span", { class: `track${names.length > 8 ? " upright" : ""}` }, names.map((name) => h("span", {}, name)));
     const axis = h("div", { class: "axis" }, h("b", {}, `${count(found.length, "bug")} on ${lane}`), releases);
     const list = h("div", { class: "lives", style: { "--releases": names.length } }, axis);
@@ -34,7 +36,7 @@ function drawTimeline({ lane, builds, lives }) {
   }
   show("");
   const label = `Search the bugs of ${lane}`;
-  const search = h("input", { type: "search", placeholder: label, "aria-label": label, input: () => show(search.value) });
+  const search = h("input", { type: "search", autocomplete: "off", placeholder: label, "aria-label": label, input: () => show(search.value) });
   const key = Object.values(SPELLS).map(([kind, words]) =>
     h("span", { class: "key muted small" }, h("span", { class: "track known" }, h("i", { class: kind })), words),
   );

@@ -28,8 +28,21 @@ jobs:
       - uses: actions/checkout@v6
         with:
           persist-credentials: false
-      - name: Hunt, with the date as the seed
-        run: scripts/gate hunt --build latest --seconds 1800 --seed "$(date -u +%Y%m%d)" --out found
+      - uses: actions/cache/restore@v5
+        with:
+          path: found/hunt.json
+          key: hunt-${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: hunt-
+      - name: Hunt, with the date as the seed. What an earlier night found is not new
+        run: |
+          earlier=()
+          if [ -f found/hunt.json ]; then earlier=(--earlier found); fi
+          scripts/gate hunt --build latest --seconds 1800 --seed "$(date -u +%Y%m%d)" "${earlier[@]}" --out found
+      - uses: actions/cache/save@v5
+        if: always()
+        with:
+          path: found/hunt.json
+          key: hunt-${{ github.run_id }}-${{ github.run_attempt }}
       - uses: actions/upload-artifact@v6
         if: always()
         with:

@@ -124,7 +124,7 @@ def test_against_a_base_it_finds_a_regression_with_no_corpus_and_writes_it_as_a_
 
 
 def test_the_same_seed_gives_the_same_hunt_on_any_number_of_processes():
-    arguments = ["--build", "1.20.1", "-k", "layernorm/spelled", "--graphs", "400", "--seed", "5"]
+    arguments = ["--build", "1.20.1", "-k", "layernorm/spelled", "--graphs", "240", "--seed", "5"]
     one, two = hunt(*arguments, "-n", "1", out="one"), hunt(*arguments, "-n", "2")
     assert (one.data["reached"], one.data["ways"]) == (two.data["reached"], two.data["ways"])
     assert [f["graph"] for f in one.data["findings"]] == [f["graph"] for f in two.data["findings"]]

@@ -19,7 +19,15 @@ def hunt(
         str | None, typer.Option("--build", metavar="SPEC", help="The build to hunt on. Default: the pinned release.")
     ] = None,
     against: Annotated[
-        str | None, typer.Option(metavar="SPEC", help="A base. Only what it passes is then a finding.")
+        str | None,
+        typer.Option(metavar="SPEC", help="A base. Only what it passes, or fails less gravely, is then a finding."),
+    ] = None,
+    require_identical: Annotated[
+        bool, typer.Option("--require-identical", help="With --against, other bits or another graph are a finding too.")
+    ] = False,
+    earlier: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="DIR", help="An earlier hunt, or its hunt.json. What it found is not new. Repeatable."),
     ] = None,
     seconds: Annotated[float | None, typer.Option(metavar="N", help=f"How long. Default: {_DEFAULT_SECONDS}.")] = None,
     graphs: Annotated[int | None, typer.Option(metavar="N", min=1, help="Stop after so many graphs.")] = None,
@@ -27,6 +35,12 @@ def hunt(
     keyword: Annotated[
         str, typer.Option("-k", metavar="EXPR", help="Begin only with recipes whose names match.", show_default=False)
     ] = "",
+    ops: Annotated[
+        list[str] | None, typer.Option("--op", metavar="NAME", help="Begin only with recipes that hold or execute it.")
+    ] = None,
+    optimizers: Annotated[
+        list[str] | None, typer.Option("--optimizer", metavar="NAME", help="Begin only with recipes that it changes.")
+    ] = None,
     processes: Annotated[str, typer.Option("-n", metavar="N", help="How many processes hunt.")] = "auto",
     timeout: options.Timeout = _DEFAULT_TIMEOUT,
     python: options.Python = None,
@@ -37,21 +51,21 @@ def hunt(
 
     \b
     Examples:
-      epgate hunt --build latest --seconds 1800 --seed 20270101 --out found/
+      epgate hunt --build latest --seconds 1800 --seed 20270101 --earlier yesterday/ --out found/
       epgate hunt --build dist/ --against latest --out found/
+      epgate hunt --build dist/ --against latest --optimizer GeluFusion --seconds 120
       epgate hunt --build openvino -k resize/ --out found/
     """
-    from epgate.cases.select import name_filter
     from epgate.cli.terminal import notify, progress, show
     from epgate.common.machine import usable_cores
     from epgate.engine.overwriting import check_writable
     from epgate.engine.request import Request
-    from epgate.hunting.finding_store import SUMMARY, FindingStore
+    from epgate.hunting.earlier import SUMMARY, read_earlier
+    from epgate.hunting.finding_store import FindingStore
     from epgate.hunting.hunt import Budget
     from epgate.hunting.hunt import hunt as run_hunt
-    from epgate.hunting.plan import plan_hunt
+    from epgate.hunting.plan import chosen_origins, plan_hunt
     from epgate.hunting.pool import HuntPool
-    from epgate.recipes.space.graphs import Space
     from epgate.reports.hunt import hunt_report
 
     for option, number in (("--seconds", seconds), ("--timeout", timeout)):
@@ -60,12 +74,23 @@ def hunt(
     budget = Budget(seconds or (math.inf if graphs else _DEFAULT_SECONDS), graphs)
     size = options.process_count(processes)
     check_writable(out / SUMMARY)
-    if keyword.strip():
-        Space(name_filter(keyword))
-    builds = [] if build is None else [build]
-    request = Request(builds=builds, timeout=timeout, python=python, known=known or (), config=config)
-    summary, target, known_cases = plan_hunt(request, against, seed, notify)
-    pool = HuntPool(usable_cores() if size is None else max(size, 1), target, keyword, known_cases)
+    if require_identical and against is None:
+        raise EpgateError("--require-identical needs a base: give --against")
+    remembered = read_earlier(earlier or ())
+    request = Request(
+        builds=[] if build is None else [build],
+        keyword=keyword,
+        ops=ops or (),
+        optimizers=optimizers or (),
+        timeout=timeout,
+        python=python,
+        known=known or (),
+        config=config,
+    )
+    origins = chosen_origins(request, notify)
+    summary, target, known_cases = plan_hunt(request, against, seed, notify, require_identical=require_identical)
+    summary.remembered = remembered
+    pool = HuntPool(usable_cores() if size is None else max(size, 1), target, origins, known_cases)
     with progress("Graphs" if graphs else "Seconds") as advance:
         run_hunt(pool, FindingStore(summary, out, notify), budget, advance)
     show(hunt_report(summary))

@@ -1,1 +1,1 @@
-"""`hunt`: differential testing on generated graphs, from the first rough_signature of a failure to a reduced case."""
+"""`hunt`: differential testing on generated graphs, from the first sign of a failure to a reduced case."""

@@ -8,12 +8,11 @@ import msgspec
 from epgate.cases.write import save_case
 from epgate.common.files import write_atomically
 from epgate.common.progress import Notify
+from epgate.hunting.earlier import SUMMARY, was_found
 from epgate.hunting.investigation import GraphResult, ReducedFinding
 from epgate.hunting.oracles import Dismissal
 from epgate.results.hunt import Hunt, HuntFinding
 from epgate.triage.causes.fingerprint import Fingerprint
-
-SUMMARY = "hunt.json"
 
 _RoughSignature = tuple[str, ...]
 
@@ -28,8 +27,8 @@ class FindingStore:
     def note(self, tried: GraphResult) -> bool:
         """Counts a graph, and says whether to investigate it.
 
-        That is so for each power of two among the failures with one rough signature, since they may have several
-        causes, and for all of the first four until one has given a finding.
+        That is so for the first four failures with one rough signature and then for each power of two, since they may
+        have several causes. It never depends on which investigations have ended, so a hunt can be repeated.
         """
         hunt = self.hunt
         hunt.tried += 1
@@ -42,11 +41,10 @@ class FindingStore:
             return False
         self._occurrences[tried.rough_signature] += 1
         times = self._occurrences[tried.rough_signature]
-        is_power_of_two = times.bit_count() == 1
-        if not is_power_of_two and tried.rough_signature in self._latest:
+        is_due = times <= 4 or times.bit_count() == 1
+        if not is_due and tried.rough_signature in self._latest:
             self._latest[tried.rough_signature].sightings += 1
-            return False
-        return times <= 4 or is_power_of_two
+        return is_due
 
     def has_investigated(self, rough_signature: _RoughSignature) -> bool:
         return rough_signature in self._latest
@@ -62,13 +60,15 @@ class FindingStore:
             finding.sightings += 1
         else:
             finding = reduced.finding
-            folder = self._out / ("known" if finding.known else "new") / finding.name
+            finding.earlier = not known and any(was_found(each, reduced.cause) for each in self.hunt.remembered)
+            folder = self._out / finding.status / finding.name
             if not folder.exists():  # or an earlier hunt has found it too
                 save_case(folder, reduced.files)
             finding.path = str(folder)
             self._causes.append((reduced.cause, finding))
             self.hunt.findings.append(finding)
-            self._notify(f"{f'known ({finding.known})' if finding.known else 'NEW'}: {finding.title}: {folder}")
+            status = f"known ({known})" if known else "earlier" if finding.earlier else "NEW"
+            self._notify(f"{status}: {finding.title}: {folder}")
             self.write()
         self._latest[rough_signature] = finding
 

@@ -19,6 +19,7 @@ from epgate.reports.text import some_of
 
 # Batches are chosen this far ahead of the results that steer them, however many processes there are.
 _AHEAD = 16
+_MOST_EMPTY_BATCHES = 100
 _SECONDS_TO_FINISH = 120
 _TICK = 0.2
 
@@ -73,6 +74,8 @@ def _search(
                     steering.tell(tried)
                     if store.note(tried) and tried.rough_signature:
                         investigations[pool.investigate(tried.name)] = tried
+            if not store.hunt.tried and steering.batches > _MOST_EMPTY_BATCHES:
+                raise EpgateError("no graph can be made of the chosen recipes, which are too large or hold NaN")
             _collect(investigations, store)
             store.hunt.ways = steering.ways
             advance(*((store.hunt.tried, budget.graphs) if budget.graphs else (int(elapsed), int(budget.seconds))))

@@ -7,10 +7,12 @@ from dataclasses import dataclass
 import msgspec
 import numpy as np
 
+from epgate.cases.case import Case
 from epgate.cases.metadata import Metadata
-from epgate.cases.select import name_filter
 from epgate.cases.write import case_files
 from epgate.common.vocabulary import Outcome
+from epgate.guest.protocol import Settings
+from epgate.hunting.drift import Drift
 from epgate.hunting.oracles import Dismissal, HuntTarget, Oracles
 from epgate.model.text import graph_lines
 from epgate.recipes.space.context import Move
@@ -51,8 +53,8 @@ class ReducedFinding:
 
 
 class Investigator:
-    def __init__(self, target: HuntTarget, keyword: str, known: Sequence[KnownCase]) -> None:
-        self._space = Space(name_filter(keyword) if keyword.strip() else None)
+    def __init__(self, target: HuntTarget, origins: Sequence[str], known: Sequence[KnownCase]) -> None:
+        self._space = Space(origins)
         self._oracles = Oracles(target)
         self._runner = self._oracles.runner
         self._known = KnownCauses(self._runner, known)
@@ -66,13 +68,16 @@ class Investigator:
         """Repeats a failure in a fresh worker, reduces it, and finds the optimizer or op behind it."""
         graph = self._space.graph(name)
         self._oracles.restart()
-        if graph is None or not isinstance(first := self._oracles.observe(graph).result, FailedRun):
+        first = graph and self._oracles.observe(graph).result
+        if graph and isinstance(first, Drift):
+            return self._written(name, graph, first.cause, first.case, first.settings, first.case.metadata)
+        if graph is None or not isinstance(first, FailedRun):
             return Dismissal.UNREPEATED
         if first.verdict.outcome is Outcome.TIMEOUT:  # of which every experiment is a long wait
             return self._finding(name, graph, first, [], "", first.case.metadata)
         graph, failure = self._with_fewest_moves(graph, first)
         try:
-            reducer = Reducer(self._runner, failure.case, failure.settings, self._oracles.witness)
+            reducer = Reducer(self._runner, failure.case, failure.settings, self._oracles.witness_of(failure))
         except NotReducibleError:
             return Dismissal.UNREPEATED
         reducer.insist_on(lambda smaller: self._is_still_a_finding(reducer, smaller))
@@ -88,15 +93,31 @@ class Investigator:
     def _finding(
         self, name: str, graph: Graph, failure: FailedRun, optimizers: list[str], op: str, metadata: Metadata
     ) -> ReducedFinding:
-        cause, case = Fingerprint.of(failure, optimizers[-1] if optimizers else "", op), failure.case
+        cause = Fingerprint.of(failure, optimizers[-1] if optimizers else "", op)
+        reduced = self._written(name, graph, cause, failure.case, failure.settings, metadata, optimizers)
+        reduced.finding.known = self._known.issue_of(cause, optimizers)
+        return reduced
+
+    def _written(
+        self,
+        name: str,
+        graph: Graph,
+        cause: Fingerprint,
+        case: Case,
+        settings: Settings,
+        metadata: Metadata,
+        optimizers: Sequence[str] = (),
+    ) -> ReducedFinding:
         finding = HuntFinding(
             name=cause.name,
-            known=self._known.issue_of(cause, optimizers),
-            optimizers=optimizers,
+            known=None,
+            optimizers=list(optimizers),
             op=cause.op,
-            level=failure.settings.level,
+            level=settings.level,
+            mode=settings.mode,
             outcome=cause.outcome,
-            detail=failure.verdict.detail,
+            detail=cause.detail,
+            cause=msgspec.to_builtins(cause),
             graph=name,
             story=graph.story,
             model=list(graph_lines(case.model.graph)),
@@ -109,11 +130,14 @@ class Investigator:
     def _is_still_a_finding(self, reducer: Reducer, evaluated: EvaluatedModel) -> bool:
         if not is_defined(evaluated.model.graph, evaluated.values):
             return False
-        is_wrong = reducer.invariant.symptom.outcome is Outcome.WRONG
-        return (
-            not is_wrong
-            or self._oracles.beyond_rounding(reducer.as_case(evaluated), reducer.invariant.settings) is not None
+        case, settings, outcome = (
+            reducer.as_case(evaluated),
+            reducer.invariant.settings,
+            reducer.invariant.symptom.outcome,
         )
+        if not self._oracles.is_held_against_it(case, settings, outcome):
+            return False
+        return outcome is not Outcome.WRONG or self._oracles.beyond_rounding(case, settings) is not None
 
     def _try(self, name: str, graph: Graph) -> GraphResult:
         self._tried += 1
@@ -125,6 +149,8 @@ class Investigator:
         )
         dismissal = seen.result if isinstance(seen.result, Dismissal) else None
         rough_signature = self._rough_signature(graph, seen.result) if isinstance(seen.result, FailedRun) else None
+        if isinstance(seen.result, Drift):
+            rough_signature = seen.result.cause.head
         return GraphResult(name, seen.really_ran, seen.reached, features, dismissal, rough_signature)
 
     def _rough_signature(self, graph: Graph, failure: FailedRun) -> tuple[str, ...]:

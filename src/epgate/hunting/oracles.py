@@ -1,5 +1,6 @@
 """Runs one graph on a build, and decides whether a failure is a finding."""
 
+import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import StrEnum
@@ -12,16 +13,24 @@ from epgate.builds.resolve import Installation
 from epgate.cases.case import Case, CaseFolder
 from epgate.common.vocabulary import Level, Outcome
 from epgate.guest.protocol import Settings
+from epgate.hunting.drift import Drift, drift_of, with_fewest_nodes
 from epgate.judging.outputs import judge_outputs
 from epgate.judging.placement import idleness_in
 from epgate.judging.verdict import Verdict
 from epgate.recipes.space.graphs import Graph, plain
+from epgate.recipes.space.origins import is_committed
 from epgate.recipes.space.validity import suits_16_bits
 from epgate.reference.rounding.allowance import is_off_by_a_step, with_rounding_allowed, with_tipped_sums_forgiven
 from epgate.runner import Runner
 from epgate.runtime.answers import Run
+from epgate.runtime.modes import MODES
 from epgate.runtime.optimizers import fired_in, logs_names
+from epgate.runtime.traits import Traits
 from epgate.triage.causes.fingerprint import FailedRun
+from epgate.triage.compare.worse import is_graver
+
+_ONE_IN = 3
+"""Of so many graphs that pass, one is tried in a mode too."""
 
 
 class HuntTarget(msgspec.Struct, frozen=True):
@@ -32,6 +41,7 @@ class HuntTarget(msgspec.Struct, frozen=True):
     """It must pass what the build fails: the base of `--against`, or else the CPU beside a provider."""
     is_against: bool
     timeout: float
+    require_identical: bool = False
 
 
 class Dismissal(StrEnum):
@@ -50,7 +60,7 @@ class Observation:
     really_ran: bool
     reached: frozenset[str]
     """The optimizers that fired or, on another provider, the ops that it took."""
-    result: FailedRun | Dismissal | None
+    result: FailedRun | Drift | Dismissal | None
 
 
 class Oracles:
@@ -84,8 +94,24 @@ class Oracles:
         failing = (
             (Settings(level), v) for level, v in verdicts.items() if v.outcome not in (Outcome.PASS, Outcome.FALLBACK)
         )
-        lowest = next(failing, None)
-        return Observation(really_ran, reached, lowest and self._kept_or_dismissed(graph, FailedRun(case, *lowest)))
+        if lowest := next(failing, None) or self._failure_in_a_mode(case):
+            return Observation(really_ran, reached, self._kept_or_dismissed(graph, FailedRun(case, *lowest)))
+        return Observation(really_ran, reached, self._drift(graph, case, Settings(top.level)))
+
+    def witness_of(self, failure: FailedRun) -> Runner | None:
+        """The witness, if it passes the case."""
+        return (
+            self.witness
+            if self.witness and self.witness.passes(failure.case, _with_a_level(failure.settings))
+            else None
+        )
+
+    def is_held_against_it(self, case: Case, settings: Settings, outcome: Outcome) -> bool:
+        """Whether the witness passes the case or, as a base, fails it in a way that is less grave."""
+        if not self.witness:
+            return True
+        theirs = self.witness.judge(case, _with_a_level(settings)).outcome
+        return theirs in (Outcome.PASS, Outcome.FALLBACK) or (self.target.is_against and is_graver(theirs, outcome))
 
     def case_of(self, graph: Graph) -> Case:
         built = graph.built
@@ -109,6 +135,24 @@ class Oracles:
         for runner in filter(None, (self.runner, self.witness)):
             runner.worker.renew()
 
+    def _failure_in_a_mode(self, case: Case) -> tuple[Settings, Verdict] | None:
+        """Graphs take turns at the modes, which a plain run of the gate tries on the CPU alone too."""
+        turn = zlib.crc32(case.model.SerializeToString()) % (_ONE_IN * len(MODES))
+        if turn >= len(MODES) or not self._is_ort_on_the_cpu:
+            return None
+        mode = list(MODES.values())[turn]
+        lanes = (runner.lane for runner in (self.runner, self.witness) if runner)
+        if not (all(map(mode.suits, lanes)) and mode.takes(Traits(case))):
+            return None
+        verdict = self.runner.judge(case, settings := mode.settings[-1]._replace(repeat_for=0))
+        return (settings, verdict) if verdict.outcome.is_failure else None
+
+    def _drift(self, graph: Graph, case: Case, settings: Settings) -> Drift | None:
+        if not (self.target.require_identical and self.witness):
+            return None
+        drift = drift_of(case, settings, self.witness, self.runner)
+        return drift and with_fewest_nodes(drift, graph, self.witness, self.runner)
+
     def _up_to_a_hang(self, case: Case) -> Iterator[tuple[Level | None, Verdict]]:
         """The verdicts below the highest level, as far as the first timeout."""
         for level in self._levels[:-1]:
@@ -125,15 +169,20 @@ class Oracles:
         if not self.target.is_against and any(map(self._fails_as_it_stands, graph.recipes)):
             return Dismissal.INHERITED
         if outcome is Outcome.WRONG:
+            if failure.case.metadata.session and not (graph.is_sound or self.witness):
+                return Dismissal.ROUNDING  # an entry may allow an approximation, which only the recipe's values escape
             if self._is_coarse and not suits_16_bits(graph.built.values):
                 return Dismissal.ROUNDING
             if (lenient := self.beyond_rounding(failure.case, failure.settings)) is None:
                 return Dismissal.ROUNDING
             failure = FailedRun(lenient, failure.settings, self.runner.judge(lenient, failure.settings))
-        level = failure.settings.level
-        if self.witness:
-            return failure if self.witness.passes(failure.case, Settings(level or Level.NONE)) else Dismissal.SHARED
-        return failure if level is not Level.NONE or _is_surely_valid(graph, outcome) else Dismissal.DOUBTFUL
+        case, settings = failure.case, failure.settings
+        if self.witness_of(failure):
+            return failure
+        if not self.is_held_against_it(case, settings, outcome):
+            return Dismissal.SHARED
+        has_passed = settings.level not in (None, Level.NONE)
+        return failure if has_passed or _is_surely_valid(graph, outcome) else Dismissal.DOUBTFUL
 
     def _recipe_fails(self, name: str) -> bool:
         graph = plain(name)
@@ -147,7 +196,11 @@ class Oracles:
             yield from {node.op_type for node in graph.built.model.graph.node} - {"Constant", *elsewhere}
 
 
+def _with_a_level(settings: Settings) -> Settings:
+    return settings._replace(level=settings.level or Level.NONE)
+
+
 def _is_surely_valid(graph: Graph, outcome: Outcome) -> bool:
     """Whether a graph that no run has passed is valid. The checker knows no contrib op, and misses faults in others."""
     is_standard = not any(opset.domain for opset in graph.built.model.opset_import)
-    return graph.is_sound or (is_standard and outcome is not Outcome.ERROR)
+    return graph.is_sound or (is_standard and is_committed(graph.origin) and outcome is not Outcome.ERROR)

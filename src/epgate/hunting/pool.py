@@ -27,12 +27,12 @@ class InternalError(Exception):
 
 
 class HuntPool:
-    def __init__(self, size: int, target: HuntTarget, keyword: str, known: Sequence[KnownCase]) -> None:
+    def __init__(self, size: int, target: HuntTarget, origins: Sequence[str], known: Sequence[KnownCase]) -> None:
         self._scratch = tempfile.TemporaryDirectory(prefix="epgate-", ignore_cleanup_errors=True)
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         context = multiprocessing.get_context("spawn")
         self._search_is_over = context.RawValue(ctypes.c_bool, False)
-        arguments = (self._scratch.name, self._search_is_over, target, keyword, known)
+        arguments = (self._scratch.name, self._search_is_over, target, origins, known)
         self._pool = ProcessPoolExecutor(size, context, _begin, arguments)
 
     def try_graphs(self, names: Sequence[str]) -> Future[list[GraphResult]]:
@@ -53,14 +53,16 @@ class HuntPool:
         self._scratch.cleanup()
 
 
-def _begin(scratch: str, is_over: ctypes.c_bool, target: HuntTarget, keyword: str, known: Sequence[KnownCase]) -> None:
+def _begin(
+    scratch: str, is_over: ctypes.c_bool, target: HuntTarget, origins: Sequence[str], known: Sequence[KnownCase]
+) -> None:
     global _investigator, _search_is_over
     _search_is_over = is_over
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     gc.set_threshold(FEW_COLLECTIONS)
     tempfile.tempdir = scratch
     threading.Thread(target=_die_with_the_parent, daemon=True).start()
-    _investigator = Investigator(target, keyword, known)
+    _investigator = Investigator(target, origins, known)
 
 
 def _die_with_the_parent() -> None:

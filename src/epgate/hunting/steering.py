@@ -17,15 +17,15 @@ class Steering:
         self._fresh = (f"{seed}/{number}" for number in count())
         self._seen: set[int] = set()
         self._parents: list[tuple[int, int, str]] = []
-        self._batches = self._told = 0
+        self.batches = self._told = 0
 
     @property
     def ways(self) -> int:
         return len(self._seen)
 
     def next_batch(self) -> list[str]:
-        self._batches += 1
-        if self._batches % 2 or not self._parents:
+        self.batches += 1
+        if self.batches % 2 or not self._parents:
             return [next(self._fresh) for _ in range(BATCH)]
         parents = [heapq.heappop(self._parents)[2] for _ in self._parents[:2]]
         return [f"{parent}.{number}" for parent in parents for number in range(BATCH // 2)]

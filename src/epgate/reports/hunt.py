@@ -13,10 +13,15 @@ _LINES_OF_A_MODEL = 16
 
 
 def hunt_report(hunt: Hunt) -> Iterator[Line]:
-    new, known = ([f for f in hunt.findings if (f.known is None) is is_new] for is_new in (True, False))
+    new, earlier, known = ([f for f in hunt.findings if f.status == each] for each in ("new", "earlier", "known"))
     if new:
         yield Line(f"New: {count(len(new), 'cause')}", "bold red")
         yield from (line for finding in new for line in _finding(finding, hunt))
+    if earlier:
+        yield from table(
+            ["Found by an earlier hunt", "seen", "case"], [[f.title, f.sightings, f.path] for f in earlier]
+        )
+        yield Line()
     if known:
         yield from table(
             ["Known", "seen", "like the known issue"], [[f.title, f.sightings, f.known or ""] for f in known]
@@ -32,7 +37,12 @@ def hunt_report(hunt: Hunt) -> Iterator[Line]:
     elif hunt.reached:
         yield from _names("Ops that the provider took", sorted(hunt.reached))
     word, style = VERDICTS[hunt.exit_code()]
-    outcome = "; ".join([f"{len(new)} new and {len(known)} known causes", *hunt.obstacles()])
+    outcome = "; ".join(
+        [
+            f"{len(new)} new{f', {len(earlier)} earlier' * bool(earlier)} and {len(known)} known causes",
+            *hunt.obstacles(),
+        ]
+    )
     builds = hunt.build.build + (f" against {hunt.against.build}" if hunt.against else "")
     effort = f"{count(hunt.tried, 'graph')} tried, {hunt.really_ran:,} really run, in {hunt.seconds:.0f} s"
     yield Line(printable(f"{word}: {builds}: {outcome} (seed {hunt.seed}, {effort})"), style)
@@ -43,7 +53,16 @@ def _finding(finding: HuntFinding, hunt: Hunt) -> Iterator[Line]:
     yield Line(printable(f"    {textwrap.shorten(finding.detail, 300)}"))
     yield from (Line(printable(f"      {line}"), "dim") for line in finding.model[:_LINES_OF_A_MODEL])
     yield from [Line("      ...", "dim")] * (len(finding.model) > _LINES_OF_A_MODEL)
-    yield Line(printable(f"    next: {shell.join(['epgate', 'explain', finding.path, '--build', hunt.build.build])}"))
+    command = [
+        "explain",
+        finding.path,
+        "--build",
+        hunt.build.build,
+        *(["--mode", finding.mode] if finding.mode else []),
+    ]
+    if finding.is_drift and hunt.against:
+        command = ["compare", hunt.against.build, hunt.build.build, finding.path, "--require-identical"]
+    yield Line(printable(f"    next: {shell.join(['epgate', *command])}"))
     yield Line()
 
 

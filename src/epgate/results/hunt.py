@@ -1,5 +1,7 @@
 """What `hunt` writes to `hunt.json`. Its fields are a contract."""
 
+from typing import Any, Literal
+
 import msgspec
 
 from epgate.common.machine import Machine
@@ -13,11 +15,15 @@ class HuntFinding(msgspec.Struct, kw_only=True):
     name: str
     path: str = ""
     known: str | None
-    """The known issue whose cases fail alike. None if it is new."""
+    """The known issue whose cases fail alike, if there is one."""
+    earlier: bool = False
+    """An earlier hunt has found it."""
     optimizers: list[str]
     op: str
     level: Level | None
+    mode: str | None = None
     outcome: Outcome
+    """`pass` for a drift."""
     detail: str
     sightings: int = 1
     graph: str
@@ -25,11 +31,22 @@ class HuntFinding(msgspec.Struct, kw_only=True):
     story: str
     """The recipe and the variations that it takes."""
     model: list[str]
+    cause: dict[str, Any] = {}
+    """What a later hunt recognises it by. Its keys are no contract."""
+
+    @property
+    def status(self) -> Literal["new", "earlier", "known"]:
+        return "known" if self.known else "earlier" if self.earlier else "new"
+
+    @property
+    def is_drift(self) -> bool:
+        return self.outcome is Outcome.PASS
 
     @property
     def title(self) -> str:
-        at = f" at {self.level}" if self.level else ""
-        return f"{self.outcome}{at} in {' and '.join(self.optimizers) or self.op or 'the model'}"
+        at = f" in the mode {self.mode}" if self.mode else f" at {self.level}" if self.level else ""
+        where = " and ".join(self.optimizers) or self.op or "the model"
+        return f"{'drift' if self.is_drift else self.outcome}{at} in {where}"
 
 
 class Hunt(msgspec.Struct, kw_only=True):
@@ -51,11 +68,13 @@ class Hunt(msgspec.Struct, kw_only=True):
     excused: dict[str, int] = {}
     """The failures that were no findings, by the reason."""
     findings: list[HuntFinding] = []
+    remembered: list[HuntFinding] = []
+    """The earlier findings that it was given, so that the next hunt needs this file alone."""
 
     def obstacles(self) -> list[str]:
         return [*self.problems, *["no graph really ran"] * (not self.really_ran)]
 
     def exit_code(self) -> Exit:
-        if any(finding.known is None for finding in self.findings):
+        if any(finding.status == "new" for finding in self.findings):
             return Exit.REGRESSION
         return Exit.NOT_JUDGED if self.obstacles() else Exit.GREEN

@@ -7,6 +7,7 @@ import numpy as np
 import onnx
 
 from epgate.recipes import variations as v
+from epgate.recipes.grids.edges._values import edges
 from epgate.recipes.space.context import Move, MoveContext, NoSuchMoveError, is_float
 from epgate.tensors.values import Array
 
@@ -35,6 +36,7 @@ _RELATIVES = (
     ("Softmax", "LogSoftmax"),
 )
 _COMMUTATIVE = ("Add", "Mul", "Sum", "Max", "Min", "Equal")
+_SIZES = (1, 2, 3, 4, 5, 8, 9, 16, 17, 32, 33, 64, 65, 127, 130, 257)
 _SMALL = 64
 
 
@@ -115,7 +117,7 @@ def size(context: MoveContext) -> Move:
     """Every axis of one size gets another, across the thresholds of vector kernels and blocked layouts."""
     names = [name for name in (*context.fed, *context.constants) if isinstance(context.values.get(name), np.ndarray)]
     old = context.dice.pick(sorted({size for name in names for size in context.array(name).shape if size > 1}))
-    new = context.dice.pick(size for size in (1, 2, 3, 4, 5, 8, 9, 16, 17, 32, 33) if size != old)
+    new = context.dice.pick(size for size in _SIZES if size != old)
 
     def resized(value: Array) -> Array:
         for axis in (axis for axis, size in enumerate(value.shape) if size == old):
@@ -147,6 +149,19 @@ def number(context: MoveContext) -> Move:
     old = float(context.array(name).flat[at])
     new = context.dice.pick(n for n in (0.0, 1.0, -1.0, 0.5, 2.0, 3.0, -old, 2 * old, old / 2) if n != old)
     return Move(v.with_value(name, f"has {new:g} at {at}", lambda x: _with(x, at, new)), is_sound=False)
+
+
+def edge_values(context: MoveContext) -> Move:
+    """Most values of an input lie at the edges of their type. No small tensor is taken, since it may be a shape."""
+    name = context.one_of(context.fed, lambda value: value.dtype.kind in "fiu" and (value.size > 8 or value.ndim > 1))
+    dtype = context.array(name).dtype
+    offered = edges(dtype.name, lambda value: dtype.kind != "f" or abs(value) < 3)
+    chosen = np.array(context.dice.shuffled(offered)[: context.dice.pick((3, 5, 7))], dtype)
+
+    def at_edges(value: Array) -> Array:
+        return np.where(np.arange(value.size).reshape(value.shape) % 4 == 3, value, np.resize(chosen, value.shape))
+
+    return Move(v.with_value(name, f"has the values {', '.join(map(str, chosen))}", at_edges), is_sound=False)
 
 
 def sharing(context: MoveContext) -> Move:

@@ -4,35 +4,23 @@ The first number is the seed, and the second counts its graphs. Each further one
 """
 
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache, lru_cache
+from functools import lru_cache
 
-from epgate.common.errors import EpgateError
 from epgate.model.edits import copy_of, undeclare_outputs
 from epgate.recipes.build_case import BuiltCase, build_case
-from epgate.recipes.catalog import recipes_of
 from epgate.recipes.recipe import Recipe
 from epgate.recipes.space.context import Dice, Move, MoveContext
 from epgate.recipes.space.moves import draw_move
-from epgate.recipes.space.validity import is_defined
+from epgate.recipes.space.origins import draw_committed, draw_origin, recipe_named
+from epgate.recipes.space.validity import MOST_VALUES, is_defined
 from epgate.reference.size_limit import size_limit
 
-# Each family's share. The others are about one kernel each, with inputs that no variation leaves meaningful.
-_FAMILIES = {
-    "shape": 4,
-    "dds": 2,
-    "resize": 3,
-    "gelu": 2,
-    "dql": 3,
-    "layernorm": 3,
-    "fusion": 4,
-    "qdq": 4,
-    "attention": 1,
-}
 _TRIES_FOR_A_MOVE = 12
 _MOST_DATA_SETS = 2
-_ROOM = 100_000  # a move may turn a bound of a Range into its step
+_RECIPES_KEPT = 2000
+_ROOM = 4 * MOST_VALUES  # a move may turn a bound of a Range into its step
 
 
 @dataclass(frozen=True)
@@ -59,14 +47,9 @@ class Graph:
 
 
 class Space:
-    def __init__(self, matches: Callable[[str], bool] | None = None) -> None:
-        """`matches` picks the recipes that graphs begin as."""
-        self._deck = [family for family, share in _FAMILIES.items() for _ in range(share)]
-        self._chosen = None
-        if matches:
-            self._chosen = [name for family in _FAMILIES for name in _names(family) if matches(name)]
-            if not self._chosen:
-                raise EpgateError(f"-k matches no recipe of the families {', '.join(_FAMILIES)}")
+    def __init__(self, chosen: Sequence[str] = ()) -> None:
+        """Graphs begin as one of the `chosen` recipes, or else as any."""
+        self._chosen = chosen
         self.graph = lru_cache(maxsize=32)(self._graph)
 
     @size_limit(_ROOM)
@@ -77,7 +60,7 @@ class Space:
         if is_variant:
             start = self.graph(parent)
         else:
-            start = plain(dice.pick(self._chosen) if self._chosen else self._another(dice)[0])
+            start = plain(dice.pick(self._chosen) if self._chosen else draw_origin(dice))
         graph = start
         for _ in range(dice.pick((1, 1, 2) if is_variant else (1, 2, 2, 3))):
             graph = graph and (self._moved(graph, dice) or graph)
@@ -86,23 +69,20 @@ class Space:
     def _moved(self, graph: Graph, dice: Dice) -> Graph | None:
         for _ in range(_TRIES_FOR_A_MOVE):
             try:
-                move = draw_move(MoveContext(graph.recipe, graph.built.values[0], dice, self._another))
+                move = draw_move(MoveContext(graph.recipe, graph.built.values[0], dice, _another))
             except Exception:  # most often NoSuchMoveError, but a draw may assume anything of a value
                 continue
             if moved := _after(graph, move):
                 return moved
         return None
 
-    def _another(self, dice: Dice) -> tuple[str, Recipe]:
-        name = dice.pick(_names(dice.pick(self._deck)))
-        return name, _bare(name)
 
-
-@cache
+@lru_cache(maxsize=_RECIPES_KEPT)
 def plain(origin: str) -> Graph | None:
     """The graph of a recipe, before any move."""
-    built = _built(_bare(origin))
-    return Graph(origin, (), _bare(origin), built) if built else None
+    recipe = _bare(origin)
+    built = recipe and _built(recipe)
+    return Graph(origin, (), recipe, built) if recipe and built else None
 
 
 @size_limit(_ROOM)
@@ -138,20 +118,17 @@ def _built(recipe: Recipe) -> BuiltCase | None:
         return None
 
 
-@cache
-def _family(family: str) -> dict[str, Recipe]:
-    return recipes_of(family)
+def _another(dice: Dice) -> tuple[str, Recipe]:
+    recipe = _bare(name := draw_committed(dice))
+    assert recipe
+    return name, recipe
 
 
-@cache
-def _names(family: str) -> list[str]:
-    return list(_family(family))
-
-
-@cache
-def _bare(name: str) -> Recipe:
+@lru_cache(maxsize=_RECIPES_KEPT)
+def _bare(name: str) -> Recipe | None:
     """The recipe without its metadata, and without the declarations that a move would make false."""
-    recipe = _family(name.partition("/")[0])[name]
+    if (recipe := recipe_named(name)) is None:
+        return None
     undeclare_outputs(graph := copy_of(recipe.graph))
     bare = replace(recipe, graph=graph, feeds=recipe.feeds[:_MOST_DATA_SETS])
     return bare.stating(about=(), upstream=(), fixed_by=(), guards=(), rewrites=(), placement=(), purpose="")

@@ -111,6 +111,7 @@ _MOVES: dict[str, tuple[int, Draw]] = {
     "size": (5, edges.size),
     "integer": (8, edges.integer),
     "number": (4, edges.number),
+    "edge values": (6, edges.edge_values),
     "sharing": (2, edges.sharing),
 }
 _LEAVE_INPUTS_ALONE = ("after", "sequel", "opset", "element type", "source")

@@ -11,7 +11,7 @@ from epgate.recipes.space.resize_validity import has_one_answer
 from epgate.reference.ops.pool import sweeps
 from epgate.tensors.values import Array, Value
 
-_MOST_VALUES = 20_000
+MOST_VALUES = 100_000
 _MOST_NODES = 60
 _LARGEST = 1e4  # sums of such floats stay finite in float16 too
 _LARGEST_SUM = 2**24  # an integer product is cast to float32 before it is scaled down
@@ -28,11 +28,13 @@ def is_defined(graph: onnx.GraphProto, evaluations: Sequence[Mapping[str, Value]
     needed = {value.name for value in graph.input} - {tensor.name for tensor in graph.initializer}
     if len(nodes) > _MOST_NODES or any(needed - values.keys() for values in evaluations):
         return False
+    if len(names := [node.name for node in nodes if node.name]) > len(set(names)):
+        return False
     has_sums = any(node.op_type in _INTEGER_PRODUCTS for node in nodes)
     for values in evaluations:
         arrays = [value for value in values.values() if isinstance(value, np.ndarray)]
         largest = _LARGEST_SUM if has_sums and all(array.dtype != np.float16 for array in arrays) else _LARGEST
-        if any(array.size > _MOST_VALUES for array in arrays) or not _are_below(arrays, largest):
+        if any(array.size > MOST_VALUES for array in arrays) or not _are_below(arrays, largest):
             return False
         for node in nodes:
             try:

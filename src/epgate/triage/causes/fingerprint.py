@@ -21,6 +21,7 @@ from epgate.tensors.proto import NodeProto
 _GLUE = frozenset({"Abs", "Constant", "Identity", "If", "Loop", "Neg"})
 _TELLING = 70
 """A message of this length tells its cause, whatever node it came from."""
+_WORDS_OF_A_SENTENCE = 6
 _RARE_TYPES = frozenset({"bfloat16", "float16", "float64"})
 
 
@@ -79,7 +80,7 @@ class Fingerprint(msgspec.Struct, frozen=True):
             symptom,
             tuple(sorted(traits)),
             tuple(sorted(parts)),
-            tuple(sorted(circumstances_of(case) - _unseen(failure))),
+            tuple(sorted(circumstances_of(case, failure.settings.mode) - _unseen(failure))),
             failure.verdict.detail,
         )
 
@@ -99,15 +100,23 @@ class Fingerprint(msgspec.Struct, frozen=True):
         digest = hashlib.sha256(msgspec.json.encode(msgspec.structs.replace(self, detail=""))).hexdigest()
         return f"{words.strip('-')}-{self.outcome}-{digest[:6]}"
 
-    def reads_like(self, other: "Fingerprint") -> bool:
-        """Whether the symptoms are equal. Long messages that share a circumstance may differ in a kernel's name."""
+    def reads_like(self, other: "Fingerprint", *, share_a_cure: bool) -> bool:
+        """Whether the symptoms are equal, but for a word such as the name of an input or of a kernel.
+
+        That word may differ in a sentence that one optimizer brings on, and in a long one under a shared circumstance.
+        """
         ours, theirs = self.symptom.split(), other.symptom.split()
-        leeway = self.is_telling and bool({*self.circumstances} & {*other.circumstances})
+        is_sentence = len(ours) >= _WORDS_OF_A_SENTENCE
+        leeway = (share_a_cure and is_sentence) or (
+            self.is_telling and bool({*self.circumstances} & {*other.circumstances})
+        )
         return len(ours) == len(theirs) and sum(a != b for a, b in zip(ours, theirs, strict=True)) <= leeway
 
     def is_like(self, other: "Fingerprint") -> bool:
         """Whether two reduced failures have one cause. One may have kept more traits than it needs."""
-        if (self.optimizer, self.outcome) != (other.optimizer, other.outcome) or not self.reads_like(other):
+        if (self.optimizer, self.outcome) != (other.optimizer, other.outcome):
+            return False
+        if not self.reads_like(other, share_a_cure=bool(self.optimizer)):
             return False
         if self.outcome is Outcome.ERROR and not self.optimizer:
             shared = {*self.circumstances} & {*other.circumstances}
@@ -118,11 +127,12 @@ class Fingerprint(msgspec.Struct, frozen=True):
         return self.op == other.op and (ours <= theirs or theirs <= ours)
 
 
-def circumstances_of(case: Case) -> set[str]:
+def circumstances_of(case: Case, mode: str | None) -> set[str]:
     """The rare properties of a case, each of which can explain a failure of any op."""
     graph = case.model.graph
     tensors = list(case.tensors())
     holds = {
+        f"mode {mode}": mode is not None,
         "empty": any(not tensor.size for tensor in tensors),
         "extreme": any(_is_extreme(value) for each in case.data_sets for value in each.inputs.values()),
         "no inputs": not graph.input,

@@ -3,19 +3,21 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cache
 
 import msgspec
 
 from epgate.cases.case import Case, CaseFolder
 from epgate.cases.read import read_case
 from epgate.common.errors import FileError
+from epgate.common.vocabulary import MODES as MODES_CHECK
 from epgate.common.vocabulary import Level, Outcome
 from epgate.guest.protocol import Settings
 from epgate.known.issue import KnownIssue, Platform
 from epgate.model.graph import ops_in
 from epgate.runner import Runner
 from epgate.runtime.messages import wording_of
+from epgate.runtime.modes import MODES
 from epgate.triage.causes.fingerprint import FailedRun, Fingerprint, circumstances_of, family_of
 from epgate.triage.explain.blame import blame
 from epgate.triage.reduce.reducer import NotReducibleError, Reducer
@@ -31,6 +33,7 @@ class KnownCase(msgspec.Struct, frozen=True):
     level: Level
     """The lowest at which it fails."""
     message: str = ""
+    mode: str | None = None
 
 
 def known_cases(issues: Sequence[KnownIssue], cases: Sequence[CaseFolder], platform: Platform) -> list[KnownCase]:
@@ -40,13 +43,22 @@ def known_cases(issues: Sequence[KnownIssue], cases: Sequence[CaseFolder], platf
         families.setdefault(case.name.partition("/")[0], []).append(case)
     for issue in (issue for issue in issues if issue.has_reason):
         for expected in issue.expectations:
-            if not (expected.check == "outputs" and expected.outcome.is_failure and expected.applies_to(platform)):
+            if not (
+                expected.check in ("outputs", MODES_CHECK)
+                and expected.outcome.is_failure
+                and expected.applies_to(platform)
+            ):
                 continue
             level = min(expected.levels, key=list(Level).index)
             near = (own for name, own in families.items() if not issue.corpus or expected.may_name_one_of(name))
             own = (case for members in near for case in members if issue.corpus in (None, str(case.corpus)))
             named = (case for case in own if expected.names(case.name, None if issue.corpus else str(case.path)))
-            found += [KnownCase(issue.id, case, expected.outcome, level, expected.message) for case in named]
+            modes = (expected.modes or MODES) if expected.check == MODES_CHECK else [None]
+            found += [
+                KnownCase(issue.id, case, expected.outcome, level, expected.message, mode)
+                for case in named
+                for mode in modes
+            ]
     return found
 
 
@@ -56,6 +68,7 @@ class KnownCauses:
     def __init__(self, runner: Runner, known: Sequence[KnownCase]) -> None:
         self._runner, self._known = runner, known
         self._failure, self._reduced = cache(self._run), cache(self._reduce)
+        self._case = cache(_readable)
 
     def issue_of(self, cause: Fingerprint, optimizers: Sequence[str]) -> str | None:
         """The known issue with a case that fails alike on this build, and needs nothing that the finding lacks."""
@@ -65,10 +78,10 @@ class KnownCauses:
         blamed = set() if is_refusal else set(map(family_of, optimizers))
         cure = [name for name in self._runner.optimizers if family_of(name) in blamed]
         alike = sorted(self._alike(cause, bool(cure)), key=lambda each: _distance(each[2], cause))
-        is_telling = cause.is_telling and len({self._cases[number][0].issue for number, _, _ in alike}) == 1
+        is_telling = cause.is_telling and len({self._known[number].issue for number, _, _ in alike}) == 1
         reductions: Counter[str] = Counter()
         for number, failure, theirs in alike:
-            issue = self._cases[number][0].issue
+            issue = self._known[number].issue
             if not is_refusal and not self._has_the_cure(failure, cure):
                 continue
             if is_error and (cure or is_telling or theirs.circumstances):
@@ -90,13 +103,17 @@ class KnownCauses:
 
     def _alike(self, cause: Fingerprint, has_cure: bool) -> Iterator[tuple[int, FailedRun, Fingerprint]]:
         """The known cases that have the finding's symptom before they are reduced. Tests that need no run are first."""
-        is_error, wording = cause.outcome is Outcome.ERROR, wording_of(cause.detail)
-        for number, (known, case) in enumerate(self._cases):
+        is_error = cause.outcome is Outcome.ERROR
+        for number, known in enumerate(self._known):
             if known.outcome is not cause.outcome:
                 continue
-            if is_error and known.message not in cause.detail and wording_of(known.message) not in wording:
+            if known.mode and f"mode {known.mode}" not in cause.circumstances:
                 continue
-            circumstances = circumstances_of(case)
+            if is_error and not _may_say(cause.detail, known.message, but_for_a_word=has_cure):
+                continue
+            if (case := self._case(known.folder)) is None:
+                continue
+            circumstances = circumstances_of(case, known.mode)
             lacking = circumstances - {*cause.circumstances}
             # Odd data may be in a data set that the failure does not need, which a reduction will show.
             if (lacking and not has_cure) if is_error else lacking - {"empty", "extreme"}:
@@ -106,7 +123,7 @@ class KnownCauses:
             if (failure := self._failure(number)) is None:
                 continue
             theirs = Fingerprint.of(failure, cause.optimizer, cause.op)
-            if cause.reads_like(theirs) and _could_shrink_to(theirs, cause):
+            if cause.reads_like(theirs, share_a_cure=has_cure) and _could_shrink_to(theirs, cause):
                 yield number, failure, theirs
 
     def _needs_no_more(self, number: int, cause: Fingerprint) -> bool:
@@ -128,22 +145,29 @@ class KnownCauses:
             reducer.reduce(_SECONDS_TO_REDUCE)
         return replace(failure, case=reducer.as_case(reducer.best)), reducer.invariant.op
 
-    @cached_property
-    def _cases(self) -> list[tuple[KnownCase, Case]]:
-        cases = []
-        for known in self._known:
-            try:
-                cases.append((known, read_case(known.folder)))
-            except FileError:  # it excuses nothing, and the gate reports it
-                continue
-        return cases
-
     def _run(self, number: int) -> FailedRun | None:
-        known, case = self._cases[number]
+        known = self._known[number]
+        case = self._case(known.folder)
+        assert case
         levels = self._runner.levels
-        for level in levels[levels.index(known.level) if known.level in levels else 0 :]:
-            if (verdict := self._runner.judge(case, Settings(level))).outcome is known.outcome:
-                return FailedRun(case, Settings(level), verdict)
+        lowest = levels.index(known.level) if known.level in levels else 0
+        for settings in MODES[known.mode].settings if known.mode else map(Settings, levels[lowest:]):
+            if (verdict := self._runner.judge(case, settings)).outcome is known.outcome:
+                return FailedRun(case, settings, verdict)
+        return None
+
+
+@cache
+def _may_say(detail: str, message: str, *, but_for_a_word: bool) -> bool:
+    if message in detail or wording_of(message) in wording_of(detail):
+        return True
+    return but_for_a_word and sum(word not in detail for word in message.split()) == 1
+
+
+def _readable(folder: CaseFolder) -> Case | None:
+    try:
+        return read_case(folder)
+    except FileError:  # it excuses nothing, and the gate reports it
         return None
 
 

@@ -28,6 +28,11 @@ def change_between(old: Row, new: Row, *, on_one_cpu: bool = True) -> Change | N
     return Change.BROKEN if _is_worse(old, new, on_one_cpu=on_one_cpu) else Change.STILL_BROKEN
 
 
+def is_graver(before: Outcome, after: Outcome) -> bool:
+    """Whether one failure is worse than another by its outcome alone: a crash, a hang, or silently wrong values."""
+    return after is not before and (after.is_fatal or after is Outcome.WRONG)
+
+
 def lacks_a_signature(old: Row, new: Row) -> bool:
     """Whether both are `wrong`, and one is from an epgate that did not record how."""
     return _shown(old) is _shown(new) is Outcome.WRONG and not (signature_of(old) and signature_of(new))
@@ -48,12 +53,8 @@ def _is_one_unsteady_fault(old: Row, new: Row) -> bool:
 
 def _is_worse(old: Row, new: Row, *, on_one_cpu: bool) -> bool:
     before, after = _shown(old), _shown(new)
-    if after.is_fatal:
-        return after is not before
-    if after is not Outcome.WRONG:
-        return False
-    if before is not Outcome.WRONG:
-        return _has_wrong_values(new)
+    if not before is after is Outcome.WRONG:
+        return is_graver(before, after) and (after.is_fatal or _has_wrong_values(new))
     was, now = signature_of(old), signature_of(new)
     return bool(was and now and not was.admits(now, loosely=bool(old.varies) or not on_one_cpu))
 

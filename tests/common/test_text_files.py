@@ -104,7 +104,7 @@ def test_another_encoding_is_named(name):
 
 @pytest.mark.parametrize("name", KINDS)
 def test_the_stated_limit_of_size_holds(name):
-    table = (ROOT / "docs/limits.md").read_text()
+    table = (ROOT / "docs/cases.md").read_text()
     limit = re.search(rf"^\| {KINDS[name].row_of_the_limits}[^|]*\| ([\d,]+) MiB", table, re.MULTILINE)[1]
     Path(name).touch()
     os.truncate(name, int(limit.replace(",", "")) * 2**20 + 1)

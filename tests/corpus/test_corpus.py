@@ -126,7 +126,7 @@ def test_the_generated_pages_are_current(real_grids):
     docs, generated = ROOT / "docs", pages(bundled.CORPUS)
     stale = [n for n, text in generated.items() if not (docs / n).is_file() or (docs / n).read_text("utf-8") != text]
     assert not stale, "run `epgate corpus pages`"
-    left_over = {page.relative_to(docs).as_posix() for page in docs.glob("unreported/*.md")} - set(generated)
+    left_over = {page.relative_to(docs).as_posix() for page in docs.glob("generated/**/*.md")} - set(generated)
     assert not left_over, "delete the pages of families that have no unreported bug left"
 
 

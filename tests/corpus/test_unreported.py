@@ -53,23 +53,24 @@ def corpus(tmp_path):
 
 def test_a_searched_issue_is_shown_by_its_smallest_case_on_its_last_release(corpus):
     written = pages(corpus)
-    _, crash, refusal = written["unreported/cpu-toy.md"].split("\n## ")
+    _, crash, refusal = written["generated/unreported/cpu-toy.md"].split("\n## ")
     assert "epgate explain toy/large --build 1.3" in crash
     assert (
-        "| error | 1.15.0 to 1.16.3 | basic, all | no report found | [toy/small](../../corpus/toy/small) |" in refusal
+        "| error | 1.15.0 to 1.16.3 | basic, all | no report found | [toy/small](../../../corpus/toy/small) |"
+        in refusal
     )
     assert "com.microsoft.SkipSimplifiedLayerNormalization" in refusal
     assert "epgate explain toy/small --build 1.16.3" in refusal
-    assert "not-searched" not in written["unreported.md"]
-    assert r"It raises \| at \<once>. | no report found |" in written["bugs.md"]
-    assert "| Nobody looked. |  |" in written["bugs.md"]
+    assert "not-searched" not in written["generated/unreported.md"]
+    assert r"It raises \| at \<once>. | no report found |" in written["generated/bugs.md"]
+    assert "| Nobody looked. |  |" in written["generated/bugs.md"]
 
 
 def test_another_lane_has_its_own_page_and_build(corpus):
     (corpus / "known-issues/tract/failures.toml").write_text(
         '[[issue]]\nreason = "Off."\nsearched = true\ncases = "toy/large"\noutcome = "wrong"\nlane = "tract"'
     )
-    assert "epgate explain toy/large --build tract\n" in pages(corpus)["unreported/tract-toy.md"]
+    assert "epgate explain toy/large --build tract\n" in pages(corpus)["generated/unreported/tract-toy.md"]
 
 
 def test_a_searched_issue_needs_a_case(corpus):
@@ -88,7 +89,7 @@ def test_no_report_found_contradicts_a_link(tmp_path, link):
 
 
 def test_a_published_command_explains_its_bug():
-    entry = (ROOT / "docs/unreported/cpu-fusion.md").read_text("utf-8").partition("## div-mul-integers\n")[2]
+    entry = (ROOT / "docs/generated/unreported/cpu-fusion.md").read_text("utf-8").partition("## div-mul-integers\n")[2]
     result = epgate(*shlex.split(re.findall(r"^epgate (explain .*)", entry, re.MULTILINE)[0]))
     assert result.code == 0
     assert "DivMulFusion" in result.stdout

@@ -1,4 +1,4 @@
-"""The manual holds: its links lead somewhere, and a newcomer who follows the page on extending gets what it says."""
+"""The manual holds: its links lead somewhere, and a newcomer who follows the page on developing gets what it says."""
 
 import re
 import runpy
@@ -10,12 +10,14 @@ from urllib.parse import unquote
 import pytest
 from markdown_it import MarkdownIt
 
+from epgate.cases.index import read_index
+from epgate.common import bundled
 from epgate.engine.suites import suite_files
+from epgate.runtime.kernels import KernelKey
 from support.command import ROOT, epgate, judged
 
-PAGES = [ROOT / "README.md", *ROOT.glob("docs/**/*.md"), *ROOT.glob("corpus/*/README.md")]
-ARCHITECTURE = (ROOT / "docs/architecture.md").read_text("utf-8")
-EXTENDING = (ROOT / "docs/extending.md").read_text("utf-8")
+PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md"), *ROOT.glob("corpus/*/README.md")]
+DEVELOPMENT = (ROOT / "docs/development.md").read_text("utf-8")
 
 
 def tokens_of(page):
@@ -51,11 +53,21 @@ def test_the_readme_links_every_page():
     assert not {f"docs/{page.name}" for page in ROOT.glob("docs/*.md")} - linked
 
 
-def test_the_architecture_page_has_the_layers_that_are_enforced_and_names_real_files():
+def test_the_readme_counts_what_the_generated_pages_count():
+    readme = (ROOT / "README.md").read_text("utf-8")
+    coverage, bugs = ((ROOT / "docs/generated" / name).read_text("utf-8") for name in ("coverage.md", "bugs.md"))
+    assert re.search(r"\[([\d,]+) cases\]", readme)[1] == re.search(r"\| all \| ([\d,]+)", coverage)[1]
+    told_apart = r"tells apart (\d+) of \D+(\d+)"
+    assert re.search(told_apart, readme).groups() == re.search(told_apart, bugs).groups()
+    ran = {KernelKey.parse(key)[:2] for key in read_index(bundled.CORPUS).kernels}
+    assert f"{len(ran)} of the " in readme
+
+
+def test_the_manual_has_the_layers_that_are_enforced_and_names_real_files():
     enforced = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["importlinter"]["contracts"][0]["layers"]
-    table = ARCHITECTURE.partition("## Layers")[2].partition("\n## ")[0]
+    table = DEVELOPMENT.partition("## Layers")[2].partition("\n## ")[0]
     assert [" | ".join(re.findall(r"\w+", cell)) for cell in re.findall(r"(?m)^\| (`.*?) \|", table)] == enforced
-    named = re.findall(r"`([a-z_/]+/(?:[a-z_]+\.py)?)`", ARCHITECTURE + EXTENDING)
+    named = re.findall(r"`([a-z_/]+/(?:[a-z_]+\.py)?)`", DEVELOPMENT)
     places = (ROOT, ROOT / "src/epgate")
     assert not [name for name in named if "clip" not in name and not any((at / name).exists() for at in places)]
 
@@ -69,12 +81,12 @@ def test_each_suite_is_marked_with_the_name_of_its_file(check, file):
 
 @pytest.fixture
 def checkout(tmp_path, monkeypatch):
-    """A copy with no case, and with each file that the page on extending shows."""
+    """A copy with no case, and with each file that the page on developing shows."""
     for folder in ("src", "suites"):
         shutil.copytree(ROOT / folder, folder, ignore=shutil.ignore_patterns("__pycache__"))
     Path("corpus/known-issues").mkdir(parents=True)
     shutil.copy(ROOT / "corpus/epgate-corpus.json", "corpus")
-    for name, text in re.findall(r"```\w+\n# (\S+)\n(.*?)```", EXTENDING, re.DOTALL):
+    for name, text in re.findall(r"```\w+\n# (\S+)\n(.*?)```", DEVELOPMENT, re.DOTALL):
         Path(name).parent.mkdir(exist_ok=True)
         with Path(name).open("a") as file:
             file.write(f"\n{text}")

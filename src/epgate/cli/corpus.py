@@ -190,10 +190,10 @@ def spoil(
 
 @app.command()
 def pages(out: Annotated[Path, typer.Argument(metavar="DIR", help="The manual's folder.")] = Path("docs")) -> None:
-    """Write the generated pages of the manual: bugs.md, coverage.md, unreported.md and unreported/.
+    """Write the generated pages of the manual, into DIR/generated.
 
-    They say which bug lives in which release, what the corpus covers, and which bugs, such as those of the family
-    `hunted`, have no upstream report.
+    They say which bug lives in which release and on which lane, what the corpus covers, and which bugs have no upstream
+    report.
 
     \b
     Examples:

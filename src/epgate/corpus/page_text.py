@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
+from epgate.common.vocabulary import Outcome
 from epgate.known.issue import Expectation
 
+WORST_FIRST = tuple(dict.fromkeys((Outcome.CRASH, Outcome.WRONG, Outcome.ERROR, *Outcome)))
 NOTICE = "`epgate corpus pages` writes this page from the corpus."
 NO_REPORT = "no report found"
 

@@ -12,12 +12,13 @@ from onnx import helper
 from epgate.cases.case import Case
 from epgate.cases.read import read_case
 from epgate.cases.select import select_cases
-from epgate.corpus.page_text import NO_REPORT, NOTICE, escaped, how_it_shows, table
+from epgate.corpus.page_text import NO_REPORT, NOTICE, WORST_FIRST, escaped, how_it_shows, table
 from epgate.corpus.unreported import unreported_pages
 from epgate.known.file import checked_releases, load_issues
 from epgate.known.issue import Expectation, IssueKind, KnownIssue
 from epgate.model.graph import graphs_in
 from epgate.recipes.left_out import LEFT_OUT
+from epgate.reports.groups import grouped
 from epgate.reports.text import spans_of
 
 _PULL = "https://github.com/microsoft/onnxruntime/pull"
@@ -32,11 +33,28 @@ def pages(corpus: Path) -> dict[str, str]:
     """The text of each page, by its path in the manual."""
     releases = checked_releases(corpus)
     cases = [read_case(folder) for folder in select_cases([corpus], "")]
-    return {
+    of_every_lane = load_issues([corpus], [])
+    texts = {
         "bugs.md": "\n".join(_bugs(load_issues([corpus], [], []), releases)),
         "coverage.md": "\n".join(_coverage(cases)),
-        **unreported_pages(load_issues([corpus], []), cases, releases),
+        "provider-faults.md": "\n".join(_provider_faults(of_every_lane)),
+        **unreported_pages(of_every_lane, cases, releases),
     }
+    return {f"generated/{name}": text for name, text in texts.items()}
+
+
+def _provider_faults(issues: Sequence[KnownIssue]) -> Iterator[str]:
+    yield from ("# The faults of the other lanes", "", NOTICE, "")
+    yield "Their causes are model-labelled. `epgate known list --build LANE` gives the cases, and what is no fault."
+    faults = (issue for issue in issues if issue.kind is IssueKind.FAULT and not _on_cpu(issue))
+    for lane, own in sorted(grouped(faults, lambda issue: issue.expectations[0].lane).items()):
+        worst_first = sorted(own, key=lambda issue: min(WORST_FIRST.index(e.outcome) for e in issue.expectations))
+        rows = [
+            [i.id, ", ".join(dict.fromkeys(map(how_it_shows, i.expectations))), escaped(i.reason)] for i in worst_first
+        ]
+        yield from ("", f"## {lane}", "")
+        yield from table(["Issue", "Shows as", "Cause"], rows)
+    yield ""
 
 
 def _bugs(all_issues: Sequence[KnownIssue], releases: Sequence[str]) -> Iterator[str]:

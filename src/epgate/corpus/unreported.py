@@ -12,7 +12,7 @@ from epgate.builds.lanes import DEFAULT_LANE
 from epgate.cases.case import Case
 from epgate.common.errors import FileError
 from epgate.common.vocabulary import Level, Outcome
-from epgate.corpus.page_text import NO_REPORT, NOTICE, escaped, how_it_shows, table
+from epgate.corpus.page_text import NO_REPORT, NOTICE, WORST_FIRST, escaped, how_it_shows, table
 from epgate.known.file import CORPUS_FOLDER
 from epgate.known.issue import Expectation, IssueKind, KnownIssue
 from epgate.model.graph import graphs_in
@@ -20,7 +20,6 @@ from epgate.model.text import graph_lines
 from epgate.reports.text import spans_of
 from epgate.tensors.values import tensors_in
 
-_WORST_FIRST = tuple(dict.fromkeys((Outcome.CRASH, Outcome.WRONG, Outcome.ERROR, *Outcome)))
 _LINES_SHOWN = 40
 _METHOD = f"""\
 - **The search** was by meaning, in a stored copy of public GitHub issues and pull requests, with the op or the
@@ -32,8 +31,8 @@ _METHOD = f"""\
   release that has the bug, and on any CPU if there are such. Long constants and the bodies of subgraphs are left out;
   `epgate corpus show CASE` prints the bodies, the inputs and the goldens.
 
-A fault is listed when its [known issue](known-issues.md#format) has `searched = true`. [Bugs](bugs.md) also has those
-of the CPU provider that have a report, may have one, or were not searched for."""
+A fault is listed when its [known issue](../known-issues.md#format) has `searched = true`. [Bugs](bugs.md) also has
+those of the CPU provider that have a report, may have one, or were not searched for."""
 
 
 @dataclass(frozen=True)
@@ -60,7 +59,7 @@ def unreported_pages(issues: Sequence[KnownIssue], cases: Sequence[Case], releas
     """An index, and a page for each lane and family."""
     bugs = sorted(
         (_bug(issue, cases, releases) for issue in issues if issue.searched and issue.kind is IssueKind.FAULT),
-        key=lambda b: (b.way.lane != DEFAULT_LANE, b.way.lane, _WORST_FIRST.index(b.way.outcome), b.family, b.issue.id),
+        key=lambda b: (b.way.lane != DEFAULT_LANE, b.way.lane, WORST_FIRST.index(b.way.outcome), b.family, b.issue.id),
     )
     by_page: dict[str, list[_Bug]] = defaultdict(list)
     for bug in bugs:
@@ -122,7 +121,7 @@ def _entry(bug: _Bug) -> Iterator[str]:
     levels = "all four" if set(way.levels) == set(Level) else ", ".join(way.levels)
     outcome = how_it_shows(way) + (", not on every run" if way.intermittent else "")
     releases = escaped(bug.releases) + (f" ({' '.join(way.cpu)})" if way.cpu else "")
-    link = f"[{name}](../../corpus/{quote(name)})"
+    link = f"[{name}](../../../corpus/{quote(name)})"
     row = [outcome, releases, levels, NO_REPORT, name if bug.case.folder.generated else link]
     yield from ("", f"## {bug.issue.id}", "", escaped(bug.issue.reason), "")
     yield from table(["Shows as", "Releases", "Levels", "Upstream", "Smallest case"], [row])

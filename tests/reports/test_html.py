@@ -218,12 +218,16 @@ def test_the_document_stays_small_however_many_cases_there_are(show, red):
     data = json.loads((red / "r.json").read_text())
     rows = [row for row in data["results"] if row["case"] == HOSTILE]
     data["results"] = [{**row, "case": f"many/{n}", "regression": False} for n in range(2000) for row in rows]
+    data["corpus"]["cases"] = {f"many/{n}": {"purpose": f"Case {n} says é. " * 50} for n in range(2000)}
     Path("r.json").write_text(json.dumps(data))
     epgate("report", "r.json", "--html", "r.html")
     assert Path("r.html").stat().st_size < 400_000
     page = show("r.html")
     expect(page.locator("#found")).to_have_text("2,000 cases")
-    assert page.locator("*").count() < 600
+    page.locator("#cases button").first.click()
+    expect(page.locator("dialog .purpose")).to_contain_text("Case 0 says é.")
+    page.keyboard.press("Escape")
+    assert page.locator("*").count() < 700
     page.get_by_role("button", name="Show more").click()
     expect(page.locator("#cases li")).to_have_count(72)
 

@@ -1,5 +1,7 @@
 """The data that the page's script reads. Most rows are alike, so each text and each cell is kept once."""
 
+import base64
+import zlib
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from typing import Any, Generic, TypeVar
@@ -15,6 +17,8 @@ from epgate.results.schema import CaseRecord, Row
 
 _T = TypeVar("_T", bound=Hashable)
 _LONGEST_DETAIL = 4000
+_LARGEST_AS_TEXT = 2**20
+"""More is compressed. Less stays as it is, so that the page is drawn by the time it has loaded."""
 
 
 class _Pool(Generic[_T]):
@@ -29,8 +33,10 @@ class _Pool(Generic[_T]):
 
 def payload(view: View, timelines: Sequence[Timeline]) -> str:
     """JSON that cannot end the element that holds it. `assets/model.js` describes the fields."""
-    text = msgspec.json.encode(_Packer(view).pack(timelines)).decode()
-    return text.replace("<", "\\u003c")
+    text = msgspec.json.encode(_Packer(view).pack(timelines))
+    if len(text) > _LARGEST_AS_TEXT:
+        return f'"{base64.b64encode(zlib.compress(text)).decode()}"'
+    return text.decode().replace("<", "\\u003c")
 
 
 class _Packer:

@@ -4,7 +4,14 @@
 // levels, modes, detail, issue, evidence, ...words of the command]: numbers in `texts`, but for the issue and the
 // evidence, which are numbers in their own lists, or -1.
 
-const data = JSON.parse($("data").textContent);
+function inflated(base64) {
+  const text = atob(base64);
+  const bytes = new Uint8Array(text.length).map((_, at) => text.charCodeAt(at));
+  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).json();
+}
+
+const written = JSON.parse($("data").textContent);
+const data = typeof written === "string" ? await inflated(written) : written;
 const isComparison = document.body.dataset.kind === "compare";
 
 // The gravest first. Every state has a sign and a word as well as a colour.

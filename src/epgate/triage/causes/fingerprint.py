@@ -65,6 +65,8 @@ class Fingerprint(msgspec.Struct, frozen=True):
         if outcome in (Outcome.ERROR, Outcome.UNSUPPORTED):
             traits, parts = set[str](), set()
             symptom = " ".join("OP" if word in ops else word for word in symptom.split())
+            names = {name for node in every_node for name in (*node.input, *node.output)}
+            symptom = re.sub(r"(?<=:) (\w+)", lambda word: "" if word[1] in names else word[0], symptom)
         elif optimizer or not op:
             traits = set(parts)
             parts |= {f"{n.op_type}.{a}" for n in every_node if n.op_type in traits for a in _attributes(n)}
@@ -75,7 +77,7 @@ class Fingerprint(msgspec.Struct, frozen=True):
                 traits |= {name for node in nodes for name in _unusual_type(node, case)}
         return cls(
             family_of(optimizer),
-            "" if optimizer else op,
+            "" if optimizer or (failure.settings.mode and outcome is Outcome.ERROR) else op,
             outcome,
             symptom,
             tuple(sorted(traits)),

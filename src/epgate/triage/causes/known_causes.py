@@ -82,6 +82,8 @@ class KnownCauses:
         reductions: Counter[str] = Counter()
         for number, failure, theirs in alike:
             issue = self._known[number].issue
+            if is_error and self._known[number].mode:  # an optimizer only led the mode to its own fault
+                return issue
             if not is_refusal and not self._has_the_cure(failure, cure):
                 continue
             if is_error and (cure or is_telling or theirs.circumstances):

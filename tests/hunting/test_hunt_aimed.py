@@ -62,6 +62,21 @@ def test_drift_is_a_finding_only_when_identity_is_required():
     assert {row["case"] for row in compared.data["drift"]} == {f"new/{f['name']}" for f in done.data["findings"]}
 
 
+def test_identity_is_not_shown_by_graphs_that_the_base_cannot_run():
+    done = hunt(
+        "--build",
+        "1.20.0",
+        "--against",
+        "1.16.1",
+        "--require-identical",
+        "-k",
+        "gelu/image-op-tanh-between-transposes",
+        "--graphs",
+        4,
+    )
+    assert (done.code, done.data["really_ran"]) == (2, 0)
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

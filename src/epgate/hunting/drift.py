@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import Enum, auto
 
 import onnx
 
@@ -34,21 +35,27 @@ class Drift:
         return Fingerprint("", ops, Outcome.PASS, self.what, detail=self.detail)
 
 
-def drift_of(case: Case, settings: Settings, base: Runner, candidate: Runner) -> Drift | None:
-    """None too if either build fails the case, or differs from itself."""
+class NoDrift(Enum):
+    IDENTICAL = auto()
+    UNKNOWN = auto()
+    """One of the builds does not pass the case, or differs from itself."""
+
+
+def drift_of(case: Case, settings: Settings, base: Runner, candidate: Runner) -> Drift | NoDrift:
+    """Runs the case on both builds, and compares the bits of the outputs and the ops of the optimized graphs."""
     runners = (base, candidate)
     asked = settings._replace(keeps_graph=all(runner.lane.capabilities.saving for runner in runners))
     old, new = runs = [runner.run_once(case, asked) for runner in runners]
     if any(judge_outputs(run, case).outcome is not Outcome.PASS for run in runs):
-        return None
+        return NoDrift.UNKNOWN
     if (bits := [digest_of(run.outputs) for run in runs])[0] != bits[1]:
         is_steady = bits == [digest_of(runner.run_once(case, settings).outputs) for runner in runners]
         moved = distance(old.outputs, new.outputs)
         detail = f"other bits, by up to {moved.largest:.3g} ({moved.ulps:.3g} ulps)"
-        return Drift(case, settings, "values", detail) if is_steady else None
+        return Drift(case, settings, "values", detail) if is_steady else NoDrift.UNKNOWN
     was, now = (sorted(ops_in(ModelProto.FromString(run.optimized or b"").graph)) for run in runs)
     detail = f"the optimized graph has {', '.join(now)}, and had {', '.join(was)}"
-    return Drift(case, settings, "graph", detail) if was != now else None
+    return Drift(case, settings, "graph", detail) if was != now else NoDrift.IDENTICAL
 
 
 def with_fewest_nodes(drift: Drift, graph: Graph, base: Runner, candidate: Runner) -> Drift:
@@ -60,7 +67,7 @@ def with_fewest_nodes(drift: Drift, graph: Graph, base: Runner, candidate: Runne
         nonlocal best
         part = whole.cut(nodes, sinks(nodes, whole.outputs))
         found = part and drift_of(drift.case.edited(part.model, part.data_sets()), drift.settings, base, candidate)
-        if found and found.what == drift.what:
+        if isinstance(found, Drift) and found.what == drift.what:
             best = found
         return best is found
 

@@ -13,7 +13,7 @@ from epgate.builds.resolve import Installation
 from epgate.cases.case import Case, CaseFolder
 from epgate.common.vocabulary import Level, Outcome
 from epgate.guest.protocol import Settings
-from epgate.hunting.drift import Drift, drift_of, with_fewest_nodes
+from epgate.hunting.drift import Drift, NoDrift, drift_of, with_fewest_nodes
 from epgate.judging.outputs import judge_outputs
 from epgate.judging.placement import idleness_in
 from epgate.judging.verdict import Verdict
@@ -52,6 +52,7 @@ class Dismissal(StrEnum):
     SHARED = "the other build fails too"
     DOUBTFUL = "nothing shows that the model is valid"
     ROUNDING = "rounding could explain it"
+    NOT_COMPARED = "it cannot be told whether it drifts"
     UNREPEATED = "it did not repeat in a fresh worker"
 
 
@@ -95,8 +96,16 @@ class Oracles:
             (Settings(level), v) for level, v in verdicts.items() if v.outcome not in (Outcome.PASS, Outcome.FALLBACK)
         )
         if lowest := next(failing, None) or self._failure_in_a_mode(case):
-            return Observation(really_ran, reached, self._kept_or_dismissed(graph, FailedRun(case, *lowest)))
-        return Observation(really_ran, reached, self._drift(graph, case, Settings(top.level)))
+            result = self._kept_or_dismissed(graph, FailedRun(case, *lowest))
+            is_uncompared = self.target.require_identical and isinstance(result, Dismissal)
+            return Observation(really_ran and not is_uncompared, reached, result)
+        if not (self.target.require_identical and self.witness):
+            return Observation(really_ran, reached, None)
+        drift = drift_of(case, Settings(top.level), self.witness, self.runner)
+        if isinstance(drift, Drift):
+            return Observation(really_ran, reached, with_fewest_nodes(drift, graph, self.witness, self.runner))
+        is_compared = drift is NoDrift.IDENTICAL
+        return Observation(is_compared, reached, None if is_compared else Dismissal.NOT_COMPARED)
 
     def witness_of(self, failure: FailedRun) -> Runner | None:
         """The witness, if it passes the case."""
@@ -146,12 +155,6 @@ class Oracles:
             return None
         verdict = self.runner.judge(case, settings := mode.settings[-1]._replace(repeat_for=0))
         return (settings, verdict) if verdict.outcome.is_failure else None
-
-    def _drift(self, graph: Graph, case: Case, settings: Settings) -> Drift | None:
-        if not (self.target.require_identical and self.witness):
-            return None
-        drift = drift_of(case, settings, self.witness, self.runner)
-        return drift and with_fewest_nodes(drift, graph, self.witness, self.runner)
 
     def _up_to_a_hang(self, case: Case) -> Iterator[tuple[Level | None, Verdict]]:
         """The verdicts below the highest level, as far as the first timeout."""

@@ -21,7 +21,7 @@ def verdicts(done, build):
 def test_the_library_and_the_wheel_give_the_same_verdicts_in_every_mode(library, brought):
     cases = (
         *(brought / "passes" / name for name in ("plain", "strings")),
-        "hunted/transpose-of-output-then-quantize",
+        "qdq/transpose-of-output-then-quantize",
         "layernorm/skip-gamma",
     )
     done = judged(

@@ -36,7 +36,7 @@ def test_two_plugins_are_two_builds_to_compare_and_to_bisect(plugins):
 
 
 def test_a_first_run_leads_with_what_is_supported_and_one_command_records_it():
-    arguments = "run", "-k", "hunted/neg- or hunted/relu or resize/plain", "--build", "tiny", "-n", "0"
+    arguments = "run", "-k", "fusion/neg- or resize/plain", "--build", "tiny", "-n", "0"
     first = epgate(*arguments)
     lines = first.stdout.splitlines()
     assert (first.code, lines[0]) == (1, "The lane tiny has no known issues yet. What its provider takes:")

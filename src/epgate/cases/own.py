@@ -8,6 +8,7 @@ from pathlib import Path
 
 from epgate.cases.case import CaseFolder
 from epgate.cases.discover import discover
+from epgate.cases.moved import folders_for
 from epgate.common import bundled
 from epgate.common.errors import FileError
 from epgate.common.spelling import as_on_disk, composed
@@ -16,10 +17,11 @@ from epgate.config.project import Project
 
 def find_cases(paths: Sequence[Path], project: Project) -> list[CaseFolder]:
     """Finds the cases at or below the paths. No paths means the project's own, and the corpus unless it is off."""
+    paths = [folder for path in paths for folder in _folders_meant_by(as_on_disk(path), project)]
     if not project.cases:
-        return _under_names((case.name, case) for case in discover([as_on_disk(path) for path in paths]))
+        return _under_names((case.name, case) for case in discover(paths))
     default = [] if paths else [*([bundled.CORPUS] if project.corpus else []), *own_folders(project)]
-    found = discover([_meant_by(as_on_disk(path), project) for path in paths] or default)
+    found = discover(paths or default)
     homes = _homes(project)
     in_corpora = Counter(_name_in_corpus(case) for case in found if case.corpus)
 
@@ -62,11 +64,11 @@ def _name_in_corpus(case: CaseFolder) -> str:
     return case.path.relative_to(case.corpus).as_posix() if case.corpus and case.corpus != case.path else case.name
 
 
-def _meant_by(path: Path, project: Project) -> Path:
-    """Looks up a path that does not exist here among the names of the project's cases."""
+def _folders_meant_by(path: Path, project: Project) -> list[Path]:
+    """Looks up a path that does not exist here among the names of the project's cases, and then of moved ones."""
     if os.path.lexists(path):
-        return path
+        return [path]
     path = Path(composed(str(path)))
     homes = ((folder, Path(composed(str(name)))) for folder, name in _homes(project))
     places = (as_on_disk(folder / path.relative_to(name)) for folder, name in homes if path.is_relative_to(name))
-    return next((place for place in places if os.path.isdir(place)), path)  # noqa: PTH112
+    return [*filter(os.path.isdir, places)][:1] or folders_for(path) or [path]

@@ -13,6 +13,7 @@ from pathlib import Path
 from epgate.cases.case import CaseFolder
 from epgate.cases.generated import list_generated, write_generated
 from epgate.cases.grids import generated_root, grid_families
+from epgate.cases.moved import released_names
 from epgate.cases.own import find_cases
 from epgate.common import bundled
 from epgate.common.errors import EpgateError, FileError
@@ -66,7 +67,7 @@ def select(
     stored = find_cases(others, project) if others or not paths else []
     cases = [case for case in stored if matches(case.name)]
 
-    names = [_folded(case.name) for case in stored] if keyword else []
+    names = [_with_released_name(case.name) for case in stored] if keyword else []
     words = [word for word in _tokens(keyword) if word not in _OPERATORS]
     own_words = [word for word in words if word == _GENERATED or not any(word in name for name in names)]
     found = dict(named)
@@ -117,7 +118,12 @@ def name_filter(expression: str) -> Callable[[str], bool]:
         holds(tree, "")
     except (SyntaxError, RecursionError, MemoryError):
         raise EpgateError(f"-k {expression!r} is not words joined by `and`, `or`, `not` and parentheses") from None
-    return lambda name: holds(tree, _folded(name))
+    return lambda name: holds(tree, _with_released_name(name))
+
+
+def _with_released_name(name: str) -> str:
+    """What `-k` searches. No word spans the space between the two names."""
+    return _folded(f"{name} {released_names().get(name, '')}".rstrip())
 
 
 def _generated_named_by(path: Path, project: Project, notify: Notify | None) -> list[CaseFolder]:

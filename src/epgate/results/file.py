@@ -7,10 +7,11 @@ from typing import Any
 import msgspec
 from packaging.version import InvalidVersion
 
+from epgate.cases.moved import present_names
 from epgate.common.errors import FileError
 from epgate.common.files import MIB, read_json, write_atomically
 from epgate.common.versions import release_of
-from epgate.results.schema import FORMAT, Results
+from epgate.results.schema import FORMAT, Corpus, Results
 
 _LIMIT = 1024 * MIB
 _ROWS_AT_ONCE = 10_000
@@ -31,7 +32,14 @@ def write_results(path: Path, results: Results, **more: object) -> None:
 
 
 def read_results(path: Path) -> Results:
-    return results_in(read_document(path), path)
+    """Reads results that are to meet today's corpus, so a case that has moved in it gets its present name."""
+    results = results_in(read_document(path), path)
+    cases = results.corpus.cases
+    moved = {old: new for old, new in present_names().items() if old in cases and cases[old].corpus}
+    if moved:
+        results.corpus = Corpus.of({moved.get(name, name): record for name, record in cases.items()})
+        results.results = [msgspec.structs.replace(row, case=moved.get(row.case, row.case)) for row in results.results]
+    return results
 
 
 def read_document(path: Path) -> dict[str, Any]:

@@ -7,6 +7,7 @@ import numpy as np
 from epgate.recipes.data import floats
 from epgate.recipes.families.attention._node import HALF, PULLS, Node, from_pull
 from epgate.recipes.recipe import Recipe
+from epgate.recipes.sketch import sketch
 
 # A batch of 2, with 2 heads of size 4, 3 queries and 5 keys.
 _CROSS = Node(
@@ -115,8 +116,19 @@ def _outputs() -> Iterator[Recipe]:
     yield _CROSS.giving("y", "", "", "scores").case("scores-without-present", "shows its scores after omitted caches")
 
 
+def _unused_output() -> Iterator[Recipe]:
+    yield sketch(
+        "attention-scores-alone",
+        "Only the scores of an Attention are read, and its first output is left unused.",
+        'unused, "", "", scores = Attention(q, k, v)  y = Transpose(scores)',
+        {"q": floats(1, 2, 3, 4), "k": floats(1, 2, 3, 4), "v": floats(1, 2, 3, 4)},
+        opset=23,
+    )
+
+
 def recipes() -> Iterator[Recipe]:
     yield from _heads()
     yield from _masks()
     yield from _causality()
     yield from _outputs()
+    yield from _unused_output()

@@ -7,6 +7,7 @@ import numpy as np
 from epgate.recipes.data import Data, Draw, floats, integers
 from epgate.recipes.families.dds.selection import after_compress
 from epgate.recipes.recipe import Recipe
+from epgate.recipes.sketch import sketch
 
 _CROPS = floats(3, 2, 3, 4)
 _TOKENS = floats(3, 2, 4)
@@ -157,8 +158,20 @@ def _quantized() -> Iterator[Recipe]:
     )
 
 
+def _no_rows() -> Iterator[Recipe]:
+    yield sketch(
+        "instance-norm-of-no-rows",
+        "An image of which no row was kept is normalized to an image with no rows.",
+        "kept = Compress <axis = 2> (x, keep)  y = InstanceNormalization(kept, scale, bias)",
+        {"x": floats(2, 2, 2, 2), "keep": [False, False]},
+        scale=[0.5, 2.0],
+        bias=[-0.5, 1.0],
+    ).stating(upstream=("https://github.com/microsoft/onnxruntime/pull/31647",))
+
+
 def recipes() -> Iterator[Recipe]:
     yield from _images()
     yield from _normalizations()
     yield from _sequences()
     yield from _quantized()
+    yield from _no_rows()

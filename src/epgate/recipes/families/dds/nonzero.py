@@ -70,6 +70,19 @@ def _values() -> Iterator[Recipe]:
     yield _nonzero("fp64", "counts doubles that would be zero as floats", np.array([0, 1e-300, -0.0, -1e-60]))
 
 
+def _reshaped() -> Iterator[Recipe]:
+    yield recipe(
+        "reshape-of-nonzero-into-triples",
+        "A Reshape may divide a length that depends on the data.",
+        "(keep) => (y) { found = NonZero(keep)  y = Reshape(found, shape) }",
+        {"keep": [True, False, True, True, False, False]},
+        {"keep": [True] * 6},
+        constants={"shape": [-1, 3]},
+        about=["NonZero", "Reshape"],
+    )
+
+
 def recipes() -> Iterator[Recipe]:
     yield from _shapes()
     yield from _values()
+    yield from _reshaped()

@@ -6,7 +6,7 @@ import numpy as np
 
 from epgate.recipes.data import Draw, flags, floats, integers
 from epgate.recipes.families.dds.selection import after_compress
-from epgate.recipes.recipe import Recipe
+from epgate.recipes.recipe import Recipe, recipe
 from epgate.recipes.variations import in_type
 
 _ROWS = floats(5, 3)
@@ -105,8 +105,21 @@ def _extreme_values() -> Iterator[Recipe]:
     )
 
 
+def _fed_empty() -> Iterator[Recipe]:
+    yield recipe(
+        "reduce-sum-of-empty-vector",
+        "The sum of no elements is 0.",
+        "(x) => (y) { y = ReduceSum(x, axes) }",
+        {"x": floats(3)},
+        {"x": floats(0)},
+        constants={"axes": [0]},
+        about=["ReduceSum"],
+    )
+
+
 def recipes() -> Iterator[Recipe]:
     yield from _identities()
     yield from _other_types()
     yield from _axes()
     yield from _extreme_values()
+    yield from _fed_empty()

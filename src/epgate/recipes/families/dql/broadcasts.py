@@ -2,10 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
-from epgate.recipes.data import floats
+import numpy as np
+
+from epgate.recipes.data import floats, integers
 from epgate.recipes.families.dql._inputs import K, M, N, runs, scales
 from epgate.recipes.families.dql._layer import fused, linear
 from epgate.recipes.recipe import Recipe
+from epgate.recipes.sketch import sketch
 
 
 def _layer(
@@ -72,7 +75,19 @@ def _both() -> Iterator[Recipe]:
     )
 
 
+def _widening() -> Iterator[Recipe]:
+    yield sketch(
+        "integer-matmul-widened-by-scale",
+        "Two scales broadcast an integer product of one column to two.",
+        "sums = MatMulInteger(q, w)  wide = Cast <to = 1> (sums)  scale = Mul(q_scale, w_scale)  y = Mul(wide, scale)",
+        {"q": integers(1, 1, 1, low=1, high=255, dtype=np.uint8), "q_scale": 1 / 32},
+        w=np.array([[44]], np.uint8),
+        w_scale=[1 / 64, 1 / 128],
+    )
+
+
 def recipes() -> Iterator[Recipe]:
     yield from _scales()
     yield from _biases()
     yield from _both()
+    yield from _widening()

@@ -114,6 +114,32 @@ def _after_matmul() -> Iterator[Recipe]:
     yield kept.vary(tapped("r"))
 
 
+def _beside_others() -> Iterator[Recipe]:
+    yield sketch(
+        "batch-norm-of-matmul-beside-gemm",
+        "A Transpose that a Gemm takes over is still needed by the product beside it.",
+        """at = Transpose(a)  z = Gemm(at, b, mean)
+        r = MatMul(at, w)  y = BatchNormalization(r, scale, bias, mean, var)""",
+        {"a": floats(3, 4), "b": floats(3, 2)},
+        outputs="y, z",
+        w=floats(3, 2),
+        scale=[0.5, 2.0],
+        bias=[-0.5, 1.0],
+        mean=[0.25, -1.0],
+        var=[4.0, 0.25],
+    )
+    yield sketch(
+        "batch-norm-fed-scale",
+        "The scale of a BatchNormalization may be fed.",
+        "y = BatchNormalization(x, scale, bias, mean, variance)",
+        {"x": floats(1, 2, 3), "scale": floats(2)},
+        bias=floats(2),
+        mean=floats(2),
+        variance=floats(2, low=0.5),
+    )
+
+
 def recipes() -> Iterator[Recipe]:
     yield from _after_conv()
     yield from _after_matmul()
+    yield from _beside_others()

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 
+import numpy as np
+
 from epgate.recipes.data import Data, floats
 from epgate.recipes.recipe import Recipe
 from epgate.recipes.sketch import sketch
@@ -118,7 +120,46 @@ def _activations() -> Iterator[Recipe]:
     )
 
 
+def _halves_and_neighbours() -> Iterator[Recipe]:
+    yield sketch(
+        "strided-conv-after-merged-axes",
+        "A Conv may stride along an axis that a Reshape has merged from two.",
+        "merged = Reshape(x, shape)  y = Conv <strides = [3]> (merged, w)",
+        {"x": floats(1, 1, 2, 3)},
+        shape=[1, 1, 6],
+        w=[[[0.5]]],
+    )
+    x, w = floats(1, 1, 2, 2, dtype=np.float16), np.full((1, 1, 1, 1), -1.5, np.float16)
+    bias = np.array([-0.5], np.float16)
+    yield sketch(
+        "conv-with-bias-fp16",
+        "A float16 Conv adds its bias.",
+        "y = Conv(x, w, bias)",
+        {"x": x},
+        w=w,
+        bias=bias,
+    )
+    yield sketch(
+        "conv-then-clip-fp16",
+        "A float16 Conv is clipped between two float16 bounds.",
+        "convolved = Conv(x, w, bias)  y = Clip(convolved, low, high)",
+        {"x": x},
+        w=w,
+        bias=bias,
+        low=np.float16(-1.5),
+        high=np.float16(2.5),
+    )
+    yield sketch(
+        "softmax-after-conv-1d",
+        "A Softmax after a Conv of one spatial axis runs along that axis, and not along the channels.",
+        "convolved = Conv(x, w)  y = Softmax(convolved)",
+        {"x": floats(1, 1, 3)},
+        w=floats(2, 1, 1),
+    )
+
+
 def recipes() -> Iterator[Recipe]:
     yield from _constants()
     yield from _residuals()
     yield from _activations()
+    yield from _halves_and_neighbours()

@@ -7,7 +7,7 @@ import numpy as np
 from epgate.recipes.data import flags, floats, integers
 from epgate.recipes.recipe import Recipe
 from epgate.recipes.sketch import sketch
-from epgate.recipes.variations import at_opset, at_rank, in_type, overridable, tapped
+from epgate.recipes.variations import at_opset, at_rank, empty, in_type, overridable, tapped
 
 
 def _relu_clip() -> Iterator[Recipe]:
@@ -99,7 +99,36 @@ def _not_where() -> Iterator[Recipe]:
     )
 
 
+def _odd_operands() -> Iterator[Recipe]:
+    yield sketch("sum-of-scalars", "A Sum of scalars is a scalar.", "y = Sum(a, b)", {"a": floats(), "b": floats()})
+    yield sketch(
+        "bias-as-first-operand",
+        "An Add broadcasts its first operand.",
+        "y = Add(bias, x)",
+        {"x": floats(3, 2, 1)},
+        bias=[1.5],
+    ).vary(empty("x"))
+    yield sketch(
+        "add-widens-before-mul",
+        "A constant that is added widens the last axis, and the product after it keeps every column.",
+        "sum = Add(x, offsets)  y = Mul(sum, half)",
+        {"x": floats(1, 1, 1, 1, low=1)},
+        offsets=[1.0, 2.0],
+        half=0.5,
+    )
+    yield sketch(
+        "pow-of-constants",
+        "A Pow of two constants is right when nothing has folded it.",
+        "squares = Pow(base, two)  y = Neg(x)",
+        {"x": floats(2)},
+        outputs="squares, y",
+        base=[[[-1.5]], [[0.5]]],
+        two=2.0,
+    )
+
+
 def recipes() -> Iterator[Recipe]:
     yield from _relu_clip()
     yield from _div_mul()
     yield from _not_where()
+    yield from _odd_operands()

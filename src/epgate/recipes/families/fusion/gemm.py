@@ -205,8 +205,25 @@ def _activations() -> Iterator[Recipe]:
     )
 
 
+def _other_types() -> Iterator[Recipe]:
+    yield sketch(
+        "gemm-with-addend-fp16",
+        "A float16 Gemm with a third input gives float16, although `beta` is a float32 attribute.",
+        "y = Gemm(a, b, c)",
+        {"a": floats(2, 3, dtype=np.float16), "b": floats(3, 4, dtype=np.float16), "c": floats(4, dtype=np.float16)},
+    )
+    yield sketch(
+        "gemm-with-constant-addend-fp64",
+        "A float64 Gemm may have a constant third input, although `beta` is a float32 attribute.",
+        "y = Gemm(a, b, c)",
+        {"a": floats(2, 3, dtype=np.float64), "b": floats(3, 4, dtype=np.float64)},
+        c=floats(4, dtype=np.float64),
+    )
+
+
 def recipes() -> Iterator[Recipe]:
     yield from _from_matmul()
     yield from _transposes()
     yield from _sums()
     yield from _activations()
+    yield from _other_types()

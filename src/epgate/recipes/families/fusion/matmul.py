@@ -7,7 +7,7 @@ import numpy as np
 from epgate.recipes.data import floats
 from epgate.recipes.recipe import Recipe
 from epgate.recipes.sketch import sketch
-from epgate.recipes.variations import at_rank, constant, empty, in_type, overridable, tapped
+from epgate.recipes.variations import at_rank, constant, empty, in_type, overridable, symbolic, tapped
 
 
 def _scaled(name: str, purpose: str, nodes: str, a: Sequence[int] = (2, 3), k: float = 0.3) -> Recipe:
@@ -142,6 +142,33 @@ def _transposes() -> Iterator[Recipe]:
     ).vary(tapped("wide"))
 
 
+def _rows_and_casts() -> Iterator[Recipe]:
+    yield sketch(
+        "transpose-cast-matmul-unfused",
+        "A Transpose that a MatMul cannot take over may still reach it through a Cast.",
+        "t = Transpose <perm = [1, 2, 0]> (x)  wide = Cast <to = 1> (t)  y = MatMul(wide, w)",
+        {"x": floats(3, 2, 4, dtype=np.float16)},
+        w=floats(3, 5),
+    ).stating(upstream=("https://github.com/microsoft/onnxruntime/issues/28392",))
+    yield sketch(
+        "matmul-add-rows",
+        "A MatMul and an Add give a row for each row of the input.",
+        "product = MatMul(x, w)  y = Add(product, bias)",
+        {"x": floats(2, 3)},
+        w=floats(3, 2),
+        bias=floats(2),
+    ).vary(symbolic("x", axes=[0]))
+    yield sketch(
+        "matmul-add-of-transposed-input",
+        "A Transpose, a MatMul and an Add that become one Gemm give every row.",
+        "turned = Transpose(x)  product = MatMul(turned, w)  y = Add(product, bias)",
+        {"x": floats(2, 3)},
+        w=floats(2, 2),
+        bias=floats(2),
+    )
+
+
 def recipes() -> Iterator[Recipe]:
     yield from _scales()
     yield from _transposes()
+    yield from _rows_and_casts()

@@ -3,9 +3,16 @@
 from collections.abc import Iterator
 from typing import Any
 
+from epgate.recipes import variations as v
 from epgate.recipes.data import flags, floats
-from epgate.recipes.recipe import Recipe
+from epgate.recipes.recipe import Recipe, Variation
 from epgate.recipes.sketch import sketch
+
+_CAST_PAIR = Variation(
+    "reads-cast-pair",
+    "`x` is cast to float64 and back outside it",
+    v.through("x", "Cast and Cast", "$wide = Cast <to = 11> ($)  $new = Cast <to = 1> ($wide)").apply,
+)
 
 _ISSUES = "https://github.com/microsoft/onnxruntime/issues"
 
@@ -77,7 +84,22 @@ def after_no_op(fusion: str, no_op: str) -> Recipe:
     )
 
 
+def _alone() -> Iterator[Recipe]:
+    yield sketch(
+        "dropout-from-input-to-output",
+        "A Dropout hands an input straight to an output, beside a node that does some work.",
+        "kept = Dropout(x)  y = Mul(other, other)",
+        {"x": floats(2, 3), "other": floats(2, 3)},
+        outputs="kept, y",
+    )
+    negation = sketch("neg", "A body reads a value of the outer graph.", "y = Neg(x)", {"x": floats(2, 3)})
+    yield negation.vary(v.in_branch(), _CAST_PAIR)
+    yield negation.vary(v.in_loop(), _CAST_PAIR)
+    yield negation.vary(v.in_loop(), v.in_branch(), v.constant("taken"))
+
+
 def recipes() -> Iterator[Recipe]:
     for fusion in FUSIONS:
         case = after_no_op(fusion, "dropout")
         yield case.stating(upstream=(f"{_ISSUES}/32414",)) if fusion == "div-mul-factor" else case
+    yield from _alone()

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
+import numpy as np
+
 from epgate.recipes.data import Data, floats
 from epgate.recipes.recipe import Recipe
 from epgate.recipes.sketch import sketch
@@ -168,7 +170,48 @@ def _shapes() -> Iterator[Recipe]:
     )
 
 
+def _unusual_graphs() -> Iterator[Recipe]:
+    yield sketch(
+        "transpose-of-rank-16",
+        "A Transpose takes a tensor of any rank.",
+        "y = Transpose(x)",
+        {"x": floats(2, *[1] * 14, 3)},
+    )
+    yield sketch(
+        "transpose-pad-axes-reordered",
+        "Pads for every axis follow the order of `axes`, also between Transposes that swap two of them.",
+        """t = Transpose <perm = [0, 2, 1]> (x)  padded = Pad(t, pads, "", axes)
+           y = Transpose <perm = [0, 2, 1]> (padded)""",
+        {"x": floats(2, 3, 4)},
+        opset=18,
+        pads=[1, 0, 0, 0, 2, 0],
+        axes=[1, 2, 0],
+    )
+    yield sketch(
+        "sub-of-row-after-transposed-sum",
+        "A row is subtracted along the last axis, after a sum between two Transposes.",
+        """turned = Transpose <perm = [1, 2, 0]> (x)  sums = ReduceSum <keepdims = 0> (turned, axes)
+           back = Transpose(sums)  y = Sub(back, row)""",
+        {"x": floats(2, 2, 1)},
+        axes=[-2],
+        row=[[0.125, 0.25]],
+    )
+    yield sketch(
+        "transpose-keeps-shape",
+        "A Transpose moves the values even where the shape stays as it was.",
+        "y = Transpose(x)",
+        {"x": floats(2, 1, 2)},
+    ).vary(read_in_branch("y"))
+    yield sketch(
+        "transpose-of-argmax",
+        "The indices of an ArgMax are transposed into an int64 output.",
+        "best = ArgMax(x)  y = Transpose(best)",
+        {"x": np.array([[[0, 5, 1], [4, 0, 2]], [[3, 1, 0], [2, 6, 7]]], np.float32)},
+    )
+
+
 def recipes() -> Iterator[Recipe]:
     yield from _broadcasts()
     yield from _reductions()
     yield from _shapes()
+    yield from _unusual_graphs()

@@ -20,6 +20,7 @@ from epgate.recipes.families.gelu._forms import (
 from epgate.recipes.families.gelu._inputs import HIDDEN, twice
 from epgate.recipes.families.gelu._subjects import HF_ERF, HF_FAST, HF_NEW, HF_QUICK, TORCH_ERF
 from epgate.recipes.recipe import Recipe
+from epgate.recipes.sketch import sketch
 from epgate.recipes.variations import overridable
 
 _FORMS = {
@@ -116,8 +117,21 @@ def _overridden() -> Iterator[Recipe]:
         yield not_recomposed(subject.vary(overridable("half", 2.0)))
 
 
+def _vectors() -> Iterator[Recipe]:
+    yield sketch(
+        "erf-gelu-with-vector-for-one",
+        "The erf form is no Gelu when what is added to the Erf is a vector that only begins with 1.",
+        "arg = Div(x, root2)  f = Erf(arg)  gate = Add(f, one)  part = Mul(x, gate)  y = Mul(part, half)",
+        {"x": floats(3, 2)},
+        root2=2**0.5,
+        one=[1.0, 2.0],
+        half=0.5,
+    )
+
+
 def recipes() -> Iterator[Recipe]:
     yield from _other_constants()
     yield from _other_tensors()
     yield from _other_nodes()
     yield from _overridden()
+    yield from _vectors()

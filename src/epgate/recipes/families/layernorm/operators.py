@@ -7,6 +7,7 @@ import numpy as np
 from epgate.recipes.data import floats
 from epgate.recipes.families.layernorm._forms import HALF, ISSUES, Form
 from epgate.recipes.recipe import Recipe, recipe
+from epgate.recipes.sketch import sketch
 from epgate.recipes.variations import constant, empty, in_type
 
 _LAYER = Form(
@@ -90,7 +91,20 @@ def _rms_normalization() -> Iterator[Recipe]:
     )
 
 
+def _last_rows() -> Iterator[Recipe]:
+    yield sketch(
+        "softplus-after-norm-of-nine-rows",
+        "The last of nine rows goes through LayerNormalization and Softplus as the others do.",
+        "normalized = LayerNormalization(x, scale, bias)  y = Softplus(normalized)",
+        {"x": np.tile(np.array([0.25, -1.25], np.float32), (9, 1, 1))},
+        opset=17,
+        scale=[-1.75, -0.5],
+        bias=[0.75, 0.75],
+    )
+
+
 def recipes() -> Iterator[Recipe]:
     yield from _layer_normalization()
     yield from _magnitudes()
     yield from _rms_normalization()
+    yield from _last_rows()

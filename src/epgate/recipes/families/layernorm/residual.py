@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from epgate.recipes.data import floats
 from epgate.recipes.families.layernorm._forms import HALF, ISSUES, Form, rounded_stepwise
 from epgate.recipes.recipe import Recipe, recipe
+from epgate.recipes.sketch import sketch
 from epgate.recipes.variations import at_rank, empty, same_value, second_reader, size_one, tapped
 
 _ADD = Form(
@@ -82,6 +83,44 @@ def _norms() -> Iterator[Recipe]:
     )
 
 
+def _readers() -> Iterator[Recipe]:
+    inputs = {"x": floats(1, 2, 4), "skip": floats(1, 2, 4)}
+    yield recipe(
+        "skip-layernorm-sum-then-neg",
+        "Another node may read the last output of a contrib op, whose type the model does not declare.",
+        """(x, skip) => (y) {
+            normed, "", "", total = com.microsoft.SkipLayerNormalization <epsilon = 1e-5> (x, skip, gamma, beta)
+            y = Neg(total)
+        }""",
+        inputs,
+        constants={"gamma": floats(4), "beta": floats(4)},
+        about=["SkipLayerNormalization"],
+    )
+    yield recipe(
+        "skip-layernorm-read-in-branches",
+        "The branches of an If may read the output of a contrib op.",
+        """(x, skip, taken) => (y) {
+            normed = com.microsoft.SkipLayerNormalization <epsilon = 1e-5> (x, skip, gamma, beta)
+            y = If <then_branch = same () => (once) { once = Identity(normed) },
+                    else_branch = doubled () => (twice) { twice = Add(normed, normed) }> (taken)
+        }""",
+        {**inputs, "taken": True},
+        {**inputs, "taken": False},
+        constants={"gamma": floats(4), "beta": floats(4)},
+        about=["SkipLayerNormalization", "If"],
+    )
+    yield sketch(
+        "strided-conv-after-skip-simplified",
+        "SkipSimplifiedLayerNormalization covers its whole axis, even if a strided Conv reads only half of it.",
+        "normed = com.microsoft.SkipSimplifiedLayerNormalization <epsilon = 1e-5> (x, skip, gamma)"
+        "  y = Conv <strides = [2]> (normed, w)",
+        {"x": floats(1, 1, 6), "skip": floats(1, 1, 6)},
+        gamma=floats(6),
+        w=[[[0.5]]],
+    )
+
+
 def recipes() -> Iterator[Recipe]:
     yield from _sums()
     yield from _norms()
+    yield from _readers()

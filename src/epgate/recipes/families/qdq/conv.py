@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from epgate.recipes.data import Data, floats
+from epgate.recipes.data import Data, floats, integers
 from epgate.recipes.families.qdq._units import (
     ISSUES,
     S8,
@@ -20,6 +20,7 @@ from epgate.recipes.families.qdq._units import (
     weights,
 )
 from epgate.recipes.recipe import Recipe
+from epgate.recipes.sketch import sketch
 from epgate.recipes.variations import in_branch, overridable, tapped
 
 _IMAGE, _FILTERS = (1, 3, 3, 4), (3, 3, 2, 2)
@@ -125,6 +126,28 @@ def _with_floats() -> Iterator[Recipe]:
     )
 
 
+def _channels_and_branches() -> Iterator[Recipe]:
+    yield unit(
+        "qdq-conv-per-channel-result-no-zero-point",
+        "The result of a Conv may have a scale for each channel and no zero point.",
+        "r = Conv(x, w)",
+        Grid(np.uint8, [201 / 2048, 301 / 2048], None),
+        x=activation(1, 2, 3, 3),
+        w=weights(2, 2, 1, 1),
+    )
+    yield sketch(
+        "quantized-conv",
+        "A Conv between QDQ nodes finds its scales and zero points.",
+        """x = DequantizeLinear(x_q, scale, zero)  w = DequantizeLinear(w_q, scale, zero)
+           convolved = Conv(x, w)  y = QuantizeLinear(convolved, scale, zero)""",
+        {"x_q": integers(1, 1, 2, 2, low=-40, high=40, dtype=np.int8)},
+        w_q=np.full((1, 1, 1, 1), 8, np.int8),
+        scale=0.25,
+        zero=np.int8(0),
+    ).vary(in_branch())
+
+
 def recipes() -> Iterator[Recipe]:
     yield from _quantized()
     yield from _with_floats()
+    yield from _channels_and_branches()

@@ -21,6 +21,60 @@ def _in_blocks(dtype: type, axis: int, *shape: int) -> Grid:
     return Grid(dtype, scales, integers(*shape, low=1, high=6).sample("zeros"), f"axis = {axis}, block_size = 4")
 
 
+def _beside_float_ops() -> Iterator[Recipe]:
+    yield sketch(
+        "weights-with-fed-zero-point",
+        "Constant weights are dequantized with a zero point that is fed, in the second run as in the first.",
+        "w = DequantizeLinear(w_q, w_scale, w_zero)  y = MatMul(x, w)",
+        {"x": floats(1, 1, low=1), "w_zero": np.uint8(60)},
+        w_q=np.array([[101]], np.uint8),
+        w_scale=0.015625,
+    )
+    yield sketch(
+        "quantize-after-div-that-adds-axis",
+        "A divisor of higher rank adds an axis, which the QuantizeLinear after it keeps.",
+        "quotient = Div(x, divisor)  y = QuantizeLinear(quotient, scale, zero)",
+        {"x": integers(1, 1, low=1, high=3, dtype=np.float32)},
+        divisor=[[[0.5]]],
+        scale=0.03125,
+        zero=np.uint8(0),
+    )
+    yield sketch(
+        "pair-saturates-between-float-ops",
+        "A QDQ pair between two float ops clips what lies outside its range.",
+        """sum = Add(a, b)  q = QuantizeLinear(sum, scale, zero)
+           back = DequantizeLinear(q, scale, zero)  y = Relu(back)""",
+        {"a": integers(2, 4, low=4, high=9, dtype=np.float32), "b": integers(2, 4, low=4, high=9, dtype=np.float32)},
+        scale=0.0625,
+        zero=np.int8(3),
+    )
+    yield sketch(
+        "requantize-int8-to-uint8",
+        "What is dequantized from int8 may be quantized to uint8.",
+        "real = DequantizeLinear(x, x_scale, x_zero)  y = QuantizeLinear(real, y_scale, y_zero)",
+        {"x": integers(2, 3, low=-50, high=50, dtype=np.int8)},
+        x_scale=0.0625,
+        x_zero=np.int8(3),
+        y_scale=0.03125,
+        y_zero=np.uint8(121),
+    )
+    yield sketch(
+        "dequantize-fed-zero-point",
+        "The zero point of a DequantizeLinear may be fed while its scale is constant.",
+        "y = DequantizeLinear(x, scale, zero)",
+        {"x": integers(2, 3, low=0, high=255, dtype=np.uint8), "zero": integers(low=1, high=255, dtype=np.uint8)},
+        scale=0.0625,
+    )
+    yield sketch(
+        "quantize-after-fed-pad",
+        "A QuantizeLinear reads a Pad whose pads, and so whose shape, are known only at run time.",
+        "padded = Pad(x, pads)  y = QuantizeLinear(padded, scale, zero)",
+        {"x": integers(1, 2, 2, low=-9, high=9, dtype=np.float32), "pads": [0, 1, 0, 0, 0, 1]},
+        scale=0.25,
+        zero=np.int8(0),
+    )
+
+
 def recipes() -> Iterator[Recipe]:
     ties = (np.arange(-9, 10, dtype=np.float32) + 0.5) / 32
     yield _round_trip("ties", "A tie goes to the even step before an odd zero point is added.", ties, U8)
@@ -68,3 +122,4 @@ def recipes() -> Iterator[Recipe]:
         None,
         x=activation(3, 3, grid=per_axis(0)),
     )
+    yield from _beside_float_ops()

@@ -150,6 +150,37 @@ def _gemms() -> Iterator[Recipe]:
     )
 
 
+def _other_scales() -> Iterator[Recipe]:
+    yield unit(
+        "qdq-gemm-bias-scale-per-row",
+        "The scales of a bias may equal those of the product's columns, and yet lie along its rows.",
+        "y = Gemm(a, w, c)",
+        None,
+        a=activation(3, 3),
+        w=weights(3, 3, grid=per_axis(1)),
+        c=bias(3, 1, scale=[1 / 2048, 1 / 1024, 1 / 512]),
+    )
+    yield unit(
+        "qdq-matmul-to-float-batched-weights-per-column",
+        "One scale for each column serves a whole batch of weights, also where the result stays a float.",
+        "y = MatMul(a, w)",
+        None,
+        a=activation(2, 4),
+        w=weights(2, 4, 3, grid=per_axis(2)),
+    )
+    blocks = Grid(np.int8, [[1 / 64], [1 / 32]], [[0], [0]], "axis = 0, block_size = 16")
+    yield unit(
+        "qdq-matmul-to-float-blocked-weights",
+        "Weights may have a scale for each block of the summed axis, also where the activations are quantized too.",
+        "y = MatMul(a, w)",
+        None,
+        opset=21,
+        a=activation(2, 32),
+        w=weights(32, 1, grid=blocks),
+    )
+
+
 def recipes() -> Iterator[Recipe]:
     yield from _matmuls()
     yield from _gemms()
+    yield from _other_scales()

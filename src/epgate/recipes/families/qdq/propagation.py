@@ -17,7 +17,7 @@ from epgate.recipes.families.qdq._units import (
     unit,
 )
 from epgate.recipes.recipe import Recipe
-from epgate.recipes.variations import in_branch, overridable, tapped
+from epgate.recipes.variations import in_branch, overridable, read_in_branch, tapped
 
 _SIGNED = Grid(np.int8, 1 / 32, None)
 _RESHAPE = "Reshape(x, shape)"
@@ -162,7 +162,28 @@ def _dropped() -> Iterator[Recipe]:
     )
 
 
+def _in_branches() -> Iterator[Recipe]:
+    yield unit(
+        "qdq-unsqueeze",
+        "A pair that is copied past an Unsqueeze reaches every reader of its result.",
+        "moved = Unsqueeze(x, axes)  y = Neg(moved)",
+        None,
+        x=activation(2, 3),
+        axes=[1],
+    ).vary(read_in_branch("moved"))
+    yield unit(
+        "qdq-reshape-int8",
+        "The pair that is copied past a Reshape has an output_dtype that fits its zero point.",
+        "y = Reshape(x, shape)",
+        None,
+        opset=21,
+        x=activation(2, 3, grid=S8),
+        shape=[3, 2],
+    ).vary(in_branch(own_constants=True))
+
+
 def recipes() -> Iterator[Recipe]:
     yield from _forward()
     yield from _backward()
     yield from _dropped()
+    yield from _in_branches()

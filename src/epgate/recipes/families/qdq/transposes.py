@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from epgate.recipes.data import floats
+from epgate.recipes.data import floats, integers
 from epgate.recipes.families.qdq._units import (
     CONTRIB,
     PULLS,
@@ -16,6 +16,7 @@ from epgate.recipes.families.qdq._units import (
     weights,
 )
 from epgate.recipes.recipe import Recipe
+from epgate.recipes.sketch import sketch
 from epgate.recipes.variations import in_branch, tapped
 
 _IN, _OUT = "t = Transpose <perm = [0, 2, 3, 1]> (x)", "y = Transpose <perm = [0, 3, 1, 2]> (m)"
@@ -110,6 +111,39 @@ def _own_path() -> Iterator[Recipe]:
     )
 
 
+def _outputs_and_types() -> Iterator[Recipe]:
+    yield sketch(
+        "transpose-of-output-then-quantize",
+        "A graph output keeps its precision though its Transpose is quantized.",
+        """h = Neg(x)  t = Transpose <perm = [1, 0]> (h)
+           q = QuantizeLinear(t, scale, zero)  y = DequantizeLinear(q, scale, zero)""",
+        {"x": floats(2, 3)},
+        outputs="h, y",
+        scale=75 / 2048,
+        zero=np.uint8(3),
+    )
+    yield sketch(
+        "gather-of-scalar-after-transposed-dequantize",
+        "A Gather by a scalar drops its axis, after a Transpose of values that are dequantized per axis.",
+        """x = DequantizeLinear <axis = -1> (q, scale, zero)  turned = Transpose <perm = [0, 3, 1, 2]> (x)
+           y = Gather(turned, last)""",
+        {"q": integers(1, 1, 1, 2, low=-99, high=99, dtype=np.int8)},
+        scale=[0.015625, 0.03125],
+        zero=np.zeros(2, np.int8),
+        last=-1,
+    )
+    yield sketch(
+        "quantize-transposed-fp16-by-fp32-scale",
+        "From opset 23 a scale may have another type than the data, and a pair that is copied must not change that.",
+        "turned = Transpose(x)  y = QuantizeLinear(turned, scale, zero)",
+        {"x": (integers(2, 3, low=-100, high=100).sample("levels") / 32).astype(np.float16)},
+        opset=23,
+        scale=1 / 32,
+        zero=np.array(0, np.int8),
+    )
+
+
 def recipes() -> Iterator[Recipe]:
     yield from _other_operands()
     yield from _own_path()
+    yield from _outputs_and_types()

@@ -8,7 +8,13 @@ import numpy.typing as npt
 from onnx import helper
 
 from epgate.recipes.data import Data, Draw, floats, integers
-from epgate.recipes.families.qdq._units import ISSUES, Grid, Operand, unit, weights
+from epgate.recipes.families.qdq._units import (
+    ISSUES,
+    Grid,
+    Operand,
+    unit,
+    weights,
+)
 from epgate.recipes.recipe import Recipe, Variation
 from epgate.recipes.variations import in_branch, overridable
 from epgate.recipes.variations.edits import named
@@ -146,6 +152,23 @@ def _eight_bits() -> Iterator[Recipe]:
     yield _layer("int8-blocks", "Each block of int8 weights has a scale and a zero point.", _blocks(np.int8))
 
 
+def _halves() -> Iterator[Recipe]:
+    steps = integers(2, 32, low=-126, high=126).sample("activations")
+    steps[:, ::16] = 127  # so MatMulNBits loses nothing when it rounds a block to int8
+    scales = np.array([[1, 2, 3], [4, 1, 2]], np.float16) / np.float16(64)
+    grid = Grid(ml_dtypes.int4, scales, None, "axis = 0, block_size = 16")
+    yield unit(
+        "qdq-weight-only-int4-fp16",
+        "Blocks of int4 weights with float16 scales multiply float16 activations.",
+        "y = MatMul(x, w)",
+        None,
+        opset=21,
+        inputs={"x": (steps / 64).astype(np.float16)},
+        w=Operand(grid, integers(32, 3, low=-8, high=7, dtype=ml_dtypes.int4), constant=True),
+    ).stating(atol=0.01)  # a CPU that has float16 may add in it
+
+
 def recipes() -> Iterator[Recipe]:
     yield from _four_bits()
     yield from _eight_bits()
+    yield from _halves()

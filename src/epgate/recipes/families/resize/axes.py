@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from epgate.recipes.data import floats
 from epgate.recipes.families.resize._single import linked, overridden, single
 from epgate.recipes.recipe import Recipe
+from epgate.recipes.sketch import sketch
 from epgate.recipes.variations import fed
 
 
@@ -150,8 +151,20 @@ def _policies() -> Iterator[Recipe]:
     )
 
 
+def _from_the_back() -> Iterator[Recipe]:
+    yield sketch(
+        "nearest-policy-on-last-axis",
+        "A keep_aspect_ratio_policy over one axis, counted from the back, gives it the size that is asked for.",
+        'y = Resize <axes = [-1], keep_aspect_ratio_policy = "not_larger"> (x, "", "", sizes)',
+        {"x": floats(1, 2)},
+        opset=18,
+        sizes=[4],
+    )
+
+
 def recipes() -> Iterator[Recipe]:
     yield from _axes()
     yield from _axes_in_other_modes()
     yield from _policies()
     yield from _exact_policies()
+    yield from _from_the_back()

@@ -4,10 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from epgate.recipes.data import floats
+from epgate.recipes.data import floats, integers
 from epgate.recipes.families.resize._single import CROP, node, single
 from epgate.recipes.recipe import Recipe, recipe
+from epgate.recipes.sketch import sketch
 from epgate.recipes.variations import negative_axes, overridable
+
+_CROP = 'coordinate_transformation_mode = "tf_crop_and_resize"'
 
 # A roi is every start and then every end. Its numbers are eighths, so that no edge of a box is rounded.
 _INSIDE = [0, 0, 0.25, 0.125, 1, 1, 0.875, 0.625]
@@ -158,6 +161,26 @@ def _roi_forms() -> Iterator[Recipe]:
         )
 
 
+def _same_lengths_otherwise() -> Iterator[Recipe]:
+    yield sketch(
+        "crop-of-named-axis-at-same-length",
+        "A box on the one axis that `axes` names is enlarged to the length that the axis had.",
+        f'y = Resize <axes = [1], {_CROP}> (x, roi, "", sizes)',
+        {"x": floats(2, 3)},
+        opset=18,
+        roi=[0.125, 0.625],
+        sizes=[3],
+    )
+    yield sketch(
+        "crop-int8-beyond-unchanged-axis",
+        "A box that begins before an axis is extrapolated there, although the axis keeps its length.",
+        f'y = Resize <{_CROP}> (x, roi, "", sizes)',
+        {"x": integers(1, 2, low=1, high=127, dtype=np.int8)},
+        roi=[0.0, -1.0, 1.0, 1.0],
+        sizes=[1, 2],
+    )
+
+
 def recipes() -> Iterator[Recipe]:
     yield from _filtered_boxes()
     yield from _unchanged_lengths()
@@ -205,3 +228,4 @@ def recipes() -> Iterator[Recipe]:
         constants={"sizes": [1, 1, 4, 5]},
         about=["Resize"],
     )
+    yield from _same_lengths_otherwise()

@@ -7,6 +7,8 @@ import numpy as np
 from epgate.recipes.data import floats, integers
 from epgate.recipes.families.resize._single import CROP, multiples, single
 from epgate.recipes.recipe import Recipe
+from epgate.recipes.sketch import sketch
+from epgate.recipes.variations import symbolic
 
 
 def _halves() -> Iterator[Recipe]:
@@ -137,6 +139,23 @@ def _wide_types() -> Iterator[Recipe]:
     )
 
 
+def _unusual_integers() -> Iterator[Recipe]:
+    yield sketch(
+        "nearest-resize-of-large-int32",
+        "A nearest Resize copies integers exactly, also those that float32 cannot hold.",
+        'y = Resize <nearest_mode = "ceil"> (x, "", scales)',
+        {"x": integers(1, 1, 2, 2, low=2**30, high=2**31 - 1, dtype=np.int32)},
+        scales=[1.0, 1.0, 2.0, 2.0],
+    )
+    yield sketch(
+        "linear-resize-uint8",
+        "A linear Resize doubles a uint8 image.",
+        'y = Resize <mode = "linear"> (x, "", scales)',
+        {"x": np.array([[[[0, 16], [32, 64]]]], np.uint8)},
+        scales=[1.0, 1.0, 2.0, 2.0],
+    ).vary(symbolic("x", axes=[0, 2, 3]))
+
+
 def recipes() -> Iterator[Recipe]:
     yield from _halves()
     yield from _bytes("uint8")
@@ -189,3 +208,4 @@ def recipes() -> Iterator[Recipe]:
         integers(1, 2, 2, 3, low=-(2**31), high=2**31 - 1, dtype=np.int32),
         scales=[1, 1, 2, 3],
     )
+    yield from _unusual_integers()

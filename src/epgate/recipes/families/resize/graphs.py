@@ -2,9 +2,12 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from epgate.recipes.data import floats
 from epgate.recipes.families.resize._single import Attribute, node, overridden, single
 from epgate.recipes.recipe import Recipe, recipe
+from epgate.recipes.sketch import sketch
 from epgate.recipes.variations import in_loop, static
 
 _FEEDS = [{"x": floats(1, 2, 4, 6)}] * 2
@@ -128,7 +131,35 @@ def _twins() -> Iterator[Recipe]:
     )
 
 
+def _other_readers() -> Iterator[Recipe]:
+    yield recipe(
+        "linear-resize-of-no-columns",
+        "An axis of length 0 stays empty when it is scaled, and the others are scaled as ever.",
+        '(x) => (y) { y = Resize <mode = "linear"> (x, "", scales) }',
+        {"x": floats(1, 1, 2, 2)},
+        {"x": floats(1, 1, 2, 0)},
+        constants={"scales": [1.0, 1.0, 2.0, 2.0]},
+        about=["Resize"],
+    )
+    yield sketch(
+        "resize-to-sizes-that-are-an-output",
+        "The sizes of a Resize are the Shape of another input, and an output too.",
+        'sizes = Shape(like)  y = Resize <mode = "linear"> (x, "", "", sizes)',
+        {"x": floats(1, 1, 2, 2), "like": floats(1, 1, 4, 4)},
+        outputs="y, sizes",
+    )
+    x, _w = floats(1, 1, 2, 2, dtype=np.float16), np.full((1, 1, 1, 1), -1.5, np.float16)
+    yield sketch(
+        "linear-resize-to-sizes-fp16",
+        "A linear Resize of opset 19 takes a float16 image to sizes that fold into a constant.",
+        'sizes = Shape(like)  y = Resize <mode = "linear"> (x, "", "", sizes)',
+        {"x": x, "like": floats(1, 1, 4, 4, dtype=np.float16)},
+        opset=19,
+    )
+
+
 def recipes() -> Iterator[Recipe]:
     yield from _computed_parameters()
     yield from _inferred_shapes()
     yield from _twins()
+    yield from _other_readers()

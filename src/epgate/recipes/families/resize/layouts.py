@@ -3,8 +3,29 @@
 from collections.abc import Iterator
 
 from epgate.recipes.data import floats
-from epgate.recipes.families.resize._single import single
+from epgate.recipes.families.resize._single import multiples, single
 from epgate.recipes.recipe import Recipe
+from epgate.recipes.sketch import sketch
+
+
+def _between_transposes() -> Iterator[Recipe]:
+    yield sketch(
+        "transpose-resize-sizes-apart",
+        "A linear Resize in NHWC, by sizes, is not given a layout in which its two axes lie apart.",
+        """t = Transpose <perm = [0, 3, 1, 2]> (x)  resized = Resize <mode = "linear"> (t, "", "", sizes)
+           y = Transpose <perm = [0, 2, 3, 1]> (resized)""",
+        {"x": floats(1, 2, 2, 3)},
+        sizes=[1, 6, 4, 2],
+    )
+    yield sketch(
+        "transpose-resize-cubic-uint8",
+        "A cubic Resize of 8-bit pixels in NHWC is not given a layout that has only a kernel for floats.",
+        """t = Transpose <perm = [0, 2, 3, 1]> (x)
+           resized = Resize <mode = "cubic", coordinate_transformation_mode = "asymmetric"> (t, "", scales)
+           y = Transpose <perm = [0, 3, 1, 2]> (resized)""",
+        {"x": multiples(32, 1, 2, 3, 4, dtype="uint8", low=64, high=192)},  # the weights are 32nds
+        scales=[1.0, 2, 1, 1],
+    )
 
 
 def recipes() -> Iterator[Recipe]:
@@ -36,3 +57,4 @@ def recipes() -> Iterator[Recipe]:
         yield single(
             f"{mode}-{layout}", f"{mode.capitalize()} mode resizes {what}.", floats(*shape), sizes=sizes, mode=mode
         )
+    yield from _between_transposes()

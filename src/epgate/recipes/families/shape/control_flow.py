@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from epgate.recipes.data import floats
 from epgate.recipes.families.shape.forms import fixed, runs, sized
 from epgate.recipes.recipe import Recipe, recipe
 from epgate.recipes.variations import constant
@@ -113,6 +114,61 @@ def _loop() -> Iterator[Recipe]:
     )
 
 
+def _trivial_branches() -> Iterator[Recipe]:
+    yield recipe(
+        "if-passes-on-then-doubles",
+        "An If whose first branch hands its input on gives the other branch's value in the next run.",
+        """(choice, float[N, 1, 1] x) => (y) {
+            y = If <
+                then_branch = taken () => (kept) { kept = Identity(x) },
+                else_branch = other () => (doubled) { doubled = Add(x, x) }
+            > (choice)
+        }""",
+        {"choice": True, "x": floats(1, 1, 1, low=1)},
+        {"choice": False, "x": floats(1, 1, 1, low=1)},
+        about=["If"],
+    )
+    yield recipe(
+        "branch-folds-away-its-input",
+        "An input that only a branch reads is no longer needed once its Shape is folded.",
+        """(x, choice) => (y) {
+            y = If <
+                then_branch = taken () => (int64[1] size) { size = Shape <start = 1> (x) },
+                else_branch = other () => (int64[1] none) { none = Constant <value = int64[1] {0}> () }
+            > (choice)
+        }""",
+        {"x": floats(2, 3), "choice": True},
+        opset=15,
+        about=["If"],
+    )
+    yield recipe(
+        "if-of-constants-then-neg",
+        "The reader of an If gets the branch that is taken, also when both branches give constants.",
+        """(taken) => (y) {
+            chosen = If <then_branch = same () => (float[2] once) { once = Identity(k) },
+                         else_branch = doubled () => (float[2] twice) { twice = Add(k, k) }> (taken)
+            y = Neg(chosen)
+        }""",
+        {"taken": True},
+        {"taken": False},
+        constants={"k": [0.75, -1.5]},
+        about=["If"],
+    )
+    yield recipe(
+        "if-of-fed-range-or-empty",
+        "One branch of an If may give a Range of a length that is fed, and the other an empty constant.",
+        """(taken, limit) => (y) {
+            y = If <then_branch = counted () => (int64[?] steps) { steps = Range(start, limit, step) },
+                    else_branch = empty () => (int64[0] none) { none = Constant <value = int64[0] {}> () }> (taken)
+        }""",
+        {"taken": True, "limit": 3},
+        {"taken": False, "limit": 3},
+        constants={"start": 0, "step": 1},
+        about=["If"],
+    )
+
+
 def recipes() -> Iterator[Recipe]:
     yield from _if()
     yield from _loop()
+    yield from _trivial_branches()

@@ -4,8 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from epgate.recipes.data import integers
 from epgate.recipes.families.shape.forms import fixed, runs, sized
 from epgate.recipes.recipe import Recipe, recipe
+from epgate.recipes.sketch import sketch
 from epgate.recipes.variations import tapped
 
 
@@ -112,6 +114,18 @@ def _several_readers() -> Iterator[Recipe]:
     )
 
 
+def _read_outputs() -> Iterator[Recipe]:
+    yield sketch(
+        "concat-output-read-by-abs",
+        "An output of a Concat keeps its signs when an Abs reads it too.",
+        "y = Concat <axis = 0> (x, rest)  sizes = Abs(y)",
+        {"x": integers(1, low=1, high=9)},
+        outputs="y, sizes",
+        rest=[-1],
+    )
+
+
 def recipes() -> Iterator[Recipe]:
     yield from _one_reader()
     yield from _several_readers()
+    yield from _read_outputs()

@@ -4,8 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from epgate.recipes.data import floats
 from epgate.recipes.families.shape.forms import node, runs, sized
 from epgate.recipes.recipe import Recipe, recipe
+from epgate.recipes.sketch import sketch
 
 _RANGE = "y = Range(start, limit, delta)"
 
@@ -134,6 +136,27 @@ def _constant_of_shape() -> Iterator[Recipe]:
     )
 
 
+def _range_and_sizes() -> Iterator[Recipe]:
+    yield sketch(
+        "range-away-from-size",
+        "A Range that steps away from its limit is empty, also when the limit is the size of a tensor.",
+        "limit = Size(x)  y = Range(start, limit, step)",
+        {"x": floats(2)},
+        start=-4,
+        step=-1,
+    )
+    yield recipe(
+        "shape-of-fed-range",
+        "The length of a Range with a fed limit and step can be read.",
+        "(limit, step) => (y) { steps = Range(start, limit, step)  y = Shape(steps) }",
+        {"limit": 3, "step": 1},
+        {"limit": 5, "step": 2},
+        constants={"start": -4},
+        about=["Range", "Shape"],
+    )
+
+
 def recipes() -> Iterator[Recipe]:
     yield from _range()
     yield from _constant_of_shape()
+    yield from _range_and_sizes()

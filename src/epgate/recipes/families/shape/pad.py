@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from epgate.recipes.data import flags, integers
+from epgate.recipes.data import flags, floats, integers
 from epgate.recipes.families.shape.forms import fixed, node, sized
 from epgate.recipes.recipe import Recipe
+from epgate.recipes.sketch import sketch
 from epgate.recipes.variations import constant, in_type
 
 
@@ -143,6 +144,24 @@ def _from_the_data() -> Iterator[Recipe]:
     )
 
 
+def _plainest() -> Iterator[Recipe]:
+    yield sketch(
+        "pad-with-zeros-alone",
+        "A Pad fills what it adds with zeros.",
+        "y = Pad(x, pads)",
+        {"x": floats(2, 3, 5)},
+        pads=[0, 0, 0, 0, 2, 1],
+    )
+    yield sketch(
+        "pad-of-shape",
+        "A shape is an int64 tensor like any other, and can be padded.",
+        "dims = Shape(x)  y = Pad(dims, pads)",
+        {"x": floats(2, 3)},
+        pads=[2, 1],
+    )
+
+
 def recipes() -> Iterator[Recipe]:
     yield from _with_a_constant()
     yield from _from_the_data()
+    yield from _plainest()

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from epgate.recipes.data import Data
+from epgate.recipes.data import Data, floats
 from epgate.recipes.families.shape.forms import fixed, graph, sized
 from epgate.recipes.recipe import Recipe
+from epgate.recipes.sketch import sketch
 from epgate.recipes.variations import in_branch, overridable
 
 # `y` depends on the data, so it is not folded, while its Shape is folded from what inference believes.
@@ -148,7 +149,42 @@ def _into_other_ops() -> Iterator[Recipe]:
     )
 
 
+def _axes_and_casts() -> Iterator[Recipe]:
+    yield sketch(
+        "shape-unsqueezed-and-squeezed",
+        "A shape that gains an axis and loses it again is still the shape of a ConstantOfShape.",
+        """dims = Shape(x)  row = Unsqueeze(dims, axes)  shape = Squeeze(row, axes)
+           zeros = ConstantOfShape(shape)  y = Mul(zeros, factor)""",
+        {"x": floats(1, 2, 1), "factor": floats()},
+        opset=14,
+        axes=[-2],
+    )
+    # The product depends on the data, so it is not folded, while its Shape is folded from what inference believes.
+    seen = "made = ConstantOfShape(shape)  product = Mul(made, factor)  turned = Transpose(product)  y = Shape(turned)"
+    inputs = {"x": floats(2, 1, 5), "factor": floats()}
+    yield sketch(
+        "squeeze-of-shape-with-a-one",
+        "A Squeeze of a shape tensor removes axes of that tensor, and not those of its entries that are 1.",
+        f"dims = Shape(x)  shape = Squeeze(dims)  {seen}",
+        inputs,
+    )
+    yield sketch(
+        "shape-unsqueezed-from-the-back",
+        "A shape tensor that gains and loses an axis, counted from the back, keeps its entries.",
+        f"dims = Shape(x)  row = Unsqueeze(dims, axes)  shape = Squeeze(row, axes)  {seen}",
+        inputs | {"x": floats(2, 3, 5)},
+        axes=[-2],
+    )
+    yield sketch(
+        "shape-cast-through-bool-then-transposed",
+        "A shape tensor that is cast to bool and back has ones for entries.",
+        f"dims = Shape(x)  truth = Cast <to = 9> (dims)  shape = Cast <to = 7> (truth)  {seen}",
+        inputs,
+    )
+
+
 def recipes() -> Iterator[Recipe]:
     yield from _vectors()
     yield from _scalars()
     yield from _into_other_ops()
+    yield from _axes_and_casts()

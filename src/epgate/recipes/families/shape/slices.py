@@ -4,8 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from epgate.recipes.data import floats
 from epgate.recipes.families.shape.forms import INT64_MAX, INT64_MIN, ISSUES, fixed, node, sized
 from epgate.recipes.recipe import Recipe
+from epgate.recipes.sketch import sketch
 from epgate.recipes.variations import constant, in_type
 
 _SLICE = "y = Slice(x, starts, ends, axes, steps)"
@@ -166,6 +168,27 @@ def _backward() -> Iterator[Recipe]:
     )
 
 
+def _after_other_ops() -> Iterator[Recipe]:
+    yield sketch(
+        "slice-empties-new-axis",
+        "A Slice may leave nothing of the axis that an Unsqueeze has added.",
+        "raised = Unsqueeze(x, axes)  y = Slice(raised, starts, ends, axes)",
+        {"x": floats(2, 3)},
+        axes=[1],
+        starts=[0],
+        ends=[-1],
+    )
+    yield sketch(
+        "slice-fed-end-without-axes",
+        "A Slice without `axes` cuts as many axes as it has bounds, also when a bound is fed.",
+        'y = Slice(x, starts, ends, "", steps)',
+        {"x": floats(4, 2), "ends": [3]},
+        starts=[1],
+        steps=[1],
+    )
+
+
 def recipes() -> Iterator[Recipe]:
     yield from _forward()
     yield from _backward()
+    yield from _after_other_ops()

@@ -87,10 +87,22 @@ def test_an_edge_that_has_one_answer_is_tried(node, a):
     assert is_defined(model.graph, [Reference(model).tensors({"a": a, "b": np.float32([2])})])
 
 
-@pytest.mark.parametrize("node", ["Range(a, b, a)", "ConstantOfShape(n)", "Expand(a, n)", "Tile(n, n)", "Pad(n, two)"])
+@pytest.mark.parametrize(
+    "node",
+    [
+        "Range(a, b, a)",
+        "ConstantOfShape(n)",
+        "Expand(a, n)",
+        "Tile(n, n)",
+        "Pad(n, two)",
+        "Add(column, row)",
+        "MatMul(column, row)",
+    ],
+)
 def test_a_tensor_that_is_too_large_is_refused_before_it_is_made(node):
     model = onnx.parser.parse_model(f'<ir_version: 8, opset_import: ["": 17]> g (a, b) => (y) {{ y = {node} }}')
     inputs = {"a": np.array(1), "b": np.array(200), "n": np.array([200]), "two": np.array([0, 200])}
+    inputs |= {"column": np.ones((11, 1)), "row": np.ones((1, 11))}
     assert Reference(model).outputs(inputs)["y"].size > 100
     with size_limit(100), pytest.raises(ValueError, match="too large"):
         Reference(model).outputs(inputs)

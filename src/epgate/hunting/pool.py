@@ -59,6 +59,7 @@ def _begin(
     global _investigator, _search_is_over
     _search_is_over = is_over
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # ONNX's checker warns there of each experimental op
     gc.set_threshold(FEW_COLLECTIONS)
     tempfile.tempdir = scratch
     threading.Thread(target=_die_with_the_parent, daemon=True).start()

@@ -4,7 +4,7 @@ import importlib
 import itertools
 import pkgutil
 import warnings
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -24,6 +24,7 @@ from epgate.reference import ops
 from epgate.reference.loop import Loop
 from epgate.reference.registry import OPS, Call, ReferenceOp
 from epgate.reference.scan import Scan
+from epgate.reference.size_limit import BROADCASTING, checked_for_size
 from epgate.reference.sparse import densified
 from epgate.reference.stock import ROUNDED_ONCE, run_stock_in_float64
 from epgate.tensors.values import Value
@@ -69,6 +70,7 @@ class Reference:
         if borrow:
             _set_aside(ready, unknown_ops(ready))
         self._evaluator = ReferenceEvaluator(ready, new_ops=_new_ops())
+        _install(checked_for_size, self._evaluator, BROADCASTING)
         if borrow:
             for each, node in zip(self._evaluator.rt_nodes_, nodes, strict=True):
                 each.run = partial(_run_or_borrow, each.run, each.onnx_node, partial(borrow, node))
@@ -162,15 +164,16 @@ def own_ops() -> Mapping[tuple[str, str], ReferenceOp]:
     return OPS
 
 
-def _install(hook: Hook, evaluator: ReferenceEvaluator) -> None:
+def _install(hook: Hook, evaluator: ReferenceEvaluator, only: Container[str] | None = None) -> None:
     def hooked(node: onnx.NodeProto, run: Callable[..., Any], *inputs: Any, **more: Any) -> tuple[Any, ...]:
         return hook(node, partial(run, **more), inputs)
 
     for each in evaluator.rt_nodes_:
-        each.run = partial(hooked, each.onnx_node, each.run)
+        if only is None or each.onnx_node.op_type in only:
+            each.run = partial(hooked, each.onnx_node, each.run)
         for attribute in each.onnx_node.attribute:
             if attribute.HasField("g"):
-                _install(hook, getattr(each, attribute.name))
+                _install(hook, getattr(each, attribute.name), only)
 
 
 def _as_value(value: Any) -> Value:

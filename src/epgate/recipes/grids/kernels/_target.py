@@ -93,7 +93,8 @@ class Target:
         return self.numbers(*shape) if is_narrow else anything(self.dtype, *shape)
 
     def array(self, values: object, dtype: str = "") -> Array:
-        return np.array(values, numpy_type(dtype or self.dtype))
+        with np.errstate(over="ignore"):  # a value for the wider types is an infinity in float16
+            return np.array(values, numpy_type(dtype or self.dtype))
 
 
 def numbers(dtype: str, *shape: int, low: float = -2, high: float = 2) -> Draw:

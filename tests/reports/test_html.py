@@ -319,3 +319,18 @@ def test_an_unproven_pick_never_looks_green_and_fits_a_phone(show, picked, red):
     cut = "all => all.filter(each => each.scrollWidth > each.clientWidth + 1).map(each => each.outerHTML.slice(0, 80))"
     assert page.locator("html, nav div, #picks .card").evaluate_all(cut) == []
     assert show(red / "r.html", **phone).locator("html, .wide, .label > span").evaluate_all(cut) == []
+
+
+def test_coverage_names_the_ops_that_never_ran_and_shows_the_kernels_of_a_survey(show):
+    cases = "fusion/maxpool-dilated-same-padding", "fusion/sum-of-scalars", "attention/attention-scores-alone"
+    epgate("run", *cases, "--quick", "--build", "1.20.0", "--html", "run.html")
+    section = show("run.html").locator("#coverage")
+    expect(section).to_contain_text("2 of 4 ops really ran")
+    expect(section).to_contain_text("No case about these really ran: Attention, Transpose")
+    section.get_by_text("Ops that the cases are about").click()
+    assert section.locator("tr", has_text="MaxPool").locator("td").all_inner_texts() == ["1", "1", "0"]
+    epgate("coverage", *cases[:2], "--json", "survey.json")
+    epgate("report", "survey.json", "--html", "survey.html")
+    section = show("survey.html").locator("#coverage")
+    section.get_by_text("Ops: 2").click()
+    expect(section.locator("tr", has_text="Sum")).to_contain_text("float (13+)")

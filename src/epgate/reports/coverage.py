@@ -9,7 +9,7 @@ from epgate.reports.groups import grouped
 from epgate.reports.markup import code, prose, table_row
 from epgate.reports.run import invalid_cases
 from epgate.reports.text import Line, count, some_of, table, wrapped
-from epgate.reports.view import VERDICTS
+from epgate.reports.view import VERDICTS, View
 from epgate.results.coverage import Coverage, KernelRow
 from epgate.results.schema import Results
 
@@ -78,6 +78,23 @@ class CoverageView:
             for each in (Table("Ops", header, ops), Table("Optimizers", ["optimizer", "cases", "passed"], optimizers))
             if each.rows
         ]
+
+
+def subjects_of(view: View) -> Table:
+    """What any run tells: for each op, how many cases are about it, and what became of them on the judged builds."""
+    results, judged = view.results, {row.build for row in view.judged}
+    ran = {row.case for row in results.really_run() if row.build in judged}
+    passed = ran - {row.case for row in view.judged if row.outcome.is_failure}
+    pairs = ((op, name) for name, case in results.corpus.cases.items() for op in case.about)
+    cases = {op: {name for _, name in own} for op, own in grouped(sorted(pairs), lambda pair: pair[0]).items()}
+    rows: list[list[str | int]] = [[op, len(own), len(own & ran), len(own & passed)] for op, own in cases.items()]
+    return Table("Ops that the cases are about", ["op", "cases", "really ran", "never failed"], rows)
+
+
+def surveyed_in(results: Results) -> CoverageView | None:
+    """The kernels and optimizers, if `coverage` wrote these results."""
+    is_surveyed = len(results.builds) == 1 and any(case.kernels for case in results.corpus.cases.values())
+    return CoverageView(results) if is_surveyed else None
 
 
 def last_screen(view: CoverageView) -> Iterator[Line]:

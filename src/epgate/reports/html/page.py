@@ -9,7 +9,7 @@ import jinja2
 from markupsafe import Markup
 
 from epgate.reports import picks, signoff
-from epgate.reports.coverage import CoverageView
+from epgate.reports.coverage import CoverageView, subjects_of, surveyed_in
 from epgate.reports.html.lives import timelines
 from epgate.reports.html.payload import payload
 from epgate.reports.screen import last_screen
@@ -30,6 +30,8 @@ def render(view: View) -> str:
         sections=[section for section in view.sections if section.groups],
         has_timelines=bool(lanes),
         timed=speeds(comparison) if comparison else [],
+        subjects=subjects_of(view),
+        survey=surveyed_in(view.results),
         last_screen=[line.text for line in last_screen(view)],
         count=count,
         most_cases=_MOST_CASES_LISTED,

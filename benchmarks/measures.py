@@ -4,7 +4,6 @@ import json
 import os
 import shutil
 import statistics
-import subprocess
 import sys
 from functools import cached_property
 
@@ -16,6 +15,7 @@ from epgate.common import bundled
 
 GIB = 2**30
 _POLYGRAPHY = "polygraphy==0.53.6"
+_FAMILIES = ("fusion", "layernorm", "resize")
 _IMPORTS = [sys.executable, "-c", "import onnx, onnxruntime"]
 
 
@@ -27,13 +27,16 @@ class Measures:
     def _corpus(self):
         return cases.plain_corpus(self._scratch / "corpus")
 
+    @cached_property
+    def _count(self):
+        return len(list(self._corpus.glob("*/*/model.onnx")))
+
     def _rival(self, name):
         return [sys.executable, "-m", f"benchmarks.rivals.{name}", self._corpus]
 
     def loop(self):
         ours, bare = in_turns([_gate(self._corpus), self._rival("bare_loop")], 5)
-        count = len(list(self._corpus.glob("*/*/model.onnx")))
-        yield f"{count:,} cases, against the bare loop", ours / bare, 1.2, f"{ours:.2f} s and {bare:.2f} s"
+        yield f"{self._count:,} cases, against the bare loop", ours / bare, 1.2, f"{ours:.2f} s and {bare:.2f} s"
 
     def backend(self):
         os.environ["BENCH_CASES"] = str(self._corpus)
@@ -44,11 +47,9 @@ class Measures:
 
     def polygraphy(self):
         target = self._scratch / "polygraphy"
-        subprocess.run(
-            [find_uv_bin(), "-q", "pip", "install", "-p", sys.executable, "--target", target, _POLYGRAPHY], check=True
-        )
-        os.environ["PYTHONPATH"] += f"{os.pathsep}{target}"
-        ours, theirs = in_turns([_gate(self._corpus), self._rival("with_polygraphy")], 1)
+        watch([find_uv_bin(), "pip", "install", "-p", sys.executable, "--target", target, _POLYGRAPHY], every=None)
+        rival = ["env", f"PYTHONPATH={os.environ['PYTHONPATH']}{os.pathsep}{target}", *self._rival("with_polygraphy")]
+        ours, theirs = in_turns([_gate(self._corpus), rival], 1)
         yield "against Polygraphy's API", ours / theirs, None, f"{ours:.2f} s and {theirs:.2f} s"
 
     def start(self):
@@ -67,10 +68,12 @@ class Measures:
         releases = json.loads((bundled.CORPUS / "epgate-corpus.json").read_text())["releases"][-30:]
         few, many = ([f"--build={release}" for release in some] for some in (releases[5::10], releases))
         watch([*EPGATE, "run", "layernorm/skip-gamma", *many], every=None)
-        yield from _growth("builds", *([*EPGATE, "run", "--json", self._scratch / "all.json", *b] for b in (few, many)))
+        gate = [*EPGATE, "run", *_FAMILIES, "--quick", "--json", self._scratch / "all.json"]
+        yield from _growth("builds", [*gate, *few], [*gate, *many])
 
     def memory(self):
         watched = watch([*EPGATE, "run", cases.of_a_gibibyte(self._scratch / "large")], every=0.01)
+        shutil.rmtree(self._scratch / "large")
         yield "a case of 1 GiB: GiB of all processes", max(watched.together) / GIB, 4, f"{watched.seconds:.0f} s"
 
     def add(self):
@@ -88,10 +91,11 @@ class Measures:
 
     def hunt(self):
         out = self._scratch / "hunt"
+        case = watch(_gate(self._corpus), every=None).seconds / self._count
         sizes = watch([*EPGATE, "hunt", "--out", out], every=1, exits=(0, 1)).together
         found = json.loads((out / "hunt.json").read_text())
         rate, third = found["tried"] / found["seconds"], len(sizes) // 3
-        yield "hunt: milliseconds a graph", 1000 / rate, 10, f"{rate:.0f} graphs a second"
+        yield "hunt: a graph, against a case of the gate", 1 / rate / case, 4, f"{rate:.0f} graphs a second"
         middle, last = statistics.median(sizes[third : 2 * third]), statistics.median(sizes[2 * third :])
         yield "hunt: memory, last third against middle", last / middle, 1.1, f"{last / GIB:.2f} GiB"
 

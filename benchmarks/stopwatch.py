@@ -14,6 +14,10 @@ import psutil
 EPGATE = [sys.executable, "-m", "epgate"]
 
 
+class CommandError(Exception):
+    """A measured command ended otherwise than it should."""
+
+
 @dataclass
 class Watched:
     seconds: float
@@ -45,5 +49,7 @@ def watch(command, every=0.05, exits=(0,)):
             time.sleep(every)
         if process.wait() not in exits:
             said.seek(0)
-            sys.exit(f"{' '.join(map(str, command))} exited {process.returncode}:\n{said.read().decode()[-3000:]}")
+            raise CommandError(
+                f"{' '.join(map(str, command))} exited {process.returncode}:\n{said.read().decode()[-3000:]}"
+            )
     return Watched(time.perf_counter() - start, largest, together)

@@ -66,6 +66,9 @@ def test_a_graph_is_valid_and_a_function_of_its_name():
         ('Resize <mode = "linear"> (a, "", b)', np.uint8([0, 1]), np.float32([2])),
         ('Resize <mode = "linear"> (a, "", b)', np.float32([0, 1]), np.float32([1.125])),
         ('Resize(a, "", b)', np.zeros(10, np.float32), np.float32([0.7])),
+        ("ReduceProd(a)", np.int64([2**40, 2**40]), np.float32(0)),
+        ("LpNormalization(a)", np.float32([1e-45]), np.float32(0)),
+        ("ArgMax(a)", np.float16([1, 1]), np.float32(0)),
     ],
 )
 def test_what_numpy_forgives_and_the_spec_does_not_is_never_tried(node, a, b):

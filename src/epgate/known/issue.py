@@ -18,6 +18,7 @@ from epgate.common.vocabulary import MODES, Level, Outcome
 from epgate.guest.adapters.onnxruntime import CPU_PROVIDER
 from epgate.known.names import ends_of, is_path, matcher, paths_from, whole_path
 from epgate.known.record import Recorded
+from epgate.known.trigger import check_trigger
 from epgate.results.schema import BuildRecord, Row
 
 _NOT_A_REASON = re.compile(r"\W*((todo|tbd|fixme|xxx)\b.*)?", re.IGNORECASE | re.DOTALL)
@@ -269,6 +270,8 @@ class KnownIssue(msgspec.Struct, frozen=True, kw_only=True, cache_hash=True):
     introduced_by: tuple[int, ...] = ()
     searched: bool = False
     """Upstream's issues and pull requests were searched, and no report was found."""
+    triggers: tuple[str, ...] = ()
+    """What a hunt knows it by. With none, a finding must be like one of its cases."""
     recorded: bool = False
     """An update drafted it with a record, and it covers nothing beyond that."""
     expectations: tuple[Expectation, ...]
@@ -277,6 +280,8 @@ class KnownIssue(msgspec.Struct, frozen=True, kw_only=True, cache_hash=True):
     """The corpus whose cases it is limited to. None for a file of the user's."""
 
     def __post_init__(self) -> None:
+        for trigger in self.triggers:
+            check_trigger(trigger)
         if self.searched and (self.upstream or self.fixed_by):
             other = "upstream" if self.upstream else "fixed_by"
             raise ValueError(f"`searched` says that no report was found, but `{other}` names one; remove `searched`")

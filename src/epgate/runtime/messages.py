@@ -35,7 +35,8 @@ _NO_MEMORY = re.compile(
 _MISSING_VALUE = re.compile(
     r"Missing Input|but got: \(null\)|must contain a constructed tensor|is not a graph input, initializer, or output"
 )
-_MADE_UP_NAME = re.compile(r"(?<=does not exist):\S+")  # which the model lacks, since an optimizer gave it
+# The first the model lacks, since an optimizer gave it. The second is a type, as a C++ compiler spells it.
+_MADE_UP_NAME = re.compile(r"(?<=does not exist):\S+|N11onnxruntime\w+")
 _PREAMBLE = re.compile(r"Non-zero status code returned while running .*?Status Message: ")
 _NO_WORDS = re.compile(r"\b[A-Za-z]\b|[^A-Za-z_:. ]")  # short names, and types and shapes without their digits
 _OPS_AND_TYPES = re.compile(r"Op \(?\w+\)?|Op ?[Tt]ype:\S+|node,? type \w+|running \w+ node|tensor\(\w+\)")

@@ -14,6 +14,7 @@ from epgate.tensors.values import Array, Value
 MOST_VALUES = 100_000
 _MOST_NODES = 60
 _LARGEST = 1e4  # sums of such floats stay finite in float16 too
+_SMALLEST = 1e-18  # whose square is a normal float32
 _LARGEST_SUM = 2**24  # an integer product is cast to float32 before it is scaled down
 _LARGEST_EXPONENT = 11  # beyond which the spec's own formula overflows in float16
 _INTEGER_PRODUCTS = ("ConvInteger", "MatMulInteger")
@@ -181,6 +182,24 @@ def _mean(inputs: Inputs, attributes: Mapping[str, Any]) -> bool:
     return _vectors(1)(inputs, attributes) and bool(inputs[0].size or inputs[0].dtype.kind == "f")
 
 
+def _product(inputs: Inputs, attributes: Mapping[str, Any]) -> bool:
+    """No product of some of the integers overflows."""
+    largest = _never_wraps(lambda data: np.prod(np.maximum(abs(data), 1)))
+    return _vectors(1)(inputs, attributes) and largest(inputs[:1], attributes)
+
+
+def _squares_are_normal(inputs: Inputs, _: Mapping[str, Any]) -> bool:
+    """The spec does not say in which precision an op divides by what it has computed from tiny values."""
+    sizes = np.abs(inputs[0])
+    return inputs[0].dtype.kind != "f" or not ((sizes > 0) & (sizes < _SMALLEST)).any()
+
+
+def _arg_extreme(inputs: Inputs, attributes: Mapping[str, Any]) -> bool:
+    """Values that tie in 16 bits need not in the 32 that a runtime may have computed them in."""
+    ordered = np.sort(inputs[0], attributes.get("axis", 0))
+    return inputs[0].dtype != np.float16 or bool(np.diff(ordered, axis=attributes.get("axis", 0)).all())
+
+
 _RULES: dict[str, Callable[[Inputs, Mapping[str, Any]], bool]] = {
     "Cast": _cast,
     "Abs": _never_wraps(np.abs),
@@ -188,6 +207,10 @@ _RULES: dict[str, Callable[[Inputs, Mapping[str, Any]], bool]] = {
     "Add": _never_wraps(np.add),
     "Sub": _never_wraps(np.subtract),
     "Mul": _never_wraps(np.multiply),
+    "ReduceProd": _product,
+    "Attention": lambda inputs, _: inputs[0].ndim == inputs[1].ndim == inputs[2].ndim,
+    **dict.fromkeys(("DynamicQuantizeLinear", "LpNormalization", "NonMaxSuppression"), _squares_are_normal),
+    **dict.fromkeys(("ArgMax", "ArgMin"), _arg_extreme),
     "Div": _divide,
     "Mod": _divide,
     "QuantizeLinear": _quantize,

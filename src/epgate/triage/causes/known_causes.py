@@ -1,7 +1,7 @@
 """Holds a finding against the known issues. They name cases, so it is held against the causes of those cases."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 
@@ -14,6 +14,7 @@ from epgate.common.vocabulary import MODES as MODES_CHECK
 from epgate.common.vocabulary import Level, Outcome
 from epgate.guest.protocol import Settings
 from epgate.known.issue import KnownIssue, Platform
+from epgate.known.trigger import holds
 from epgate.model.graph import ops_in
 from epgate.runner import Runner
 from epgate.runtime.messages import wording_of
@@ -34,6 +35,7 @@ class KnownCase(msgspec.Struct, frozen=True):
     """The lowest at which it fails."""
     message: str = ""
     mode: str | None = None
+    triggers: tuple[str, ...] = ()
 
 
 def known_cases(issues: Sequence[KnownIssue], cases: Sequence[CaseFolder], platform: Platform) -> list[KnownCase]:
@@ -55,7 +57,7 @@ def known_cases(issues: Sequence[KnownIssue], cases: Sequence[CaseFolder], platf
             named = (case for case in own if expected.names(case.name, None if issue.corpus else str(case.path)))
             modes = (expected.modes or MODES) if expected.check == MODES_CHECK else [None]
             found += [
-                KnownCase(issue.id, case, expected.outcome, level, expected.message, mode)
+                KnownCase(issue.id, case, expected.outcome, level, expected.message, mode, issue.triggers)
                 for case in named
                 for mode in modes
             ]
@@ -67,8 +69,16 @@ class KnownCauses:
 
     def __init__(self, runner: Runner, known: Sequence[KnownCase]) -> None:
         self._runner, self._known = runner, known
-        self._failure, self._reduced = cache(self._run), cache(self._reduce)
+        self.failure_of, self._reduced = cache(self._run), cache(self._reduce)
         self._case = cache(_readable)
+
+    def triggered_by(self, facts: Collection[str]) -> str | None:
+        """The known issue with a trigger that holds, if the build still has that issue."""
+        triggers = {each.issue: each.triggers for each in self._known if each.triggers}
+        issues = {issue for issue, own in triggers.items() if any(holds(trigger, facts) for trigger in own)}
+        return next(
+            (each.issue for n, each in enumerate(self._known) if each.issue in issues and self.failure_of(n)), None
+        )
 
     def issue_of(self, cause: Fingerprint, optimizers: Sequence[str]) -> str | None:
         """The known issue with a case that fails alike on this build, and needs nothing that the finding lacks."""
@@ -122,7 +132,7 @@ class KnownCauses:
                 continue
             if cause.head[1] and cause.op not in ops_in(case.model.graph) and not (is_error and circumstances):
                 continue
-            if (failure := self._failure(number)) is None:
+            if (failure := self.failure_of(number)) is None:
                 continue
             theirs = Fingerprint.of(failure, cause.optimizer, cause.op)
             if cause.reads_like(theirs, share_a_cure=has_cure) and _could_shrink_to(theirs, cause):
@@ -137,7 +147,7 @@ class KnownCauses:
         return theirs.op == cause.op and bool(cause.op or cause.traits) and _marks(theirs) <= _marks(cause)
 
     def _reduce(self, number: int) -> tuple[FailedRun, str] | None:
-        if (failure := self._failure(number)) is None:
+        if (failure := self.failure_of(number)) is None:
             return None
         try:
             reducer = Reducer(self._runner, failure.case, failure.settings)
@@ -149,8 +159,8 @@ class KnownCauses:
 
     def _run(self, number: int) -> FailedRun | None:
         known = self._known[number]
-        case = self._case(known.folder)
-        assert case
+        if (case := self._case(known.folder)) is None:
+            return None
         levels = self._runner.levels
         lowest = levels.index(known.level) if known.level in levels else 0
         for settings in MODES[known.mode].settings if known.mode else map(Settings, levels[lowest:]):

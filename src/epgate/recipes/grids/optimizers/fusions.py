@@ -161,6 +161,8 @@ def _lowered_weights() -> Iterator[Recipe]:
             )
             # A rule takes the Transpose into a Gemm before this fusion looks for it.
             yield case if "Transpose" in graph and "Gemm" in graph else case.rewritten({"MatMulNBits": 1})
+            if word == "plain":
+                yield case.vary(tapped("w"))
 
 
 def _signed_weights() -> Iterator[Recipe]:

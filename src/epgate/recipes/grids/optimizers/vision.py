@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from epgate.recipes.data import Data, floats
 from epgate.recipes.grids.optimizers._small import small
 from epgate.recipes.recipe import Recipe
-from epgate.recipes.variations import fed, swapped, tapped, with_attribute
+from epgate.recipes.variations import fed, in_type, second_reader, swapped, tapped, with_attribute
 
 _NODES = """
     pixels = Reshape(x, by_pixel)  tokens = Transpose <perm = [0, 2, 1]> (pixels)  qkv = MatMul(tokens, qkv_w)
@@ -37,4 +39,6 @@ def recipes() -> Iterator[Recipe]:
         case = small(f"mobileclip-{name}", purpose, graph, 14, **values).stating(about=("Softmax",))
         yield case.rewritten({"MultiHeadAttention": 1}, since="extended") if name == "matmul" else case
         yield from (case.vary(each) for each in (swapped("scaled"), tapped("odds"), tapped("k"), fed("out_w")))
+        if name == "gemm":
+            yield from (case.vary(each) for each in (second_reader("k"), in_type(np.float64)))
         yield case.vary(with_attribute("odds", "axis", 2)).rewritten({"Softmax": 1})

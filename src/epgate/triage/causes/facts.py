@@ -1,0 +1,89 @@
+"""What is true of a reduced failure, in the words that the triggers of known issues are written in."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+import onnx
+
+from epgate.cases.case import Case
+from epgate.cases.weights import editable
+from epgate.model.graph import graphs_in, nodes_in, reads
+from epgate.reference.evaluator import Reference
+from epgate.triage.causes.fingerprint import FailedRun, circumstances_of, family_of
+
+_LONGEST_TO_SPELL = 8
+_INPUTS_TOLD_OF = 4
+"""At least, so that an input which is left out at the end counts as omitted."""
+
+
+def facts_of(failure: FailedRun, optimizers: Sequence[str], op: str) -> set[str]:
+    """`op` is where it begins, if no optimizer cures it."""
+    case, verdict = editable(failure.case), failure.verdict
+    assert verdict.failure
+    return {
+        *(f"by={name}" for name in [*map(family_of, optimizers)] or [op]),
+        *(f"is={name}" for name in (verdict.outcome, verdict.failure.kind)),
+        *(f"has={name.replace(' ', '-')}" for name in circumstances_of(case, failure.settings.mode)),
+        f"says={verdict.detail}",
+        *_of_the_graph(case.model.graph),
+        *_of_the_values(case),
+    }
+
+
+def _of_the_graph(main: onnx.GraphProto) -> Iterator[str]:
+    graphs, nodes = list(graphs_in(main)), list(nodes_in(main))
+    sources = {value.name: "input" for graph in graphs for value in graph.input} | {"": "omitted"}
+    sources |= {tensor.name: "constant" for graph in graphs for tensor in graph.initializer}
+    sources |= {name: "constant" if n.op_type == "Constant" else n.op_type for n in nodes for name in n.output if name}
+    readers = Counter(name for node in nodes for name in {*node.input})
+    outputs = {value.name for graph in graphs for value in graph.output}
+    in_subgraphs = {name for node in nodes for name in {*reads(node)} - {*node.input}}
+    for node in nodes:
+        yield node.op_type
+        yield from (f"{node.op_type}.{each.name}={_spelled(each)}" for each in node.attribute)
+        for position, name in enumerate([*node.input, *[""] * (_INPUTS_TOLD_OF - len(node.input))]):
+            yield f"{node.op_type}.{position}={sources.get(name, 'constant')}"
+        for name in filter(None, node.output):
+            is_read = name in readers
+            uses = {
+                "tapped": is_read and name in outputs,
+                "shared": readers[name] > 1,
+                "subgraph": name in in_subgraphs,
+            }
+            yield from (f"{node.op_type}.out={use}" for use, is_so in uses.items() if is_so)
+
+
+def _spelled(attribute: onnx.AttributeProto) -> str:
+    if attribute.type == attribute.STRING:
+        return attribute.s.decode(errors="replace")
+    alone = {attribute.INT: attribute.i, attribute.FLOAT: attribute.f}.get(attribute.type)
+    numbers = attribute.ints if alone is None else [alone]
+    return ",".join(f"{number:g}" for number in numbers)
+
+
+def _of_the_values(case: Case) -> set[str]:
+    """What each node is given, in subgraphs too."""
+    facts: set[str] = set()
+
+    def watch(node: onnx.NodeProto, run: Callable[..., tuple[Any, ...]], inputs: Sequence[Any]) -> tuple[Any, ...]:
+        for position, value in enumerate(inputs):
+            facts.update(f"{node.op_type}.{position}={each}" for each in _properties(value))
+        return run(*inputs)
+
+    with suppress(Exception):  # the reference may lack an op, and fewer facts only leave a finding new
+        reference = Reference(case.model, watch)
+        for data_set in case.data_sets:
+            reference.outputs(data_set.inputs)
+    return facts
+
+
+def _properties(given: object) -> Iterator[str]:
+    if not isinstance(given, np.ndarray | np.generic):
+        return
+    value = np.asarray(given)
+    yield from (value.dtype.name, f"rank{value.ndim}", {0: "empty", 1: "single"}.get(value.size, "several"))
+    if value.dtype.kind in "fiu" and 0 < value.size <= _LONGEST_TO_SPELL:
+        yield ",".join(f"{number:g}" for number in value.flat)

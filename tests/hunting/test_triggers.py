@@ -1,0 +1,76 @@
+from pathlib import Path
+
+import pytest
+
+from epgate.common.errors import FileError
+from epgate.engine.request import Request
+from epgate.hunting.investigation import Investigator
+from epgate.hunting.plan import plan_hunt
+from epgate.known.file import read_issues
+from epgate.known.trigger import holds
+from epgate.recipes import variations as v
+from epgate.recipes.space.context import Move
+from epgate.recipes.space.graphs import replayed
+from epgate.runner import Runner
+from epgate.triage.causes.facts import facts_of
+from epgate.triage.causes.known_causes import KnownCauses
+from epgate.triage.explain.blame import blame
+from epgate.triage.reduce.reducer import Reducer
+
+FACTS = {"by=PadFusion", "says=at load: no such output", "Pad", "Conv.0=Pad", "Pad.1=0,1"}
+
+
+@pytest.mark.parametrize(
+    ("trigger", "is_so"),
+    [
+        ("by=PadFusion Pad", True),
+        ("by=PadFusion Pad Relu", False),
+        ("by=Other|Pad* MaxPool|Conv.0|1=Slice|Pad", True),
+        ("by=PadFusion !Pad.1=0,1", False),
+        ("'says=*no such*' !Conv.1=Pad", True),
+        ("'says=no such'", False),
+    ],
+)
+def test_every_word_of_a_trigger_must_hold(trigger, is_so):
+    assert holds(trigger, FACTS) is is_so
+
+
+@pytest.mark.parametrize(("trigger", "cause"), [("Conv", "needs `by=` or `says=`"), ("'says=a b", "cannot be read")])
+def test_a_trigger_that_is_too_wide_or_cannot_be_read_is_refused(trigger, cause):
+    Path("k.toml").write_text(f'[[issue]]\nreason = "r"\ncases = ["a"]\noutcome = "wrong"\ntriggers = ["{trigger}"]\n')
+    with pytest.raises(FileError, match=f"k.toml.*{cause}"):
+        read_issues(Path("k.toml"))
+
+
+@pytest.fixture
+def planned(real_grids):
+    return plan_hunt(Request(builds=["1.32.0"]), None, 0, print)[1:]
+
+
+def test_each_issue_with_triggers_has_a_case_on_which_one_holds(planned):
+    target, known = planned
+    known = [each for each in known if each.triggers]
+    failing, shown = set(), set()
+    with Runner(target.build, 30) as runner:
+        causes = KnownCauses(runner, known)
+        for number, each in enumerate(known):
+            if each.issue not in shown and (failure := causes.failure_of(number)):
+                cure = blame(runner, failure.case, [failure.settings]).cure
+                op = "" if cure else Reducer(runner, failure.case, failure.settings).invariant.op
+                facts = facts_of(failure, cure, op)
+                failing.add(each.issue)
+                shown |= {each.issue for trigger in each.triggers if holds(trigger, facts)}
+    assert len(failing) > 50
+    assert failing == shown
+
+
+def test_two_bugs_of_one_fusion_are_told_apart_and_each_is_new_without_its_issue(planned, monkeypatch):
+    target, known = planned
+    moves = {
+        "layernorm-fusion-ignores-operand-order": v.swapped("centred"),
+        "layernorm-fusion-ignores-exponent": v.with_value("two", "is 4", lambda two: 2 * two),
+    }
+    graphs = {issue: replayed("layernorm/spelled-axes-input", [Move(move)]) for issue, move in moves.items()}
+    monkeypatch.setattr("epgate.recipes.space.graphs.Space._graph", lambda _, name: graphs[name])
+    without_one = Investigator(target, [], [each for each in known if each.issue != next(iter(moves))])
+    assert [without_one.investigate(issue).finding.known for issue in moves] == [None, [*moves][1]]

@@ -7,7 +7,7 @@ from epgate.engine.request import Request
 from epgate.guest.protocol import Settings
 from epgate.hunting.plan import plan_hunt
 from epgate.runner import Runner
-from epgate.triage.causes.fingerprint import FailedRun, Fingerprint
+from epgate.triage.causes.fingerprint import FailedRun
 from epgate.triage.causes.known_causes import KnownCauses
 from epgate.triage.reduce.reducer import Reducer
 
@@ -17,9 +17,10 @@ def matches(runner, known, own):
     reducer.reduce(10)
     case, optimizers = reducer.as_case(reducer.best), list(reducer.invariant.optimizers)
     failure = FailedRun(case, Settings(own.level), runner.judge(case, Settings(own.level)))
-    cause = Fingerprint.of(failure, optimizers[-1] if optimizers else "", reducer.invariant.op)
     others = [each for each in known if each.issue != own.issue]
-    return tuple(KnownCauses(runner, some).issue_of(cause, optimizers) for some in (known, others))
+    return tuple(
+        KnownCauses(runner, some).issue_of(failure, optimizers, reducer.invariant.op) for some in (known, others)
+    )
 
 
 @pytest.mark.parametrize(

@@ -35,7 +35,16 @@ def test_every_word_of_a_trigger_must_hold(trigger, is_so):
     assert holds(trigger, FACTS) is is_so
 
 
-@pytest.mark.parametrize(("trigger", "cause"), [("Conv", "needs `by=` or `says=`"), ("'says=a b", "cannot be read")])
+@pytest.mark.parametrize(
+    ("trigger", "cause"),
+    [
+        ("Conv", "needs `by=` or `says=`"),
+        ("by=* Conv", "needs `by=`"),
+        ("'says=a b", "cannot be read"),
+        ("by=Conv !has=subgrah", "takes one of"),
+        ("by=Conv iss=wrong", "is no op"),
+    ],
+)
 def test_a_trigger_that_is_too_wide_or_cannot_be_read_is_refused(trigger, cause):
     Path("k.toml").write_text(f'[[issue]]\nreason = "r"\ncases = ["a"]\noutcome = "wrong"\ntriggers = ["{trigger}"]\n')
     with pytest.raises(FileError, match=f"k.toml.*{cause}"):

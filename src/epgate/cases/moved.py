@@ -20,9 +20,20 @@ def present_names() -> Mapping[str, str]:
 
 
 @cache
-def released_names() -> Mapping[str, str]:
-    """By the present name."""
+def _released_names() -> Mapping[str, str]:
     return {present: released for released, present in present_names().items()}
+
+
+def names_of(case: str) -> tuple[str, ...]:
+    """A case's name and, if it has moved, its released one."""
+    return (case, _released_names()[case]) if case in _released_names() else (case,)
+
+
+def is_bundled(corpus: Path) -> bool:
+    """Whether a corpus that a results file names is that of some epgate, which may be on another machine."""
+    return corpus.name == bundled.CORPUS.name and (
+        corpus.with_name(bundled.SUITES.name).is_dir() or not corpus.exists()
+    )
 
 
 def folders_for(path: Path) -> list[Path]:

@@ -13,7 +13,7 @@ from pathlib import Path
 from epgate.cases.case import CaseFolder
 from epgate.cases.generated import list_generated, write_generated
 from epgate.cases.grids import generated_root, grid_families
-from epgate.cases.moved import released_names
+from epgate.cases.moved import names_of
 from epgate.cases.own import find_cases
 from epgate.common import bundled
 from epgate.common.errors import EpgateError, FileError
@@ -123,7 +123,7 @@ def name_filter(expression: str) -> Callable[[str], bool]:
 
 def _with_released_name(name: str) -> str:
     """What `-k` searches. No word spans the space between the two names."""
-    return _folded(f"{name} {released_names().get(name, '')}".rstrip())
+    return _folded(" ".join(names_of(name)))
 
 
 def _generated_named_by(path: Path, project: Project, notify: Notify | None) -> list[CaseFolder]:

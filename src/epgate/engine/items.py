@@ -11,6 +11,7 @@ import pytest
 from epgate.builds.lanes import Lane
 from epgate.cases.case import CaseFolder
 from epgate.cases.metadata import Metadata, read_metadata
+from epgate.cases.moved import names_of
 from epgate.common import bundled
 from epgate.common.errors import EpgateError, FileError
 from epgate.common.vocabulary import MODES, Outcome
@@ -127,9 +128,11 @@ class Checks:
                 cases = plan.cases[at : at + plan.batch]
                 if plan.batch > 1 or any(those_of(cases, build)):
                     title = f"{name}[{title_of(cases[0], build)}]" + (f"+{len(cases) - 1}" if cases[1:] else "")
-                    yield CheckItem.from_parent(
+                    item = CheckItem.from_parent(
                         parent, name=title, plan=plan, work=partial(work, cases, build), place=(check, number, at)
                     )
+                    item.extra_keyword_matches.update(names_of(cases[0].name)[1:])
+                    yield item
 
 
 def conclude(rows: Sequence[Row], *, strict: bool) -> None:

@@ -53,9 +53,9 @@ class FindingStore:
         self.hunt.excused[dismissal.value] = self.hunt.excused.get(dismissal.value, 0) + 1
 
     def add(self, rough_signature: _RoughSignature, reduced: ReducedFinding) -> None:
-        """Saves a finding, or counts it with an earlier one of its cause. A new one never joins a known one."""
+        """Saves a finding, or counts it with an earlier one of its cause. Each guise of a known issue is kept."""
         known = reduced.finding.known
-        alike = (c for cause, c in self._causes if c.known == known and (known or cause.is_like(reduced.cause)))
+        alike = (c for cause, c in self._causes if c.known == known and cause.is_like(reduced.cause))
         if finding := next(alike, None):
             finding.sightings += 1
         else:

@@ -19,7 +19,6 @@ from epgate.recipes.space.context import Move
 from epgate.recipes.space.graphs import Graph, Space, replayed
 from epgate.recipes.space.validity import is_defined
 from epgate.results.hunt import HuntFinding
-from epgate.triage.causes.facts import facts_of
 from epgate.triage.causes.fingerprint import FailedRun, Fingerprint
 from epgate.triage.causes.known_causes import KnownCase, KnownCauses
 from epgate.triage.ddmin import minimise
@@ -58,8 +57,7 @@ class Investigator:
         self._space = Space(origins)
         self._oracles = Oracles(target)
         self._runner = self._oracles.runner
-        self._by_trigger = KnownCauses(self._runner, [each for each in known if each.triggers])
-        self._by_likeness = KnownCauses(self._runner, [each for each in known if not each.triggers])
+        self._known = KnownCauses(self._runner, known)
         self._tried = 0
 
     def try_graphs(self, names: Sequence[str]) -> list[GraphResult]:
@@ -97,8 +95,7 @@ class Investigator:
     ) -> ReducedFinding:
         cause = Fingerprint.of(failure, optimizers[-1] if optimizers else "", op)
         reduced = self._written(name, graph, cause, failure.case, failure.settings, metadata, optimizers)
-        facts = facts_of(failure, optimizers, op)
-        reduced.finding.known = self._by_trigger.triggered_by(facts) or self._by_likeness.issue_of(cause, optimizers)
+        reduced.finding.known = self._known.issue_of(failure, optimizers, op)
         return reduced
 
     def _written(

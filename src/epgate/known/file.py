@@ -10,7 +10,6 @@ import msgspec
 from msgspec.structs import fields
 
 from epgate.cases.discover import CORPUS_MARKER
-from epgate.cases.moved import present_names
 from epgate.common.errors import EpgateError, FileError
 from epgate.common.files import MIB, read_json, read_toml
 from epgate.common.spelling import composed, mistakes_in, plain_key, tidied
@@ -18,7 +17,6 @@ from epgate.common.versions import release_of
 from epgate.common.vocabulary import MODES
 from epgate.config.project import Project, load_project
 from epgate.known.issue import Expectation, IssueKind, KnownIssue
-from epgate.known.names import matcher
 from epgate.known.ownership import with_record
 from epgate.known.record import read_record
 
@@ -110,7 +108,6 @@ def _issue(table: Any, path: Path, corpus: Path | None, number: int) -> KnownIss
     stated = {key: value for key, value in entry.items() if key in _OF_THE_ISSUE}
     folder = "" if corpus else os.path.abspath(path.parent)  # noqa: PTH100
     expectations = [_expectation(each | {"folder": folder}) for each in (first, *others)]
-    expectations = expectations if corpus else list(map(_with_moved_cases, expectations))
     stated |= {"expectations": expectations, "file": str(path), "corpus": corpus and str(corpus)}
     kind = IssueKind.usual_for({each.outcome for each in expectations})
     issue = msgspec.convert({"id": f"{path.stem}-{number}", "reason": "", "kind": kind, **stated}, KnownIssue)
@@ -123,10 +120,3 @@ def _expectation(table: dict[str, Any]) -> Expectation:
     modes = [each.lower() if isinstance(each, str) else each for each in table.get("modes", ())]
     check = {"check": MODES} if modes else {}
     return msgspec.convert(check | table | {"cpu": features, "cases": cases, "modes": modes}, Expectation)
-
-
-def _with_moved_cases(expectation: Expectation) -> Expectation:
-    """A user's entry that names a case of the corpus as it was released names it as it is called now, too."""
-    names = matcher(expectation.cases)
-    moved = [present for released, present in present_names().items() if names(released) and not names(present)]
-    return msgspec.structs.replace(expectation, cases=(*expectation.cases, *moved))

@@ -10,6 +10,7 @@ from typing import get_args
 import msgspec
 
 from epgate.builds.lanes import DEFAULT_LANE, Api
+from epgate.cases.moved import names_of
 from epgate.common.machine import CPU_FEATURES
 from epgate.common.spelling import composed
 from epgate.common.suggest import did_you_mean
@@ -167,22 +168,22 @@ class Expectation(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fiel
         return {f"{line.split()[0]} {name}" for line in self.subjects for name in line.split()[1:]}
 
     def has_pattern_for(self, case: str, path: str | None = None) -> bool:
-        if self._matches_name(composed(case)):
+        if any(map(self._matches_name, names_of(composed(case)))):
             return True
         return bool(path and self.patterns_for(case, path))
 
     def patterns_for(self, case: str, path: str | None = None) -> list[str]:
         """Those of `cases` that match the case's name, its path from the file, or the end of its path."""
-        name, ends = composed(case), ends_of(path) if path else []
+        names, ends = names_of(composed(case)), ends_of(path) if path else []
 
         def subjects(pattern: str) -> tuple[str, ...]:
             if is_path(pattern):
                 return paths_from(self.folder, case, path) if path and self.folder else ()
             # As many folders as the pattern has, or `gemm*` would cover whatever lies below /home/gemm-team.
-            return name, *ends[pattern.rstrip("/").count("/") :][:1]
+            return *names, *ends[pattern.rstrip("/").count("/") :][:1]
 
         literals, starred = self._patterns
-        named = {name, *ends, *subjects("./")}
+        named = {*names, *ends, *subjects("./")}
         return [*(literals & named), *(each for each in starred if any(map(matcher((each,)), subjects(each))))]
 
     def recorded_of(self, case: str, path: str | None = None, *, in_corpus: bool = True) -> list[Recorded]:
@@ -194,7 +195,7 @@ class Expectation(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fiel
         return [failure for name in names for failure in self.by_case.get(name, ())]
 
     def has_pattern_of(self, recorded: str) -> bool:
-        return self._matches_name(recorded) or (is_path(recorded) and bool(self.patterns_of(recorded)))
+        return self.has_pattern_for(recorded) or (is_path(recorded) and bool(self.patterns_of(recorded)))
 
     def patterns_of(self, recorded: str) -> set[str]:
         """Those of `cases` that match a case of the record, wherever a run may begin."""

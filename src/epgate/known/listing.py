@@ -1,10 +1,12 @@
 """The known issues, for a person to read."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from packaging.version import InvalidVersion
 
 from epgate.builds.lanes import DEFAULT_LANE
+from epgate.cases.moved import names_of
 from epgate.cases.select import name_filter
 from epgate.common.errors import EpgateError
 from epgate.common.versions import release_of
@@ -34,7 +36,7 @@ def issue_listing(issues: Sequence[KnownIssue], build: str | None, keyword: str)
             if not build or (e.lane == (lane or DEFAULT_LANE) and (version is None or e.shows_in(version)))
         ]
         words = (word for e in expectations for word in (*e.cases, *e.subjects, *e.ops, *e.types, *e.modes, *e.by_case))
-        if expectations and matches(" ".join([issue.id, issue.kind, issue.reason, *words])):
+        if expectations and matches(" ".join([issue.id, issue.kind, issue.reason, *chain(*map(names_of, words))])):
             lines += [Line(printable(text), style) for text, style in _issue(issue, expectations)]
             shown += 1
     return [*lines, Line(count(shown, "known issue"))]

@@ -4,6 +4,7 @@ import textwrap
 from collections.abc import Iterator
 
 from epgate.reports import shell
+from epgate.reports.groups import grouped
 from epgate.reports.text import Line, count, printable, table
 from epgate.reports.view import VERDICTS
 from epgate.results.hunt import Hunt, HuntFinding
@@ -22,10 +23,12 @@ def hunt_report(hunt: Hunt) -> Iterator[Line]:
             ["Found by an earlier hunt", "seen", "case"], [[f.title, f.sightings, f.path] for f in earlier]
         )
         yield Line()
-    if known:
-        yield from table(
-            ["Known", "seen", "like the known issue"], [[f.title, f.sightings, f.known or ""] for f in known]
-        )
+    issues = grouped(known, lambda finding: finding.known or "")
+    if issues:
+        rows: list[list[str | int]] = [
+            [own[0].title, sum(f.sightings for f in own), issue] for issue, own in issues.items()
+        ]
+        yield from table(["Known", "seen", "like the known issue"], rows)
         yield Line()
     if hunt.excused:
         yield from table(["Failures that were no findings, since", "graphs"], sorted(hunt.excused.items()))
@@ -39,7 +42,7 @@ def hunt_report(hunt: Hunt) -> Iterator[Line]:
     word, style = VERDICTS[hunt.exit_code()]
     outcome = "; ".join(
         [
-            f"{len(new)} new{f', {len(earlier)} earlier' * bool(earlier)} and {len(known)} known causes",
+            f"{len(new)} new{f', {len(earlier)} earlier' * bool(earlier)} and {len(issues)} known causes",
             *hunt.obstacles(),
         ]
     )

@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 from packaging.version import InvalidVersion
 
-from epgate.cases.moved import present_names
+from epgate.cases.moved import is_bundled, present_names
 from epgate.common.errors import FileError
 from epgate.common.files import MIB, read_json, write_atomically
 from epgate.common.versions import release_of
@@ -35,7 +35,8 @@ def read_results(path: Path) -> Results:
     """Reads results that are to meet today's corpus, so a case that has moved in it gets its present name."""
     results = results_in(read_document(path), path)
     cases = results.corpus.cases
-    moved = {old: new for old, new in present_names().items() if old in cases and cases[old].corpus}
+    corpora = {name: Path(corpus) for name in present_names() if name in cases and (corpus := cases[name].corpus)}
+    moved = {name: present_names()[name] for name, corpus in corpora.items() if is_bundled(corpus)}
     if moved:
         results.corpus = Corpus.of({moved.get(name, name): record for name, record in cases.items()})
         results.results = [msgspec.structs.replace(row, case=moved.get(row.case, row.case)) for row in results.results]

@@ -157,6 +157,11 @@ def _slice(inputs: Inputs, _: Mapping[str, Any]) -> bool:
     return are_distinct and all(value.shape == (bounds[0].size,) for value in bounds)
 
 
+def _pad(inputs: Inputs, attributes: Mapping[str, Any]) -> bool:
+    axes = [] if inputs[3] is None else (inputs[3].ravel() % max(inputs[0].ndim, 1)).tolist()
+    return _vectors(1, 3)(inputs, attributes) and _scalars(2)(inputs, attributes) and len({*axes}) == len(axes)
+
+
 def _reshape(inputs: Inputs, _: Mapping[str, Any]) -> bool:
     return bool(inputs[1].ndim == 1 and (inputs[1] >= -1).all())
 
@@ -217,7 +222,7 @@ _RULES: dict[str, Callable[[Inputs, Mapping[str, Any]], bool]] = {
     "DequantizeLinear": _quantize,
     "Clip": _scalars(1, 2),
     "Range": _scalars(0, 1, 2),
-    "Pad": lambda inputs, attributes: _vectors(1, 3)(inputs, attributes) and _scalars(2)(inputs, attributes),
+    "Pad": _pad,
     "Resize": has_one_answer,
     "ConstantOfShape": _vectors(0),
     **dict.fromkeys(("Expand", "Split", "Tile", "TopK", "Unsqueeze"), _vectors(1)),

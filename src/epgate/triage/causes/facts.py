@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -20,16 +19,20 @@ _INPUTS_TOLD_OF = 4
 
 
 def facts_of(failure: FailedRun, optimizers: Sequence[str], op: str) -> set[str]:
-    """`op` is where it begins, if no optimizer cures it."""
+    """`op` is where it begins, if no optimizer cures it. With only some facts a `!` could hold, so then it has none."""
     case, verdict = editable(failure.case), failure.verdict
     assert verdict.failure
+    try:
+        of_the_values = _of_the_values(case)
+    except Exception:  # the reference may lack an op, and an op may raise anything
+        return set()
     return {
         *(f"by={name}" for name in [*map(family_of, optimizers)] or [op]),
         *(f"is={name}" for name in (verdict.outcome, verdict.failure.kind)),
         *(f"has={name.replace(' ', '-')}" for name in circumstances_of(case, failure.settings.mode)),
         f"says={verdict.detail}",
         *_of_the_graph(case.model.graph),
-        *_of_the_values(case),
+        *of_the_values,
     }
 
 
@@ -73,10 +76,9 @@ def _of_the_values(case: Case) -> set[str]:
             facts.update(f"{node.op_type}.{position}={each}" for each in _properties(value))
         return run(*inputs)
 
-    with suppress(Exception):  # the reference may lack an op, and fewer facts only leave a finding new
-        reference = Reference(case.model, watch)
-        for data_set in case.data_sets:
-            reference.outputs(data_set.inputs)
+    reference = Reference(case.model, watch)
+    for data_set in case.data_sets:
+        reference.outputs(data_set.inputs)
     return facts
 
 

@@ -19,12 +19,15 @@ from epgate.model.graph import ops_in
 from epgate.runner import Runner
 from epgate.runtime.messages import wording_of
 from epgate.runtime.modes import MODES
+from epgate.triage.causes.facts import facts_of
 from epgate.triage.causes.fingerprint import FailedRun, Fingerprint, circumstances_of, family_of
 from epgate.triage.explain.blame import blame
 from epgate.triage.reduce.reducer import NotReducibleError, Reducer
 
 _SECONDS_TO_REDUCE = 10
 _REDUCTIONS_FOR_AN_ISSUE = 2
+_INTERCHANGEABLE = (Outcome.WRONG, Outcome.ERROR)
+"""A wrong shape is an error in the node that reads it, and a lost value is junk in a branch."""
 
 
 class KnownCase(msgspec.Struct, frozen=True):
@@ -72,16 +75,21 @@ class KnownCauses:
         self.failure_of, self._reduced = cache(self._run), cache(self._reduce)
         self._case = cache(_readable)
 
-    def triggered_by(self, facts: Collection[str]) -> str | None:
-        """The known issue with a trigger that holds, if the build still has that issue."""
-        triggers = {each.issue: each.triggers for each in self._known if each.triggers}
-        issues = {issue for issue, own in triggers.items() if any(holds(trigger, facts) for trigger in own)}
-        return next(
-            (each.issue for n, each in enumerate(self._known) if each.issue in issues and self.failure_of(n)), None
-        )
+    def issue_of(self, failure: FailedRun, optimizers: Sequence[str], op: str) -> str | None:
+        """The known issue of a reduced failure: by its triggers if it has some, and else by likeness to its cases."""
+        cause = Fingerprint.of(failure, optimizers[-1] if optimizers else "", op)
+        return self._triggered(cause.outcome, facts_of(failure, optimizers, op)) or self._most_alike(cause, optimizers)
 
-    def issue_of(self, cause: Fingerprint, optimizers: Sequence[str]) -> str | None:
-        """The known issue with a case that fails alike on this build, and needs nothing that the finding lacks."""
+    def _triggered(self, outcome: Outcome, facts: Collection[str]) -> str | None:
+        """The issue with a trigger that holds, if the build still has it. Only a crash stands for a crash."""
+        triggers = {each.issue: each.triggers for each in self._known}
+        issues = {issue for issue, own in triggers.items() if any(holds(trigger, facts) for trigger in own)}
+        outcomes = _INTERCHANGEABLE if outcome in _INTERCHANGEABLE else (outcome,)
+        cases = (n for n, each in enumerate(self._known) if each.issue in issues and each.outcome in outcomes)
+        return next((self._known[number].issue for number in cases if self.failure_of(number)), None)
+
+    def _most_alike(self, cause: Fingerprint, optimizers: Sequence[str]) -> str | None:
+        """The issue with a case that fails alike on this build, and needs nothing that the finding lacks."""
         is_error = cause.outcome is Outcome.ERROR
         # Where the CPU runs the optimizer's graph, that only led the provider to a fault of its own.
         is_refusal = is_error and self._runner.lane.capabilities.fallback
@@ -117,7 +125,7 @@ class KnownCauses:
         """The known cases that have the finding's symptom before they are reduced. Tests that need no run are first."""
         is_error = cause.outcome is Outcome.ERROR
         for number, known in enumerate(self._known):
-            if known.outcome is not cause.outcome:
+            if known.triggers or known.outcome is not cause.outcome:
                 continue
             if known.mode and f"mode {known.mode}" not in cause.circumstances:
                 continue

@@ -11,7 +11,7 @@ from epgate.known.file import checked_releases
 from epgate.known.issue import KnownIssue, Platform
 from epgate.reports.text import spans_of
 from epgate.results.explanation import Explanation, KnownBug
-from epgate.triage.causes.fingerprint import FailedRun, Fingerprint
+from epgate.triage.causes.fingerprint import FailedRun
 from epgate.triage.causes.known_causes import KnownCauses, known_cases
 from epgate.triage.failing_case import FailingCase
 from epgate.triage.reduce.reducer import NotReducibleError, Reducer
@@ -28,12 +28,15 @@ def known_bug_of(failing: FailingCase, found: Explanation, request: Request, not
     of_corpus = Request(paths=[bundled.CORPUS], config=request.config)
     plan = plan_without_builds(of_corpus, [failing.runner.lane], notify=notify)
     platform = Platform.of(failing.results.builds[0], plan.machine.cpu_features)
-    known = [each for each in known_cases(plan.issues, plan.cases, platform) if each.outcome is found.outcome]
+    known = [
+        each
+        for each in known_cases(plan.issues, plan.cases, platform)
+        if each.triggers or each.outcome is found.outcome
+    ]
     if not known or (failure := _smallest(failing, found)) is None:
         return None
     write_generated(list({each.folder for each in known}), notify)
-    cause = Fingerprint.of(failure, found.optimizers[-1] if found.optimizers else "", found.op)
-    name = KnownCauses(failing.runner, known).issue_of(cause, found.optimizers)
+    name = KnownCauses(failing.runner, known).issue_of(failure, found.optimizers, found.op)
     return next((_described(issue, platform) for issue in plan.issues if issue.id == name), None)
 
 

@@ -68,6 +68,7 @@ def test_a_graph_is_valid_and_a_function_of_its_name():
         ('Resize(a, "", b)', np.zeros(10, np.float32), np.float32([0.7])),
         ("ReduceProd(a)", np.int64([2**40, 2**40]), np.float32(0)),
         ("LpNormalization(a)", np.float32([1e-45]), np.float32(0)),
+        ("NonZero(a)", np.float32([1e-9]), np.float32(0)),
         ("ArgMax(a)", np.float16([1, 1]), np.float32(0)),
     ],
 )

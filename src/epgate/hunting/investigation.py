@@ -22,7 +22,7 @@ from epgate.results.hunt import HuntFinding
 from epgate.triage.causes.fingerprint import FailedRun, Fingerprint
 from epgate.triage.causes.known_causes import KnownCase, KnownCauses
 from epgate.triage.ddmin import minimise
-from epgate.triage.explain.blame import blame
+from epgate.triage.explain.blame import Blame, blame
 from epgate.triage.explain.locate import locate
 from epgate.triage.reduce.evaluated import EvaluatedModel
 from epgate.triage.reduce.reducer import NotReducibleError, Reducer
@@ -74,7 +74,7 @@ class Investigator:
         if graph is None or not isinstance(first, FailedRun):
             return Dismissal.UNREPEATED
         if first.verdict.outcome is Outcome.TIMEOUT:  # of which every experiment is a long wait
-            return self._finding(name, graph, first, [], "", first.case.metadata)
+            return self._finding(name, graph, first, Blame(), "", first.case.metadata)
         graph, failure = self._with_fewest_moves(graph, first)
         try:
             reducer = Reducer(self._runner, failure.case, failure.settings, self._oracles.witness_of(failure))
@@ -87,15 +87,18 @@ class Investigator:
         failure = FailedRun(case, kept.settings, self._runner.judge(case, kept.settings))
         if failure.symptom != kept.symptom:
             return Dismissal.UNREPEATED
-        optimizers = list(blame(self._runner, case, [kept.settings]).cure or kept.optimizers)
-        return self._finding(name, graph, failure, optimizers, kept.op, reducer.metadata(""))
+        blamed = blame(self._runner, case, [kept.settings])
+        return self._finding(
+            name, graph, failure, blamed if blamed.cure else Blame(kept.optimizers), kept.op, reducer.metadata("")
+        )
 
     def _finding(
-        self, name: str, graph: Graph, failure: FailedRun, optimizers: list[str], op: str, metadata: Metadata
+        self, name: str, graph: Graph, failure: FailedRun, blamed: Blame, op: str, metadata: Metadata
     ) -> ReducedFinding:
+        optimizers = blamed.cure
         cause = Fingerprint.of(failure, optimizers[-1] if optimizers else "", op)
         reduced = self._written(name, graph, cause, failure.case, failure.settings, metadata, optimizers)
-        reduced.finding.known = self._known.issue_of(failure, optimizers, op)
+        reduced.finding.known = self._known.issue_of(failure, optimizers, op, blamed.others)
         return reduced
 
     def _written(

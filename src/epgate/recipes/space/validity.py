@@ -15,6 +15,7 @@ MOST_VALUES = 100_000
 _MOST_NODES = 60
 _LARGEST = 1e4  # sums of such floats stay finite in float16 too
 _SMALLEST = 1e-18  # whose square is a normal float32
+_NEXT_TO_ZERO = 1e-4
 _LARGEST_SUM = 2**24  # an integer product is cast to float32 before it is scaled down
 _LARGEST_EXPONENT = 11  # beyond which the spec's own formula overflows in float16
 _INTEGER_PRODUCTS = ("ConvInteger", "MatMulInteger")
@@ -66,6 +67,8 @@ def _attributes(node: onnx.NodeProto) -> dict[str, Any]:
 
 def _cast(inputs: Inputs, attributes: Mapping[str, Any]) -> bool:
     target = np.dtype(helper.tensor_dtype_to_np_dtype(attributes["to"]))
+    if target.kind == "b":
+        return _clear_of_zero(inputs, attributes)
     if inputs[0].dtype.kind != "f" or target.kind not in "iu":
         return True
     return bool(((inputs[0] >= np.iinfo(target.name).min) & (inputs[0] <= np.iinfo(target.name).max)).all())
@@ -199,6 +202,11 @@ def _squares_are_normal(inputs: Inputs, _: Mapping[str, Any]) -> bool:
     return inputs[0].dtype.kind != "f" or not ((sizes > 0) & (sizes < _SMALLEST)).any()
 
 
+def _clear_of_zero(inputs: Inputs, _: Mapping[str, Any]) -> bool:
+    """A float that is next to zero may be zero in a runtime that has computed it, as in the tail of a Sigmoid."""
+    return inputs[0].dtype.kind != "f" or not ((inputs[0] != 0) & (np.abs(inputs[0]) < _NEXT_TO_ZERO)).any()
+
+
 def _arg_extreme(inputs: Inputs, attributes: Mapping[str, Any]) -> bool:
     """Values that tie in 16 bits need not in the 32 that a runtime may have computed them in."""
     ordered = np.sort(inputs[0], attributes.get("axis", 0))
@@ -216,6 +224,7 @@ _RULES: dict[str, Callable[[Inputs, Mapping[str, Any]], bool]] = {
     "Attention": lambda inputs, _: inputs[0].ndim == inputs[1].ndim == inputs[2].ndim,
     **dict.fromkeys(("DynamicQuantizeLinear", "LpNormalization", "NonMaxSuppression"), _squares_are_normal),
     **dict.fromkeys(("ArgMax", "ArgMin"), _arg_extreme),
+    **dict.fromkeys(("NonZero", "Sign"), _clear_of_zero),
     "Div": _divide,
     "Mod": _divide,
     "QuantizeLinear": _quantize,

@@ -19,6 +19,7 @@ from epgate.model.graph import ops_in
 from epgate.runner import Runner
 from epgate.runtime.messages import wording_of
 from epgate.runtime.modes import MODES
+from epgate.runtime.optimizers import PREPARERS
 from epgate.triage.causes.facts import facts_of
 from epgate.triage.causes.fingerprint import FailedRun, Fingerprint, circumstances_of, family_of
 from epgate.triage.explain.blame import blame
@@ -75,10 +76,16 @@ class KnownCauses:
         self.failure_of, self._reduced = cache(self._run), cache(self._reduce)
         self._case = cache(_readable)
 
-    def issue_of(self, failure: FailedRun, optimizers: Sequence[str], op: str) -> str | None:
-        """The known issue of a reduced failure: by its triggers if it has some, and else by likeness to its cases."""
+    def issue_of(
+        self, failure: FailedRun, optimizers: Sequence[str], op: str, others: Sequence[str] = ()
+    ) -> str | None:
+        """The known issue of a reduced failure: by its triggers if it has some, and else by likeness to its cases.
+
+        `others` cure it too, each alone. One may have the fault, and `optimizers` only lead to it.
+        """
         cause = Fingerprint.of(failure, optimizers[-1] if optimizers else "", op)
-        return self._triggered(cause.outcome, facts_of(failure, optimizers, op)) or self._most_alike(cause, optimizers)
+        facts = facts_of(failure, [*optimizers, *(name for name in others if name not in PREPARERS)], op)
+        return self._triggered(cause.outcome, facts) or self._most_alike(cause, optimizers)
 
     def _triggered(self, outcome: Outcome, facts: Collection[str]) -> str | None:
         """The issue with a trigger that holds, if the build still has it. Only a crash stands for a crash."""

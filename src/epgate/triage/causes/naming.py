@@ -36,7 +36,7 @@ def known_bug_of(failing: FailingCase, found: Explanation, request: Request, not
     if not known or (failure := _smallest(failing, found)) is None:
         return None
     write_generated(list({each.folder for each in known}), notify)
-    name = KnownCauses(failing.runner, known).issue_of(failure, found.optimizers, found.op)
+    name = KnownCauses(failing.runner, known).issue_of(failure, found.optimizers, found.op, found.also_cured_by)
     return next((_described(issue, platform) for issue in plan.issues if issue.id == name), None)
 
 

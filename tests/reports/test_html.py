@@ -94,7 +94,7 @@ def test_the_verdict_and_the_regressions_come_first(show, red):
     expect(page.locator("h1")).to_have_text("FAILED regressions in 3 cases")
     expect(page.locator("#verdict")).to_contain_text("1 of the cases cannot be read")
     order = page.locator("main > *").evaluate_all("all => all.map(each => each.id)")
-    assert order == ["verdict", "regressions", "invalid", "matrix", "timeline", "builds"]
+    assert order == ["verdict", "regressions", "invalid", "matrix", "timeline", "coverage", "builds"]
 
     wrong = finding(page, HOSTILE)
     expect(wrong.locator(".worst td")).to_have_text(["[0, 4, 5, 1]", "-7.0", "21.0", "28"])

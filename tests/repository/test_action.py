@@ -31,13 +31,7 @@ def home(tmp_path_factory):
     folder = tmp_path_factory.mktemp("the action")
     for name in ("src", "scripts", "suites", f"corpus/{SKIP}", "corpus/known-issues"):
         shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
-    for name in (
-        "pyproject.toml",
-        "constraints.txt",
-        "README.md",
-        "corpus/epgate-corpus.json",
-        "corpus/epgate-moved.json",
-    ):
+    for name in ("pyproject.toml", "constraints.txt", "README.md", "corpus/epgate-corpus.json"):
         shutil.copy(ROOT / name, folder / name)
     return folder
 

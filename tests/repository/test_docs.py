@@ -85,8 +85,7 @@ def checkout(tmp_path, monkeypatch):
     for folder in ("src", "suites"):
         shutil.copytree(ROOT / folder, folder, ignore=shutil.ignore_patterns("__pycache__"))
     Path("corpus/known-issues").mkdir(parents=True)
-    for name in ("epgate-corpus.json", "epgate-moved.json"):
-        shutil.copy(ROOT / "corpus" / name, "corpus")
+    shutil.copy(ROOT / "corpus/epgate-corpus.json", "corpus")
     for name, text in re.findall(r"```\w+\n# (\S+)\n(.*?)```", DEVELOPMENT, re.DOTALL):
         Path(name).parent.mkdir(exist_ok=True)
         with Path(name).open("a") as file:

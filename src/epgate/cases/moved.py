@@ -10,13 +10,11 @@ import msgspec
 from epgate.common import bundled
 from epgate.common.files import MIB, read_json
 
-FILE_NAME = "epgate-moved.json"
-
 
 @cache
 def present_names() -> Mapping[str, str]:
     """By the released name."""
-    return msgspec.convert(read_json(bundled.CORPUS / FILE_NAME, MIB), dict[str, str])
+    return msgspec.convert(read_json(Path(__file__).with_suffix(".json"), MIB), dict[str, str])
 
 
 @cache

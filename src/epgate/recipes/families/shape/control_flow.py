@@ -161,7 +161,7 @@ def _trivial_branches() -> Iterator[Recipe]:
             y = If <then_branch = counted () => (int64[?] steps) { steps = Range(start, limit, step) },
                     else_branch = empty () => (int64[0] none) { none = Constant <value = int64[0] {}> () }> (taken)
         }""",
-        {"taken": True, "limit": 3},
+        *({"taken": True, "limit": limit} for limit in (1, 3, 5)),
         {"taken": False, "limit": 3},
         constants={"start": 0, "step": 1},
         about=["If"],

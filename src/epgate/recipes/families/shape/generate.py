@@ -151,6 +151,7 @@ def _range_and_sizes() -> Iterator[Recipe]:
         "(limit, step) => (y) { steps = Range(start, limit, step)  y = Shape(steps) }",
         {"limit": 3, "step": 1},
         {"limit": 5, "step": 2},
+        {"limit": 9, "step": 3},
         constants={"start": -4},
         about=["Range", "Shape"],
     )

@@ -4,10 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from epgate.recipes.data import integers
+from epgate.recipes.data import Data, integers
 from epgate.recipes.families.shape.forms import fixed, node, sized
-from epgate.recipes.recipe import Recipe
-from epgate.recipes.sketch import sketch
+from epgate.recipes.recipe import Recipe, recipe
 from epgate.recipes.variations import at_opset, constant, in_type
 
 _RESHAPE = "y = Reshape(x, shape)"
@@ -106,11 +105,12 @@ def _constant_shapes() -> Iterator[Recipe]:
 
 
 def _after_a_transpose() -> Iterator[Recipe]:
-    yield sketch(
+    yield recipe(
         "transpose-of-int64-into-reshape",
         "A Transpose of int64 feeds a Reshape whose target is known only at run time.",
-        "turned = Transpose(x)  y = Reshape(turned, shape)",
-        {"x": integers(2, 3, low=0, high=9), "shape": [6]},
+        "(x, shape) => (y) { turned = Transpose(x)  y = Reshape(turned, shape) }",
+        *(dict[str, Data](x=integers(2, 3, low=0, high=9), shape=[rows, -1]) for rows in (1, 2, 3)),
+        about=["Transpose", "Reshape"],
     )
 
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from epgate.recipes.data import floats
+from epgate.recipes.data import Data, floats
 from epgate.recipes.families.shape.forms import INT64_MAX, INT64_MIN, ISSUES, fixed, node, sized
-from epgate.recipes.recipe import Recipe
+from epgate.recipes.recipe import Recipe, recipe
 from epgate.recipes.sketch import sketch
 from epgate.recipes.variations import constant, in_type
 
@@ -178,13 +178,13 @@ def _after_other_ops() -> Iterator[Recipe]:
         starts=[0],
         ends=[-1],
     )
-    yield sketch(
+    yield recipe(
         "slice-fed-end-without-axes",
         "A Slice without `axes` cuts as many axes as it has bounds, also when a bound is fed.",
-        'y = Slice(x, starts, ends, "", steps)',
-        {"x": floats(4, 2), "ends": [3]},
-        starts=[1],
-        steps=[1],
+        '(x, ends) => (y) { y = Slice(x, starts, ends, "", steps) }',
+        *(dict[str, Data](x=floats(4, 2), ends=[end]) for end in (2, 3, 4)),
+        constants={"starts": [1], "steps": [1]},
+        about=["Slice"],
     )
 
 

@@ -17,7 +17,7 @@ def recipes() -> Iterator[Recipe]:
     pool = sketch(
         "maxpool-int8",
         "The branch that is not taken gives a constant.",
-        "y = MaxPool <kernel_shape = [2, 2]> (x)",
+        "y = MaxPool <kernel_shape = [2, 2], strides = [2, 2]> (x)",
         {"x": np.arange(-6, 6, dtype=np.int8).reshape(1, 1, 3, 4)},
         opset=21,
     )

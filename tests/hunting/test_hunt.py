@@ -69,6 +69,8 @@ def test_a_graph_is_valid_and_a_function_of_its_name():
         ("ReduceProd(a)", np.int64([2**40, 2**40]), np.float32(0)),
         ("LpNormalization(a)", np.float32([1e-45]), np.float32(0)),
         ("NonZero(a)", np.float32([1e-9]), np.float32(0)),
+        ("ReduceL1(a)", np.int32([2**30, -(2**30)]), np.float32(0)),
+        ("MatMul(a, b)", np.int32([2**20, 1]), np.int32([2**20, 1])),
         ("ArgMax(a)", np.float16([1, 1]), np.float32(0)),
     ],
 )
@@ -84,6 +86,8 @@ def test_what_numpy_forgives_and_the_spec_does_not_is_never_tried(node, a, b):
         ('MaxPool <kernel_shape = [3], dilations = [2], auto_pad = "SAME_LOWER"> (a)', np.float32([[[1, 2]]])),
         ('Resize <mode = "linear"> (a, "", b)', np.uint8([0, 4])),
         ("Mul(a, a)", np.array(15, np.uint8)),
+        ("ReduceL2(a)", np.int32([3, -4])),
+        ("MatMul(a, a)", np.int32([3, -4])),
     ],
 )
 def test_an_edge_that_has_one_answer_is_tried(node, a):

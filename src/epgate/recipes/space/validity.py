@@ -23,6 +23,8 @@ _INTEGER_PRODUCTS = ("ConvInteger", "MatMulInteger")
 Inputs = Sequence[Any]
 """Of one node. An omitted one is None."""
 
+_Rule = Callable[[Inputs, Mapping[str, Any]], bool]
+
 
 def is_defined(graph: onnx.GraphProto, evaluations: Sequence[Mapping[str, Value]]) -> bool:
     """`evaluations` has every value of the main graph, for each data set."""
@@ -78,7 +80,7 @@ def _divide(inputs: Inputs, _: Mapping[str, Any]) -> bool:
     return bool(np.all(inputs[1] != 0))
 
 
-def _never_wraps(exact: Callable[..., Array]) -> Callable[[Inputs, Mapping[str, Any]], bool]:
+def _never_wraps(exact: Callable[..., Array]) -> _Rule:
     """The spec does not say whether an integer that overflows wraps or saturates."""
 
     def rule(inputs: Inputs, _: Mapping[str, Any]) -> bool:
@@ -101,11 +103,11 @@ def _quantize(inputs: Inputs, attributes: Mapping[str, Any]) -> bool:
     return not scale.ndim or (-data.ndim <= axis < data.ndim and scale.shape == (data.shape[axis],))
 
 
-def _scalars(*positions: int) -> Callable[[Inputs, Mapping[str, Any]], bool]:
+def _scalars(*positions: int) -> _Rule:
     return lambda inputs, _: all(inputs[at] is None or not inputs[at].ndim for at in positions)
 
 
-def _vectors(*positions: int) -> Callable[[Inputs, Mapping[str, Any]], bool]:
+def _vectors(*positions: int) -> _Rule:
     return lambda inputs, _: all(inputs[at] is None or inputs[at].ndim == 1 for at in positions)
 
 
@@ -190,10 +192,14 @@ def _mean(inputs: Inputs, attributes: Mapping[str, Any]) -> bool:
     return _vectors(1)(inputs, attributes) and bool(inputs[0].size or inputs[0].dtype.kind == "f")
 
 
-def _product(inputs: Inputs, attributes: Mapping[str, Any]) -> bool:
-    """No product of some of the integers overflows."""
-    largest = _never_wraps(lambda data: np.prod(np.maximum(abs(data), 1)))
-    return _vectors(1)(inputs, attributes) and largest(inputs[:1], attributes)
+def _sums_fit(bound: Callable[..., Any], operands: int = 1) -> _Rule:
+    """For an op that adds or multiplies many integers. `bound` takes their sizes, and is above any result."""
+    fits = _never_wraps(lambda *values: bound(*(np.abs(each.ravel()) for each in values)))
+    return lambda inputs, attributes: fits(inputs[:operands], attributes)
+
+
+def _both(*rules: _Rule) -> _Rule:
+    return lambda inputs, attributes: all(rule(inputs, attributes) for rule in rules)
 
 
 def _squares_are_normal(inputs: Inputs, _: Mapping[str, Any]) -> bool:
@@ -213,14 +219,18 @@ def _arg_extreme(inputs: Inputs, attributes: Mapping[str, Any]) -> bool:
     return inputs[0].dtype != np.float16 or bool(np.diff(ordered, axis=attributes.get("axis", 0)).all())
 
 
-_RULES: dict[str, Callable[[Inputs, Mapping[str, Any]], bool]] = {
+_RULES: dict[str, _Rule] = {
     "Cast": _cast,
     "Abs": _never_wraps(np.abs),
     "Neg": _never_wraps(np.negative),
     "Add": _never_wraps(np.add),
     "Sub": _never_wraps(np.subtract),
     "Mul": _never_wraps(np.multiply),
-    "ReduceProd": _product,
+    "ReduceProd": _both(_vectors(1), _sums_fit(lambda sizes: np.maximum(sizes, 1).prod())),
+    **dict.fromkeys(("ReduceL1", "ReduceSum"), _both(_vectors(1), _sums_fit(np.sum))),
+    **dict.fromkeys(("ReduceL2", "ReduceSumSquare"), _both(_vectors(1), _sums_fit(lambda sizes: sizes @ sizes))),
+    "CumSum": _sums_fit(np.sum),
+    "MatMul": _sums_fit(lambda left, right: left.sum() * right.max(initial=0), 2),
     "Attention": lambda inputs, _: inputs[0].ndim == inputs[1].ndim == inputs[2].ndim,
     **dict.fromkeys(("DynamicQuantizeLinear", "LpNormalization", "NonMaxSuppression"), _squares_are_normal),
     **dict.fromkeys(("ArgMax", "ArgMin"), _arg_extreme),
@@ -235,10 +245,10 @@ _RULES: dict[str, Callable[[Inputs, Mapping[str, Any]], bool]] = {
     "Resize": has_one_answer,
     "ConstantOfShape": _vectors(0),
     **dict.fromkeys(("Expand", "Split", "Tile", "TopK", "Unsqueeze"), _vectors(1)),
-    **dict.fromkeys(("ReduceMax", "ReduceMin", "ReduceSum"), _vectors(1)),
+    **dict.fromkeys(("ReduceMax", "ReduceMin"), _vectors(1)),
     "Compress": _compress,
     "Squeeze": _squeeze,
-    "ReduceMean": _mean,
+    "ReduceMean": _both(_mean, _sums_fit(np.sum)),
     "LayerNormalization": _layer_norm,
     "RMSNormalization": _layer_norm,
     "BatchNormalization": _per_channel,

@@ -154,7 +154,12 @@ class Oracles:
         if not (all(map(mode.suits, lanes)) and mode.takes(Traits(case))):
             return None
         verdict = self.runner.judge(case, settings := mode.settings[-1]._replace(repeat_for=0))
-        return (settings, verdict) if verdict.outcome.is_failure else None
+        # An invalid node may have passed so far only since it was folded away.
+        return (
+            (settings, verdict)
+            if verdict.outcome.is_failure and self.runner.passes(case, Settings(Level.NONE))
+            else None
+        )
 
     def _up_to_a_hang(self, case: Case) -> Iterator[tuple[Level | None, Verdict]]:
         """The verdicts below the highest level, as far as the first timeout."""

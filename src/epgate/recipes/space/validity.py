@@ -15,7 +15,7 @@ MOST_VALUES = 100_000
 _MOST_NODES = 60
 _LARGEST = 1e4  # sums of such floats stay finite in float16 too
 _SMALLEST = 1e-18  # whose square is a normal float32
-_NEXT_TO_ZERO = 1e-4
+_NEXT_TO_ZERO = 1e-3
 _LARGEST_SUM = 2**24  # an integer product is cast to float32 before it is scaled down
 _LARGEST_EXPONENT = 11  # beyond which the spec's own formula overflows in float16
 _INTEGER_PRODUCTS = ("ConvInteger", "MatMulInteger")
@@ -209,7 +209,7 @@ def _squares_are_normal(inputs: Inputs, _: Mapping[str, Any]) -> bool:
 
 
 def _clear_of_zero(inputs: Inputs, _: Mapping[str, Any]) -> bool:
-    """A float that is next to zero may be zero in a runtime that has computed it, as in the tail of a Sigmoid."""
+    """A float next to zero may have few right digits, or none, in a runtime that has computed it."""
     return inputs[0].dtype.kind != "f" or not ((inputs[0] != 0) & (np.abs(inputs[0]) < _NEXT_TO_ZERO)).any()
 
 
@@ -234,7 +234,7 @@ _RULES: dict[str, _Rule] = {
     "Attention": lambda inputs, _: inputs[0].ndim == inputs[1].ndim == inputs[2].ndim,
     **dict.fromkeys(("DynamicQuantizeLinear", "LpNormalization", "NonMaxSuppression"), _squares_are_normal),
     **dict.fromkeys(("ArgMax", "ArgMin"), _arg_extreme),
-    **dict.fromkeys(("NonZero", "Sign"), _clear_of_zero),
+    **dict.fromkeys(("NonZero", "Sign", "Log", "ReduceLogSum", "Reciprocal"), _clear_of_zero),
     "Div": _divide,
     "Mod": _divide,
     "QuantizeLinear": _quantize,

@@ -14,6 +14,7 @@ from epgate.reference.evaluator import Reference
 from epgate.triage.causes.fingerprint import FailedRun, circumstances_of, family_of
 
 _LONGEST_TO_SPELL = 8
+_LARGEST_IN_7_BITS = 64
 _INPUTS_TOLD_OF = 4
 """At least, so that an input which is left out at the end counts as omitted."""
 
@@ -87,5 +88,7 @@ def _properties(given: object) -> Iterator[str]:
         return
     value = np.asarray(given)
     yield from (value.dtype.name, f"rank{value.ndim}", {0: "empty", 1: "single"}.get(value.size, "several"))
+    if value.dtype == np.int8 and (np.abs(value.astype(int)) > _LARGEST_IN_7_BITS).any():
+        yield "full-int8"
     if value.dtype.kind in "fiu" and 0 < value.size <= _LONGEST_TO_SPELL:
         yield ",".join(f"{number:g}" for number in value.flat)

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from epgate.model.graph import ops_in
 from epgate.recipes import variations as v
 from epgate.recipes.space import edges, neighbours
 from epgate.recipes.space.context import Move, MoveContext, NoSuchMoveError, is_float
@@ -38,7 +39,12 @@ def _declaration(context: MoveContext) -> Move:
 
 
 def _body(context: MoveContext) -> Move:
-    return Move(context.dice.pick([v.in_branch, v.in_branch, v.in_loop])(own_constants=context.dice.chance(0.4)))
+    has_loop = "Loop" in ops_in(context.recipe.graph)  # whose names a second one would shadow
+    return Move(
+        context.dice.pick([v.in_branch, v.in_branch, v.in_branch if has_loop else v.in_loop])(
+            own_constants=context.dice.chance(0.4)
+        )
+    )
 
 
 def _opset(context: MoveContext) -> Move:

@@ -154,12 +154,7 @@ class Oracles:
         if not (all(map(mode.suits, lanes)) and mode.takes(Traits(case))):
             return None
         verdict = self.runner.judge(case, settings := mode.settings[-1]._replace(repeat_for=0))
-        # An invalid node may have passed so far only since it was folded away.
-        return (
-            (settings, verdict)
-            if verdict.outcome.is_failure and self.runner.passes(case, Settings(Level.NONE))
-            else None
-        )
+        return (settings, verdict) if verdict.outcome.is_failure else None
 
     def _up_to_a_hang(self, case: Case) -> Iterator[tuple[Level | None, Verdict]]:
         """The verdicts below the highest level, as far as the first timeout."""
@@ -190,6 +185,8 @@ class Oracles:
         if not self.is_held_against_it(case, settings, outcome):
             return Dismissal.SHARED
         has_passed = settings.level not in (None, Level.NONE)
+        if settings.mode:  # before which an invalid node may have passed only since it was folded away
+            has_passed = self.runner.passes(case, Settings(Level.NONE))
         return failure if has_passed or _is_surely_valid(graph, outcome) else Dismissal.DOUBTFUL
 
     def _recipe_fails(self, name: str) -> bool:

@@ -10,7 +10,7 @@ import numpy as np
 import onnx
 
 BROADCASTING = frozenset(
-    {"Add", "Sub", "Mul", "Div", "Mod", "Pow", "Min", "Max", "Mean", "Sum", "Where", "PRelu", "MatMul", "MatMulInteger"}
+    {"Add", "Sub", "Mul", "Div", "Mod", "Pow", "Min", "Max", "Mean", "Sum", "Where", "MatMul", "MatMulInteger"}
     | {"Equal", "Less", "LessOrEqual", "Greater", "GreaterOrEqual", "And", "Or", "Xor"}
     | {"BitShift", "BitwiseAnd", "BitwiseOr", "BitwiseXor"}
 )

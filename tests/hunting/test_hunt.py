@@ -14,6 +14,8 @@ from epgate.cases.write import case_files
 from epgate.judging.outputs import judge_outputs
 from epgate.recipes.build_case import build_case
 from epgate.recipes.sketch import sketch
+from epgate.recipes.space import edges
+from epgate.recipes.space.context import Dice, MoveContext
 from epgate.recipes.space.graphs import Space, plain
 from epgate.recipes.space.validity import is_defined, suits_16_bits
 from epgate.reference.evaluator import Reference
@@ -114,6 +116,21 @@ def test_a_tensor_that_is_too_large_is_refused_before_it_is_made(node):
     assert Reference(model).outputs(inputs)["y"].size > 100
     with size_limit(100), pytest.raises(ValueError, match="too large"):
         Reference(model).outputs(inputs)
+
+
+def test_a_move_to_another_size_is_refused_before_it_makes_a_tensor_that_is_too_large():
+    recipe = sketch("cube", "", "y = Abs(x)", {"x": np.ones((2, 2, 2), np.float32)})
+    move = edges.size(MoveContext(recipe, recipe.feeds[0], Dice("0"), None))
+    values = recipe.vary(move.variation).feeds[0]["x"].size
+    with size_limit(values - 1), pytest.raises(ValueError, match="too large"):
+        recipe.vary(move.variation)
+
+
+def test_an_old_prelu_with_a_slope_for_each_channel_is_within_the_size_limit():
+    model = onnx.parser.parse_model('<ir_version: 3, opset_import: ["": 6]> g (a, b) => (y) { y = PRelu(a, b) }')
+    with size_limit(100):
+        y = Reference(model).outputs({"a": -np.ones((1, 2, 3), np.float32), "b": np.float32([2, 4])})["y"]
+    assert y.tolist() == [[[-2] * 3, [-4] * 3]]
 
 
 def test_a_dynamically_quantized_layer_is_tried_although_its_sums_are_too_large_for_float16():

@@ -9,6 +9,7 @@ import onnx
 from epgate.recipes import variations as v
 from epgate.recipes.grids.edges._values import edges
 from epgate.recipes.space.context import Move, MoveContext, NoSuchMoveError, is_float
+from epgate.reference.size_limit import check_size
 from epgate.tensors.values import Array
 
 _FLAGS = (
@@ -120,6 +121,7 @@ def size(context: MoveContext) -> Move:
     new = context.dice.pick(size for size in _SIZES if size != old)
 
     def resized(value: Array) -> Array:
+        check_size(new if size == old else size for size in value.shape)
         for axis in (axis for axis, size in enumerate(value.shape) if size == old):
             value = value.take((np.arange(new) * 7 + np.arange(new) // old) % old, axis)
         return value

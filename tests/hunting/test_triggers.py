@@ -2,17 +2,25 @@ from pathlib import Path
 
 import pytest
 
+from epgate.cases.case import Case, CaseFolder
 from epgate.common.errors import FileError
 from epgate.engine.request import Request
+from epgate.guest.protocol import Settings
 from epgate.hunting.investigation import Investigator
 from epgate.hunting.plan import plan_hunt
+from epgate.judging.outputs import judge_outputs
 from epgate.known.file import read_issues
 from epgate.known.trigger import holds
 from epgate.recipes import variations as v
+from epgate.recipes.build_case import build_case
+from epgate.recipes.data import floats
+from epgate.recipes.sketch import sketch
 from epgate.recipes.space.context import Move
 from epgate.recipes.space.graphs import replayed
 from epgate.runner import Runner
+from epgate.runtime.answers import Run
 from epgate.triage.causes.facts import facts_of
+from epgate.triage.causes.fingerprint import FailedRun
 from epgate.triage.causes.known_causes import KnownCauses
 from epgate.triage.explain.blame import blame
 from epgate.triage.reduce.reducer import Reducer
@@ -83,3 +91,23 @@ def test_two_bugs_of_one_fusion_are_told_apart_and_each_is_new_without_its_issue
     monkeypatch.setattr("epgate.recipes.space.graphs.Space._graph", lambda _, name: graphs[name])
     without_one = Investigator(target, [], [each for each in known if each.issue != next(iter(moves))])
     assert [without_one.investigate(issue).finding.known for issue in moves] == [None, [*moves][1]]
+
+
+def facts_about(nodes, **constants):
+    built = build_case(sketch("facts", "", nodes, {"x": floats(2, 4)}, opset=19, **constants))
+    case = Case(CaseFolder("facts", Path()), Path(), built.model, built.data_sets, built.metadata)
+    zeros = Run(outputs=[[0 * golden for golden in each.goldens.values()] for each in case.data_sets])
+    return facts_of(FailedRun(case, Settings(), judge_outputs(zeros, case)), [], "Resize")
+
+
+@pytest.mark.parametrize(("second", "are_unlike"), [(0.5, False), (0.25, True)])
+def test_nodes_are_unlike_only_if_their_values_differ(second, are_unlike):
+    facts = facts_about("a = Mul(x, first)  y = Mul(a, second)", first=0.5, second=second)
+    assert ("Mul.1=constant" in facts, "Mul.1=unlike" in facts) == (True, are_unlike)
+
+
+@pytest.mark.parametrize(("sizes", "is_so"), [([2, 3], False), ([3, 4], True)])
+def test_a_crop_is_known_only_on_an_axis_that_keeps_its_length(sizes, is_so):
+    nodes = 'y = Resize <coordinate_transformation_mode = "tf_crop_and_resize"> (x, box, "", sizes)'
+    facts = facts_about(nodes, box=[0.0, 0.25, 1.0, 0.75], sizes=sizes)
+    assert ("Resize.3=constant" in facts, "Resize.1=on-unchanged-axis" in facts) == (True, is_so)

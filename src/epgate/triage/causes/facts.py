@@ -71,16 +71,32 @@ def _spelled(attribute: onnx.AttributeProto) -> str:
 def _of_the_values(case: Case) -> set[str]:
     """What each node is given, in subgraphs too."""
     facts: set[str] = set()
+    first: dict[str, Any] = {}
 
     def watch(node: onnx.NodeProto, run: Callable[..., tuple[Any, ...]], inputs: Sequence[Any]) -> tuple[Any, ...]:
         for position, value in enumerate(inputs):
-            facts.update(f"{node.op_type}.{position}={each}" for each in _properties(value))
-        return run(*inputs)
+            where = f"{node.op_type}.{position}"
+            facts.update(f"{where}={each}" for each in _properties(value))
+            if isinstance(value, np.ndarray) and not np.array_equal(value, first.setdefault(where, value)):
+                facts.add(f"{where}=unlike")
+        results = run(*inputs)
+        if node.op_type == "Resize" and _crops_an_axis_to_its_length(node, inputs, results[0].shape):
+            facts.add("Resize.1=on-unchanged-axis")
+        return results
 
     reference = Reference(case.model, watch)
     for data_set in case.data_sets:
+        first.clear()
         reference.outputs(data_set.inputs)
     return facts
+
+
+def _crops_an_axis_to_its_length(node: onnx.NodeProto, inputs: Sequence[Any], shape: Sequence[int]) -> bool:
+    if len(inputs) <= 2 or inputs[1] is None:  # in opset 10 the second input is the scales
+        return False
+    axes = next((each.ints for each in node.attribute if each.name == "axes"), range(len(shape)))
+    boxes = zip(axes, inputs[1], inputs[1][len(axes) :], strict=False)
+    return any(inputs[0].shape[axis] == shape[axis] and (start, end) != (0, 1) for axis, start, end in boxes)
 
 
 def _properties(given: object) -> Iterator[str]:

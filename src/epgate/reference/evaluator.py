@@ -70,6 +70,7 @@ class Reference:
         if borrow:
             _set_aside(ready, unknown_ops(ready))
         self._evaluator = ReferenceEvaluator(ready, new_ops=_new_ops())
+        _keep_own_initializers(self._evaluator)
         _install(checked_for_size, self._evaluator, BROADCASTING)
         if borrow:
             for each, node in zip(self._evaluator.rt_nodes_, nodes, strict=True):
@@ -168,12 +169,30 @@ def _install(hook: Hook, evaluator: ReferenceEvaluator, only: Container[str] | N
     def hooked(node: onnx.NodeProto, run: Callable[..., Any], *inputs: Any, **more: Any) -> tuple[Any, ...]:
         return hook(node, partial(run, **more), inputs)
 
+    for graph in (evaluator, *_subgraphs(evaluator)):
+        for each in graph.rt_nodes_:
+            if only is None or each.onnx_node.op_type in only:
+                each.run = partial(hooked, each.onnx_node, each.run)
+
+
+def _keep_own_initializers(evaluator: ReferenceEvaluator) -> None:
+    """In a subgraph, ONNX's evaluator lets an outer value replace the initializer that shadows it."""
+
+    def without(own: set[str], run: Callable[..., Any], names: Any, given: Mapping[str, Any], **more: Any) -> Any:
+        return run(names, {name: value for name, value in given.items() if name not in own}, **more)
+
+    for graph in _subgraphs(evaluator):
+        if own := graph.rt_inits_.keys() - {*graph.input_names}:
+            graph.run = partial(without, own, graph.run)
+
+
+def _subgraphs(evaluator: ReferenceEvaluator) -> Iterator[Any]:
     for each in evaluator.rt_nodes_:
-        if only is None or each.onnx_node.op_type in only:
-            each.run = partial(hooked, each.onnx_node, each.run)
-        for attribute in each.onnx_node.attribute:
-            if attribute.HasField("g"):
-                _install(hook, getattr(each, attribute.name), only)
+        for graph in (
+            getattr(each, attribute.name) for attribute in each.onnx_node.attribute if attribute.HasField("g")
+        ):
+            yield graph
+            yield from _subgraphs(graph)
 
 
 def _as_value(value: Any) -> Value:

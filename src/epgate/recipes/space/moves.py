@@ -39,12 +39,10 @@ def _declaration(context: MoveContext) -> Move:
 
 
 def _body(context: MoveContext) -> Move:
-    has_loop = "Loop" in ops_in(context.recipe.graph)  # whose names a second one would shadow
-    return Move(
-        context.dice.pick([v.in_branch, v.in_branch, v.in_branch if has_loop else v.in_loop])(
-            own_constants=context.dice.chance(0.4)
-        )
-    )
+    # A second Loop would shadow the names of the first, and before opset 11 a Loop must carry a value.
+    can_loop = "Loop" not in ops_in(context.recipe.graph) and context.recipe.opset >= 11
+    inside = context.dice.pick([v.in_branch, v.in_branch, v.in_loop if can_loop else v.in_branch])
+    return Move(inside(own_constants=context.dice.chance(0.4)))
 
 
 def _opset(context: MoveContext) -> Move:

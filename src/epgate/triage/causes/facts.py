@@ -80,8 +80,8 @@ def _of_the_values(case: Case) -> set[str]:
             if isinstance(value, np.ndarray) and not np.array_equal(value, first.setdefault(where, value)):
                 facts.add(f"{where}=unlike")
         results = run(*inputs)
-        if node.op_type == "Resize" and _crops_an_axis_to_its_length(node, inputs, results[0].shape):
-            facts.add("Resize.1=on-unchanged-axis")
+        if node.op_type == "Resize":
+            facts.update(_of_a_resize(node, inputs, results[0].shape))
         return results
 
     reference = Reference(case.model, watch)
@@ -91,12 +91,15 @@ def _of_the_values(case: Case) -> set[str]:
     return facts
 
 
-def _crops_an_axis_to_its_length(node: onnx.NodeProto, inputs: Sequence[Any], shape: Sequence[int]) -> bool:
-    if len(inputs) <= 2 or inputs[1] is None:  # in opset 10 the second input is the scales
-        return False
-    axes = next((each.ints for each in node.attribute if each.name == "axes"), range(len(shape)))
-    boxes = zip(axes, inputs[1], inputs[1][len(axes) :], strict=False)
-    return any(inputs[0].shape[axis] == shape[axis] and (start, end) != (0, 1) for axis, start, end in boxes)
+def _of_a_resize(node: onnx.NodeProto, inputs: Sequence[Any], shape: Sequence[int]) -> Iterator[str]:
+    """Its kernel is chosen by the axes that change."""
+    is_resized = [before != after for before, after in zip(inputs[0].shape, shape, strict=True)]
+    yield from (f"Resize.0=resized-{axis}" for axis, is_so in enumerate(is_resized) if is_so)
+    if len(inputs) > 2 and (roi := inputs[1]) is not None:  # in opset 10 the second input is the scales
+        axes = next((each.ints for each in node.attribute if each.name == "axes"), range(len(shape)))
+        boxes = zip(axes, roi, roi[len(axes) :], strict=False)
+        if any(not is_resized[axis] and (start, end) != (0, 1) for axis, start, end in boxes):
+            yield "Resize.1=on-unchanged-axis"
 
 
 def _properties(given: object) -> Iterator[str]:

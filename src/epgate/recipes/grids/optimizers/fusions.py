@@ -9,7 +9,7 @@ import numpy as np
 from epgate.recipes.data import Data, floats, integers
 from epgate.recipes.grids.draws import activations, anything, weights
 from epgate.recipes.recipe import Recipe, Variation, recipe
-from epgate.recipes.variations import fed, in_branch, swapped, tapped, with_value
+from epgate.recipes.variations import fed, in_branch, swapped, tapped, twin, with_value
 
 _END = 2**63 - 1
 
@@ -178,7 +178,7 @@ def _signed_weights() -> Iterator[Recipe]:
             "step": 2.0**-4,
             "wide": 4.0,
         }
-        yield recipe(
+        precise = recipe(
             f"precise-{op.lower()}",
             f"With `session.x64quantprecision`, a {op} of uint8 by int8 is exact on any CPU.",
             graph,
@@ -187,6 +187,9 @@ def _signed_weights() -> Iterator[Recipe]:
             about=[op],
             session={"session.x64quantprecision": "1"},
         )
+        yield precise
+        if op == "QLinearMatMul":
+            yield precise.vary(twin("y"))
 
 
 def recipes() -> Iterator[Recipe]:

@@ -55,6 +55,37 @@ def _removals() -> Iterator[Recipe]:
     ).stating(about=("Dropout",))
 
 
+def _inlined() -> Iterator[Recipe]:
+    yield small(
+        "inlined-branch-beside-folded-shape",
+        "A value whose Shape is folded stays for the branch that is inlined in the same pass.",
+        """(x) => (dims, y) { a = Neg(x)
+            z = If(no) <then_branch = taken () => (b) { b = Neg(a) }, else_branch = other () => (c) { c = Abs(a) }>
+            dims = Shape(a)  y = Shape(z) }""",
+        x=floats(2, 3),
+        no=False,
+    ).stating(about=("If",))
+    yield small(
+        "inner-branch-folds-to-constant",
+        "An If gives the constant that is left of an inner If, whose branches differ in shape.",
+        """(taken) => (y) {
+            chosen = If(taken) <
+                then_branch = outer () => (inner) {
+                    inner = If(yes) <
+                        then_branch = first () => (a) { a = Neg(row) },
+                        else_branch = second () => (b) { b = Transpose(row) }
+                    >
+                },
+                else_branch = other () => (c) { c = Abs(row) }
+            >
+            y = Abs(chosen) }""",
+        taken=True,
+        yes=True,
+        row=floats(1, 2),
+    ).stating(about=("If",))
+
+
 def recipes() -> Iterator[Recipe]:
     yield from _fusions()
     yield from _removals()
+    yield from _inlined()

@@ -7,7 +7,7 @@ import numpy as np
 from epgate.recipes.data import Data, floats
 from epgate.recipes.grids.optimizers._small import small
 from epgate.recipes.recipe import Recipe
-from epgate.recipes.variations import fed, in_type, second_reader, swapped, tapped, with_attribute
+from epgate.recipes.variations import fed, in_type, second_reader, swapped, tapped, with_attribute, with_value
 
 _NODES = """
     pixels = Reshape(x, by_pixel)  tokens = Transpose <perm = [0, 2, 1]> (pixels)  qkv = MatMul(tokens, qkv_w)
@@ -41,4 +41,5 @@ def recipes() -> Iterator[Recipe]:
         yield from (case.vary(each) for each in (swapped("scaled"), tapped("odds"), tapped("k"), fed("out_w")))
         if name == "gemm":
             yield from (case.vary(each) for each in (second_reader("k"), in_type(np.float64)))
+            yield case.vary(with_value("scale", "is 0", np.zeros_like))
         yield case.vary(with_attribute("odds", "axis", 2)).rewritten({"Softmax": 1})

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from epgate.recipes.data import floats
+from epgate.recipes.grids.draws import steps
 from epgate.recipes.recipe import Recipe
 from epgate.recipes.sketch import sketch
 from epgate.recipes.variations import in_branch, in_loop, read_in_branch
@@ -22,3 +23,15 @@ def recipes() -> Iterator[Recipe]:
         opset=21,
     )
     yield pool.vary(in_branch(), in_loop())
+    yield sketch(
+        "conv-in-branch-and-after",
+        "Convs in a branch and after it are each blocked, between nodes that reorder their data.",
+        """chosen = If(taken) <
+            then_branch = one () => (b) <float[2, 2, 1, 1] w = {0.5, -1, 2, 0.25}> { a = Conv(x, w)  b = Sub(x, a) },
+            else_branch = other () => (c) { c = Neg(x) }
+        >
+        y = Conv(chosen, v, bias)""",
+        {"x": floats(1, 2, 2, 3), "taken": True},
+        bias=floats(2),
+        v=steps(2, 2, 1, 1, most=4, step=2**-4),
+    )

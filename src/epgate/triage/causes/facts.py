@@ -45,6 +45,7 @@ def _of_the_graph(main: onnx.GraphProto) -> Iterator[str]:
     readers = Counter(name for node in nodes for name in {*node.input})
     outputs = {value.name for graph in graphs for value in graph.output}
     in_subgraphs = {name for node in nodes for name in {*reads(node)} - {*node.input}}
+    yield from (f"{node.op_type}.in=subgraph" for graph in graphs if graph is not main for node in graph.node)
     for node in nodes:
         yield node.op_type
         yield from (f"{node.op_type}.{each.name}={_spelled(each)}" for each in node.attribute)

@@ -47,6 +47,16 @@ def _removals() -> Iterator[Recipe]:
     asked = pair.stating(about=("DequantizeLinear",), session={"session.enable_quant_qdq_cleanup": "1"})
     yield asked.vary(read_in_branch("d"))
     yield small(
+        "cleanup-pairs-give-outputs",
+        "Asked to, the optimizer removes two QDQ pairs in a row, and each still gives its graph output.",
+        """(x) => (d, y) { n = Neg(x)  q = QuantizeLinear(n, step, zero)  d = DequantizeLinear(q, step, zero)
+            again = QuantizeLinear(d, half_step, zero)  y = DequantizeLinear(again, half_step, zero) }""",
+        x=steps(2, 3, most=30, step=2**-4),
+        step=2.0**-4,
+        half_step=2.0**-5,
+        zero=np.int8(0),
+    ).stating(session=asked.metadata.session)
+    yield small(
         "dropout-with-computed-ratio",
         "A Dropout that drops nothing hands on its data, and not the ratio that another node has computed.",
         "(x, given) => (y) { ratio = Abs(given)  kept = Dropout(x, ratio)  y = Neg(kept) }",

@@ -176,7 +176,7 @@ def _install(hook: Hook, evaluator: ReferenceEvaluator, only: Container[str] | N
 
 
 def _keep_own_initializers(evaluator: ReferenceEvaluator) -> None:
-    """In a subgraph, ONNX's evaluator lets an outer value replace the initializer that shadows it."""
+    """Makes a subgraph's initializer shadow an outer value of its name. ONNX's evaluator takes the outer one."""
 
     def without(own: set[str], run: Callable[..., Any], names: Any, given: Mapping[str, Any], **more: Any) -> Any:
         return run(names, {name: value for name, value in given.items() if name not in own}, **more)

@@ -93,7 +93,7 @@ def _of_the_values(case: Case) -> set[str]:
 
 
 def _of_a_resize(node: onnx.NodeProto, inputs: Sequence[Any], shape: Sequence[int]) -> Iterator[str]:
-    """Its kernel is chosen by the axes that change."""
+    """Which axes change their length, and whether the box crops one that does not."""
     is_resized = [before != after for before, after in zip(inputs[0].shape, shape, strict=True)]
     yield from (f"Resize.0=resized-{axis}" for axis, is_so in enumerate(is_resized) if is_so)
     if len(inputs) > 2 and (roi := inputs[1]) is not None:  # in opset 10 the second input is the scales
